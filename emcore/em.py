@@ -1,0 +1,141 @@
+"""The one EM loop, and the trace that it leaves.
+
+A model has parameters θ and hidden variables. EM alternates two half-steps:
+
+    E   given θ, the probability of each value of the hidden variables
+    M   given those probabilities, the θ that explains the data best
+
+Neither can lower the model's objective.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from emcore import limits
+from emcore.arrays import Floats, frozen
+from emcore.errors import InputError
+
+P = TypeVar("P")  # parameters
+H = TypeVar("H")  # hidden variables
+
+
+class Expectation(NamedTuple, Generic[H]):
+    """What an E-step finds. Its denominators are the likelihood, so the objective comes with it."""
+
+    hidden: H
+    objective: float
+
+
+class Adjustment(NamedTuple, Generic[H]):
+    """A named change to the hidden variables between E and M. It is not EM, and can lower the objective."""
+
+    name: str
+    note: str
+    apply: Callable[[H], H]
+
+
+class Model(Protocol[P, H]):
+    """What the loop needs from a model."""
+
+    @property
+    def adjustments(self) -> Sequence[Adjustment[H]]:
+        return ()
+
+    def e_step(self, params: P) -> Expectation[H]: ...
+
+    def m_step(self, hidden: H) -> P: ...
+
+    def change(self, old: P, new: P) -> float:
+        """The largest change in any parameter."""
+        ...
+
+    def objective(self, params: P) -> float:
+        return self.e_step(params).objective
+
+
+@dataclass(frozen=True)
+class Step(Generic[H]):
+    """One step of a run. An "adjust" or a "move" is not EM, and `note` says what it did."""
+
+    kind: Literal["start", "E", "adjust", "M", "move"]
+    name: str
+    iteration: int
+    params: int  # index in Trace.params of the parameters after this step
+    source: int | None = None  # index of the parameters that this step's hidden variables came from
+    adjusted: int = 0  # how many of the model's adjustments those have been through
+    note: str = ""
+    hidden: H | None = None  # only for a move that sets the hidden variables itself
+
+
+@dataclass(frozen=True, eq=False)
+class Trace(Generic[P, H]):
+    """A finished run. It keeps the parameters; hidden variables are large, so it recomputes those."""
+
+    model: Model[P, H]
+    params: tuple[P, ...]  # params[0] is the start
+    objective: Floats  # objective[i] belongs to params[i]
+    steps: tuple[Step[H], ...]
+    stop: Literal["converged", "max_iter"]
+    tol: float
+
+    @property
+    def converged(self) -> bool:
+        return self.stop == "converged"
+
+    @property
+    def iterations(self) -> int:
+        return self.steps[-1].iteration
+
+    def hidden(self, step: Step[H]) -> H | None:
+        """The hidden variables as they stand after a step; None before the first E-step."""
+        if step.source is None:
+            return step.hidden
+        hidden = self.model.e_step(self.params[step.source]).hidden
+        for adjustment in self.model.adjustments[: step.adjusted]:
+            hidden = adjustment.apply(hidden)
+        return hidden
+
+    def moved(self, name: str, note: str, params: P, hidden: H | None = None) -> "Trace[P, H]":
+        """This run, followed by a named jump to other parameters."""
+        step = Step("move", name, self.iterations, len(self.params), note=note, hidden=hidden)
+        objective = frozen([*self.objective, self.model.objective(params)])
+        return replace(self, params=(*self.params, params), objective=objective, steps=(*self.steps, step))
+
+    def resumed(self, max_iter: int, tol: float) -> "Trace[P, H]":
+        """This run, followed by EM from its last parameters."""
+        if max_iter < 0 or not tol >= 0:
+            raise InputError("The number of iterations and the tolerance ε must be 0 or more.")
+        limits.check(max_iter, limits.ITERATIONS, "iterations")
+        params, objective, steps = list(self.params), list(self.objective), list(self.steps)
+        adjustments = self.model.adjustments
+        stop: Literal["converged", "max_iter"] = "max_iter"
+        for new, value in islice(iterate(self.model, params[-1]), max_iter):
+            i, old = steps[-1].iteration + 1, len(params) - 1
+            steps.append(Step("E", "E-step", i, old, old))
+            steps += [Step("adjust", a.name, i, old, old, n, a.note) for n, a in enumerate(adjustments, 1)]
+            steps.append(Step("M", "M-step", i, old + 1, old, len(adjustments)))
+            params.append(new)
+            objective.append(value)
+            if self.model.change(params[old], new) < tol:
+                stop = "converged"
+                break
+        return Trace(self.model, tuple(params), frozen(objective), tuple(steps), stop, tol)
+
+
+def iterate(model: Model[P, H], params: P) -> Iterator[tuple[P, float]]:
+    """EM itself: the parameters and their objective after each iteration, without end."""
+    hidden, _ = model.e_step(params)
+    while True:
+        for adjustment in model.adjustments:
+            hidden = adjustment.apply(hidden)
+        params = model.m_step(hidden)
+        hidden, objective = model.e_step(params)
+        yield params, objective
+
+
+def run(model: Model[P, H], start: P, max_iter: int, tol: float) -> Trace[P, H]:
+    """Run EM until no parameter changes by `tol`, or for `max_iter` iterations."""
+    first: Step[H] = Step("start", "Start", 0, 0)
+    return Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol).resumed(max_iter, tol)

@@ -1,0 +1,19 @@
+"""The error that bad input raises."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message is plain text that says what to change."""
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """Names as a message lists them.
+
+    >>> listed("ABC"), listed("ABCD", most=2)
+    ('A, B and C', 'A, B and 2 more')
+    """
+    shown = list(names)
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,1 @@
+"""Traces as Plotly figures. Nothing here imports Streamlit."""

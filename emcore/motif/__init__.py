@@ -1,0 +1,8 @@
+"""Motif discovery: where in each sequence is the shared word?"""
+
+from emcore.motif.model import MotifModel, Params, Trace, trace
+from emcore.motif.planting import Planted, performance, plant
+from emcore.motif.sequences import Sequences
+from emcore.motif.windows import Site, Windows
+
+__all__ = ["MotifModel", "Params", "Planted", "Sequences", "Site", "Trace", "Windows", "performance", "plant", "trace"]

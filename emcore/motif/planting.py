@@ -1,0 +1,84 @@
+"""Planted (l,d) motifs, and how a prediction is scored against them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from emcore import limits
+from emcore.arrays import stable_random
+from emcore.errors import InputError
+from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
+from emcore.motif.windows import Site
+
+
+@dataclass(frozen=True)
+class Planted:
+    sequences: Sequences
+    consensus: str
+    sites: tuple[Site, ...]
+
+
+def plant(
+    t: int,
+    n: int,
+    length: int,
+    mutations: int,
+    seed: int = 0,
+    *,
+    consensus: str | None = None,
+    share: float = 1.0,
+    copies: int = 1,
+    both_strands: bool = False,
+    at_content: float = 0.5,
+    alphabet: str = DNA,
+) -> Planted:
+    """t random sequences of n letters, with copies of a consensus that each have exactly d letters changed.
+
+    The defaults make OOPS data. For ZOOPS, only `share` of the sequences get a site; for TCM, each of those
+    gets `copies`. `at_content` skews the letters around the sites, but not the consensus.
+    """
+    if min(t, n, length, copies) < 1:
+        raise InputError("t, n, l and the number of copies must each be at least 1.")
+    if not 0 <= mutations < length:
+        raise InputError(f"With d = {mutations} nothing is left of a motif of l = {length}. Choose d below l.")
+    if length * copies > n:
+        raise InputError(f"{copies} × l = {length} letters do not fit in a sequence of n = {n}. Raise n or lower l.")
+    if not (0 <= share <= 1 and 0 <= at_content <= 1):
+        raise InputError("The share of sequences with a site and the A+T content must be from 0 to 1.")
+    if both_strands and alphabet == PROTEIN:
+        raise InputError("Protein has one strand. Turn off both strands.")
+    limits.check(t, limits.SEQUENCES, "sequences")
+    limits.check(t * n, limits.LETTERS, "letters")
+    size, random = len(alphabet), stable_random(seed)
+    word = random.randint(size, size=length, dtype=np.int32)
+    if consensus:
+        word = encode("".join(consensus.split()).upper(), alphabet).astype(np.int32)
+        if len(word) != length or (word == size).any():
+            raise InputError(f"The consensus must be l = {length} letters from {alphabet}. Change it, or change l.")
+    skew = np.array([at_content, 1 - at_content, 1 - at_content, at_content]) / 2
+    codes = random.choice(size, size=(t, n), p=skew if size == 4 else np.full(size, 1 / size))
+
+    sites = []
+    for i in np.sort(random.permutation(t)[: round(share * t)]).tolist():
+        # Sorted draws, each pushed right by the copies before it, give starts that cannot overlap.
+        gaps = np.sort(random.randint(n - copies * length + 1, size=copies, dtype=np.int32))
+        for start in (gaps + length * np.arange(copies)).tolist():
+            copy, changed = word.copy(), random.permutation(length)[:mutations]
+            copy[changed] = (copy[changed] + random.randint(1, size, size=mutations, dtype=np.int32)) % size
+            reverse = both_strands and random.random_sample() < 0.5
+            codes[i, start : start + length] = 3 - copy[::-1] if reverse else copy
+            sites.append(Site(i, start, "-" if reverse else "+"))
+    sequences = Sequences.of((decode(row, alphabet) for row in codes), alphabet)
+    return Planted(sequences, decode(word, alphabet), tuple(sites))
+
+
+def performance(planted: Iterable[Site], length: int, predicted: Iterable[Site], width: int) -> float:
+    """The performance coefficient |K ∩ P| / |K ∪ P|, over the positions of planted (K) and predicted (P) sites.
+
+    >>> performance([Site(0, 10)], 8, [Site(0, 12)], 8)
+    0.6
+    """
+    known = {(site.sequence, site.start + k) for site in planted for k in range(length)}
+    found = {(site.sequence, site.start + k) for site in predicted for k in range(width)}
+    return len(known & found) / len(known | found) if known or found else 1.0

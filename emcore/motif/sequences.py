@@ -1,0 +1,63 @@
+"""Named sequences and their alphabet."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from emcore import limits
+from emcore.arrays import Ints
+from emcore.errors import InputError
+
+DNA = "ACGT"
+RNA = "ACGU"
+PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
+
+
+def encode(text: str, alphabet: str) -> Ints:
+    """Each letter's place in the alphabet; an unknown letter gets len(alphabet).
+
+    >>> encode("GANT", DNA)
+    array([2, 0, 4, 3], dtype=uint8)
+    """
+    table = np.full(256, len(alphabet), dtype=np.uint8)
+    table[list(alphabet.encode())] = range(len(alphabet))
+    return table[np.frombuffer(text.encode("ascii", "replace"), dtype=np.uint8)]
+
+
+def decode(codes: Ints, alphabet: str) -> str:
+    return np.frombuffer(alphabet.encode(), dtype=np.uint8)[codes].tobytes().decode()
+
+
+@dataclass(frozen=True)
+class Sequences:
+    names: tuple[str, ...]
+    letters: tuple[str, ...]  # upper case; a letter outside the alphabet is unknown
+    alphabet: str = DNA
+    notices: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.letters:
+            raise InputError("There are no sequences. Paste or upload at least one.")
+        limits.check(len(self.letters), limits.SEQUENCES, "sequences")
+        limits.check(sum(map(len, self.letters)), limits.LETTERS, "letters")
+
+    def __len__(self) -> int:
+        return len(self.letters)
+
+    @classmethod
+    def of(cls, letters: Iterable[str], alphabet: str = DNA) -> "Sequences":
+        """Clean strings of a known alphabet, named seq1, seq2, …"""
+        letters = tuple(letters)
+        return cls(tuple(f"seq{i + 1}" for i in range(len(letters))), letters, alphabet)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """All the sequences end to end, encoded."""
+        return encode("".join(self.letters), self.alphabet)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """(t + 1,) where each sequence begins in `codes`."""
+        return np.cumsum([0, *map(len, self.letters)])

@@ -1,0 +1,45 @@
+"""Where a single run of EM begins."""
+
+import numpy as np
+
+from emcore.arrays import Floats, Ints, normalised, stable_random
+from emcore.errors import InputError
+from emcore.motif.model import MotifModel, Params
+from emcore.motif.sequences import RNA, encode
+
+# The best-window start compares at most this many (start, window) pairs, which keeps it instant.
+PAIRS = 8_000_000
+
+
+def word_pwm(codes: Ints, size: int) -> Floats:
+    """(…, W) → (…, W, A): the word's letter gets .5 in each column, and the others share the rest."""
+    return np.where(np.eye(size, dtype=bool)[codes], 0.5, 0.5 / (size - 1))
+
+
+def from_word(model: MotifModel, word: str) -> Params:
+    alphabet, width = model.windows.alphabet, model.windows.width
+    word = "".join(word.split()).upper()
+    if len(alphabet) == 4:
+        word = word.replace(*(("T", "U") if alphabet == RNA else ("U", "T")))
+    if len(word) != width or not set(word) <= set(alphabet):
+        raise InputError(f"The starting word must be W = {width} letters from {alphabet}. Change the word or W.")
+    return model.start(word_pwm(encode(word, alphabet), len(alphabet)))
+
+
+def at_random(model: MotifModel, seed: int) -> Params:
+    shape = (model.windows.width, len(model.windows.alphabet))
+    return model.start(normalised(stable_random(seed).standard_exponential(shape)))
+
+
+def best_window(model: MotifModel) -> int:
+    """The window whose word has the highest objective after one iteration.
+
+    A large problem tries only its first windows: a site is as likely there as anywhere.
+    """
+    windows = model.windows
+    tried = np.flatnonzero(windows.reverse == 0)[: max(PAIRS // len(windows), 8)]
+    objectives = []
+    for block in np.array_split(tried, min(len(tried), 1 + len(tried) * len(windows) // 200_000)):
+        start = model.start(word_pwm(windows.codes[block], len(windows.alphabet)).astype(np.float32))
+        objectives.append(model.objective(model.m_step(model.e_step(start).hidden)))
+    return int(tried[np.concatenate(objectives).argmax()])

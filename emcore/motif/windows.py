@@ -1,0 +1,160 @@
+"""Every place where a site could be: the usable windows of a set of sequences."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
+
+from emcore import limits
+from emcore.arrays import Floats, Ints
+from emcore.errors import InputError, listed
+from emcore.motif.sequences import PROTEIN, Sequences, decode
+
+
+class Site(NamedTuple):
+    sequence: int  # index
+    start: int  # 0-based, on the forward strand
+    strand: str = "+"  # or "-"
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """M windows in one flat list, ordered by sequence, then start, then strand.
+
+    A window that holds an unknown letter is not in the list. A sequence with no window takes no part.
+    """
+
+    sequences: Sequences
+    both_strands: bool
+    codes: Ints  # (M, W) the letters, as read on the window's own strand
+    sequence: Ints  # (M,) index of the sequence
+    start: Ints  # (M,) on the forward strand
+    reverse: Ints  # (M,) 1 on the reverse strand
+
+    @classmethod
+    def of(cls, sequences: Sequences, width: int, both_strands: bool = False) -> "Windows":
+        if not 1 <= width <= limits.WIDTH:
+            raise InputError(f"The width W must be from 1 to {limits.WIDTH}.")
+        if both_strands and sequences.alphabet == PROTEIN:
+            raise InputError("These are protein sequences, which have one strand. Turn off both strands.")
+        offsets, letters = sequences.offsets, sequences.codes
+        if width > (longest := np.diff(offsets).max()):
+            raise InputError(f"W = {width} is longer than the sequences. Choose a width of at most {longest}.")
+        unknown = np.concatenate([[0], np.cumsum(letters == len(sequences.alphabet))])
+        at = np.flatnonzero(unknown[width:] == unknown[:-width])
+        sequence = np.searchsorted(offsets, at, side="right") - 1
+        inside = at + width <= offsets[sequence + 1]
+        at, sequence = at[inside], sequence[inside]
+        if not at.size:
+            raise InputError(f"No sequence has {width} known letters in a row. Choose a smaller width.")
+        strands = 1 + both_strands
+        limits.check(at.size * strands * width, limits.WINDOW_LETTERS, "letters in all windows together")
+        codes = sliding_window_view(letters, width)[at]
+        if both_strands:  # in the order ACGT, the complement of letter c is 3 − c
+            codes = np.stack([codes, 3 - codes[:, ::-1]], axis=1).reshape(-1, width)
+        start, reverse = np.repeat(at - offsets[sequence], strands), np.tile(np.arange(strands), at.size)
+        return cls(sequences, both_strands, codes, np.repeat(sequence, strands), start, reverse)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def width(self) -> int:
+        return self.codes.shape[1]
+
+    @property
+    def alphabet(self) -> str:
+        return self.sequences.alphabet
+
+    @cached_property
+    def first(self) -> Ints:
+        """(t,) index of the first window of each sequence that takes part."""
+        return np.flatnonzero(np.diff(self.sequence, prepend=-1))
+
+    @cached_property
+    def per_sequence(self) -> Ints:
+        """(t,) m_i."""
+        return np.diff(self.first, append=len(self))
+
+    @cached_property
+    def position(self) -> Ints:
+        """(M,) where each window starts in the sequences laid end to end."""
+        return self.sequences.offsets[self.sequence] + self.start
+
+    @cached_property
+    def letter_counts(self) -> Floats:
+        """(A,) how often each letter occurs in the sequences that take part."""
+        taking_part = np.isin(np.arange(len(self.sequences)), self.sequence[self.first])
+        letters = self.sequences.codes[np.repeat(taking_part, np.diff(self.sequences.offsets))]
+        return np.bincount(letters, minlength=len(self.alphabet) + 1)[:-1].astype(float)
+
+    @cached_property
+    def window_letter_counts(self) -> Floats:
+        """(A,) how often each letter occurs in the windows, which overlap."""
+        return self.count(np.ones(len(self))).sum(axis=0)
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        idle = np.setdiff1d(np.arange(len(self.sequences)), self.sequence[self.first])
+        names = listed(self.sequences.names[i] for i in idle)
+        return (f"Left out, for lack of {self.width} known letters in a row: {names}.",) if idle.size else ()
+
+    @cached_property
+    def _sparse_one_hot(self) -> sparse.csr_array:
+        columns = (self.codes + np.arange(self.width, dtype=np.int32) * len(self.alphabet)).ravel()
+        rows = np.arange(0, columns.size + 1, self.width, dtype=np.int32)
+        shape = (len(self), self.width * len(self.alphabet))
+        return sparse.csr_array((np.ones(columns.size), columns, rows), shape=shape)
+
+    @cached_property
+    def _dense_one_hot(self) -> Floats:
+        return np.eye(len(self.alphabet), dtype=np.float32)[self.codes].reshape(len(self), -1)
+
+    def _one_hot(self, batched: bool) -> Any:
+        """(M, W·A) 1 where a window has letter c in column k: sparse for one start, dense for a batch."""
+        return self._dense_one_hot if batched else self._sparse_one_hot
+
+    def score(self, table: Floats) -> Floats:
+        """(…, W, A) → (…, M): Σ_k table[k, c], with c each window's k-th letter."""
+        flat = table.reshape(*table.shape[:-2], -1)
+        return flat @ self._one_hot(True).T if flat.ndim > 1 else self._one_hot(False) @ flat
+
+    def count(self, z: Floats) -> Floats:
+        """(…, M) → (…, W, A): Σ z over the windows with letter c in column k."""
+        return (z @ self._one_hot(z.ndim > 1)).reshape(*z.shape[:-1], self.width, -1)
+
+    def sum_by_sequence(self, values: Floats) -> Floats:
+        """(…, M) → (…, t)."""
+        return np.add.reduceat(values, self.first, axis=-1)
+
+    def max_by_sequence(self, values: Floats) -> Floats:
+        """(…, M) → (…, t)."""
+        return np.maximum.reduceat(values, self.first, axis=-1)
+
+    def spread(self, values: Floats) -> Floats:
+        """(…, t) → (…, M): each sequence's value, at each of its windows."""
+        return np.repeat(values, self.per_sequence, axis=-1)
+
+    def best_by_sequence(self, values: Floats) -> Ints:
+        """(M,) → (t,): each sequence's first window with the highest value."""
+        tops = np.flatnonzero(values == self.spread(self.max_by_sequence(values)))
+        return tops[np.searchsorted(tops, self.first)]
+
+    def word(self, window: int) -> str:
+        return decode(self.codes[window], self.alphabet)
+
+    def site(self, window: int) -> Site:
+        return Site(int(self.sequence[window]), int(self.start[window]), "+-"[self.reverse[window]])
+
+    def index(self, site: Site) -> int:
+        """The window at a site."""
+        here = (self.sequence == site.sequence) & (self.start == site.start) & (self.reverse == (site.strand == "-"))
+        if not here.any():
+            raise InputError(
+                f"Sequence {site.sequence + 1} has no window of {self.width} known letters "
+                f"at position {site.start + 1}. Choose another sequence or position."
+            )
+        return int(here.argmax())

@@ -1,0 +1,106 @@
+"""The data of transcript quantification: transcripts, and classes of reads that fit them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from string import ascii_lowercase, ascii_uppercase
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from emcore import limits
+from emcore.arrays import Floats, frozen, numbers
+from emcore.errors import InputError, listed
+
+
+def transcript_names(count: int) -> tuple[str, ...]:
+    """A, B, C, … or, past Z, T1, T2, …"""
+    return tuple(ascii_uppercase[:count] if count <= 26 else (f"T{k + 1}" for k in range(count)))
+
+
+def read_names(count: int) -> tuple[str, ...]:
+    """a, b, c, … or, past z, r1, r2, …"""
+    return tuple(ascii_lowercase[:count] if count <= 26 else (f"r{f + 1}" for f in range(count)))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """K transcripts and F classes. A class is a number of reads that fit the same transcripts."""
+
+    names: tuple[str, ...]  # (K,)
+    lengths: Floats  # (K,) l_k
+    effective_lengths: Floats  # (K,) l̃_k = l_k − m + 1
+    weights: sparse.csr_array  # (F, K) w_fk = y_fk / l̃_k, or a tool's own weights
+    counts: Floats  # (F,) n_f
+    class_names: tuple[str, ...] = ()  # (F,), or empty
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def n_reads(self) -> float:
+        return float(self.counts.sum())
+
+    @cached_property
+    def weights_by_transcript(self) -> sparse.sparray:
+        """(K, F) a transposed view of the weights."""
+        return self.weights.T
+
+    @classmethod
+    def from_matrix(
+        cls,
+        y: ArrayLike,
+        lengths: ArrayLike,
+        read_length: int,
+        counts: ArrayLike | None = None,
+        *,
+        names: Sequence[str] | None = None,
+        class_names: Sequence[str] | None = None,
+    ) -> "Problem":
+        """A problem from the 0/1 matrix y (reads × transcripts). With `counts`, each row stands for that many reads.
+
+        >>> Problem.from_matrix([[1, 1], [0, 1]], [149, 449], read_length=50).effective_lengths
+        array([100., 400.])
+        """
+        fits = numbers(y, "The cells of the compatibility matrix")
+        if fits.ndim != 2 or 0 in fits.shape:
+            raise InputError("The table needs at least one read and one transcript. Add a row or a column.")
+        if not np.isin(fits, (0, 1)).all():
+            raise InputError("Each cell of the compatibility matrix must be 0 or 1.")
+        rows, columns = fits.shape
+        limits.check(columns, limits.TRANSCRIPTS, "transcripts")
+        names = transcript_names(columns) if names is None else tuple(names)
+        class_names = read_names(rows) if class_names is None else tuple(class_names)
+        length = numbers(lengths, "The transcript lengths")
+        n = np.ones(rows) if counts is None else numbers(counts, "The read counts")
+        if length.shape != (columns,) or len(names) != columns:
+            raise InputError(f"Give one name and one length for each of the {columns} transcripts.")
+        if n.shape != (rows,) or len(class_names) != rows:
+            raise InputError(f"Give one name and one count for each of the {rows} rows of reads.")
+        check_distinct(names)
+        effective = effective_lengths(names, length, read_length)
+        if lost := list(compress(class_names, ~fits.any(axis=1))):
+            raise InputError(f"Read {listed(lost)} fits no transcript. Mark one that it fits, or delete the row.")
+        if n.sum() == 0:
+            raise InputError("Every count is 0. Give at least one row a count of 1 or more.")
+        return cls(names, frozen(length), effective, sparse.csr_array(fits / effective), frozen(n), class_names)
+
+
+def check_distinct(names: Sequence[str]) -> None:
+    """Results are looked up by transcript name, so each needs its own."""
+    if len(set(names)) < len(names):
+        unique, times = np.unique(names, return_counts=True)
+        raise InputError(f"The transcript name {listed(unique[times > 1])} is used twice. Give each its own name.")
+
+
+def effective_lengths(names: Sequence[str], lengths: Floats, read_length: int) -> Floats:
+    """l̃_k = l_k − m + 1: the places where a read of length m can start."""
+    if not read_length >= 1:
+        raise InputError("The read length must be at least 1.")
+    effective = lengths - read_length + 1
+    if short := list(compress(names, effective <= 0)):
+        raise InputError(
+            f"Reads of {read_length} bases are longer than transcript {listed(short)}. "
+            "Shorten the reads or lengthen the transcript."
+        )
+    return frozen(effective)

@@ -1,0 +1,1 @@
+"""Explanations, lessons and exercises. Nothing here imports Streamlit."""
