@@ -1,7 +1,37 @@
 """Transcript quantification: which transcript did each read come from?"""
 
+from emcore.rnaseq.estimate import Fit, find_ridges, fit
 from emcore.rnaseq.gene import Simulation, simulate
+from emcore.rnaseq.groups import Group, group_of, groups
+from emcore.rnaseq.likelihood import accelerated_path, log_likelihood, lower_bound
 from emcore.rnaseq.model import IsoformModel, Params, Trace, to_alpha, to_rho, trace
 from emcore.rnaseq.problem import Problem
+from emcore.rnaseq.resampling import Bootstrap, bootstrap
+from emcore.rnaseq.ridges import Ridge
+from emcore.rnaseq.shortcuts import Shortcut, shortcuts
 
-__all__ = ["IsoformModel", "Params", "Problem", "Simulation", "Trace", "simulate", "to_alpha", "to_rho", "trace"]
+__all__ = [
+    "Bootstrap",
+    "Fit",
+    "Group",
+    "IsoformModel",
+    "Params",
+    "Problem",
+    "Ridge",
+    "Shortcut",
+    "Simulation",
+    "Trace",
+    "accelerated_path",
+    "bootstrap",
+    "find_ridges",
+    "fit",
+    "group_of",
+    "groups",
+    "log_likelihood",
+    "lower_bound",
+    "shortcuts",
+    "simulate",
+    "to_alpha",
+    "to_rho",
+    "trace",
+]

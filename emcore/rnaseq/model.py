@@ -89,6 +89,8 @@ Trace = em.Trace[Params, Responsibilities]
 
 def start_params(problem: Problem, start: ArrayLike | None = None) -> Params:
     """A start from one weight per transcript, scaled to sum to 1; uniform α by default."""
+    if problem.n_reads == 0:
+        raise InputError(f"No read fits {listed(problem.names)}, so EM has nothing to share out.")
     size = len(problem.names)
     weights = np.ones(size) if start is None else numbers(start, "The starting shares")
     if weights.shape != (size,) or weights.sum() == 0:

@@ -1,7 +1,7 @@
 """The data of transcript quantification: transcripts, and classes of reads that fit them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from string import ascii_lowercase, ascii_uppercase
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from emcore import limits
-from emcore.arrays import Floats, frozen, numbers
+from emcore.arrays import Floats, Ints, frozen, numbers
 from emcore.errors import InputError, listed
 
 
@@ -26,6 +26,15 @@ def read_names(count: int) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
+class Tool:
+    """What salmon or kallisto itself made of a problem."""
+
+    name: str
+    counts: Floats  # (K,) its estimated reads
+    reason: str  # why those can differ from ours
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     """K transcripts and F classes. A class is a number of reads that fit the same transcripts."""
 
@@ -36,6 +45,8 @@ class Problem:
     counts: Floats  # (F,) n_f
     class_names: tuple[str, ...] = ()  # (F,), or empty
     notices: tuple[str, ...] = ()
+    tool: Tool | None = None
+    unmatched: int = 0  # reads that fit no transcript, and so are in no class
 
     @cached_property
     def n_reads(self) -> float:
@@ -45,6 +56,18 @@ class Problem:
     def weights_by_transcript(self) -> sparse.sparray:
         """(K, F) a transposed view of the weights."""
         return self.weights.T
+
+    def part(self, classes: Ints, transcripts: Ints) -> "Problem":
+        """The problem of these rows and columns alone."""
+        return Problem(
+            tuple(self.names[k] for k in transcripts),
+            frozen(self.lengths[transcripts]),
+            frozen(self.effective_lengths[transcripts]),
+            self.weights[classes][:, transcripts],
+            frozen(self.counts[classes]),
+            self.class_names and tuple(self.class_names[f] for f in classes),
+            tool=self.tool and replace(self.tool, counts=frozen(self.tool.counts[transcripts])),
+        )
 
     @classmethod
     def from_matrix(
@@ -84,6 +107,13 @@ class Problem:
         if n.sum() == 0:
             raise InputError("Every count is 0. Give at least one row a count of 1 or more.")
         return cls(names, frozen(length), effective, sparse.csr_array(fits / effective), frozen(n), class_names)
+
+
+def weights_of(sizes: Ints, members: Ints, effective: Floats, values: Floats | None = None) -> sparse.csr_array:
+    """(F, K) weights from each class's size and its transcripts laid end to end: 1 / l̃_k unless `values` are given."""
+    starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+    values = 1 / effective[members] if values is None else values
+    return sparse.csr_array((values, members.astype(np.int32), starts), shape=(len(sizes), len(effective)))
 
 
 def check_distinct(names: Sequence[str]) -> None:

@@ -1,0 +1,52 @@
+"""Groups: transcripts that are linked by shared reads. Each group is a problem of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from emcore.arrays import Ints
+from emcore.errors import InputError
+from emcore.rnaseq.problem import Problem
+
+
+def components(weights: sparse.csr_array) -> Ints:
+    """(K,) a label from 0 up for each column, the same for columns that a chain of rows links."""
+    from scipy.sparse.csgraph import connected_components
+
+    size, sizes = weights.shape[1], np.diff(weights.indptr)
+    # Linking each member of a row to the row's first member links them all.
+    first = weights.indices[np.repeat(weights.indptr[:-1], sizes)]
+    links = sparse.coo_array((np.ones(len(first), dtype=bool), (first, weights.indices)), shape=(size, size))
+    return connected_components(links, directed=False)[1]
+
+
+def groups(problem: Problem) -> Ints:
+    """(K,) the group of each transcript, numbered from 0. A class without reads links nothing."""
+    return components(problem.weights[problem.counts > 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One group. Its counts are those of the whole problem; its α and ρ are shares of the group."""
+
+    problem: Problem
+    transcripts: Ints  # its columns in the whole problem
+    classes: Ints  # its rows
+
+
+def group_of(problem: Problem, transcript: str | int) -> Group:
+    """The group of a transcript, given by name or index. One that no read fits is alone, with no classes.
+
+    >>> problem = Problem.from_matrix([[1, 0, 1], [0, 1, 0]], [100, 100, 100], 1)
+    >>> group_of(problem, "C").problem.names
+    ('A', 'C')
+    """
+    index = problem.names.index(transcript) if transcript in problem.names else transcript
+    if isinstance(index, str) or not 0 <= index < len(problem.names):
+        raise InputError(f"There is no transcript {transcript}. Choose one of this problem's transcripts.")
+    group = groups(problem)
+    inside = group == group[index]
+    classes = np.flatnonzero((problem.weights @ inside > 0) & (problem.counts > 0))
+    transcripts = np.flatnonzero(inside)
+    return Group(problem.part(classes, transcripts), transcripts, classes)

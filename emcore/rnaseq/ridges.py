@@ -1,0 +1,165 @@
+"""When the data cannot decide.
+
+log L sees the counts only through each class's total Σ_k w_fk c_k. Moving reads in a direction that changes no total,
+and makes no count negative, gives another answer that is exactly as good. Those answers form a polytope, the ridge,
+and every count, α and ρ takes its least and greatest value at one of the ridge's corners.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from emcore.arrays import Floats, Ints
+from emcore.rnaseq.groups import components
+from emcore.rnaseq.model import responsibilities
+from emcore.rnaseq.problem import Problem
+
+FLAT = 2e-6  # a singular value this small is 0; salmon rounds its weights to six digits
+NARROWEST = 1e-3  # reads; a shorter range is one point
+MOST_TANGLED = 1500  # transcripts in one matrix to decompose
+MOST_CORNERS = 2000  # to try one by one
+MOST_PROGRAMS = 1000  # linear programs for one problem, at about 2 ms each
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """M transcripts that can trade reads at no cost. Each range is (M, 2): the least and the greatest."""
+
+    transcripts: Ints  # (M,) columns of the problem
+    names: tuple[str, ...]
+    counts: Floats
+    alpha: Floats
+    rho: Floats
+    identical: bool  # they have the same weight in every class
+
+
+class Survey(NamedTuple):
+    ridges: tuple[Ridge, ...]
+    unchecked: Ints  # transcripts in tangles too large to examine, which may lie on a ridge
+
+
+def flat_directions(weights: Floats) -> Floats:
+    """(K, D) an orthonormal basis of the changes that keep every class's total and the number of reads."""
+    rows = np.vstack([weights, np.ones(weights.shape[1])])
+    rows /= np.sqrt((rows * rows).sum(axis=1, keepdims=True))
+    values, vectors = np.linalg.eigh(rows.T @ rows)
+    return vectors[:, values < FLAT**2 + 1e-14 * values[-1]]
+
+
+def tangles(problem: Problem, counts: Floats) -> Iterator[tuple[Ints, sparse.coo_array]]:
+    """Sets of transcripts that simple reasoning cannot pin down, each with the weights of its classes."""
+    # EM multiplies a count by this factor. At the maximum, one whose factor is under 1 is 0 in every best answer.
+    factor = responsibilities(problem, counts)._replace(alpha=np.ones_like(counts)).counts()
+    loose = np.flatnonzero((counts > NARROWEST) | (factor > 1 - 1e-4))
+    weights = problem.weights[problem.counts > 0][:, loose]
+    # A class with one loose transcript pins it, which can leave another class with one.
+    while (single := np.diff(weights.indptr) == 1).any():
+        free = np.bincount(weights[single].indices, minlength=len(loose)) == 0
+        loose, weights = loose[free], weights[np.diff(weights.indptr) > 1][:, free]
+    weights = weights[np.diff(weights.indptr) > 0]
+    if not weights.nnz:
+        return
+    label = components(weights)
+    row_label = label[weights.indices[weights.indptr[:-1]]]
+    columns, rows = np.argsort(label, kind="stable"), np.argsort(row_label, kind="stable")
+    cells = weights[rows][:, columns].tocoo()
+    edges = [
+        np.searchsorted(np.sort(of), np.arange(label.max() + 2))
+        for of in (label, row_label, row_label[rows][cells.row])
+    ]
+    for (k0, f0, i0), (k1, f1, i1) in zip(np.transpose(edges)[:-1], np.transpose(edges)[1:], strict=True):
+        where = (cells.row[i0:i1] - f0, cells.col[i0:i1] - k0)
+        yield loose[columns[k0:k1]], sparse.coo_array((cells.data[i0:i1], where), shape=(f1 - f0, k1 - k0))
+
+
+def independent(directions: Floats) -> Iterator[tuple[Ints, Floats]]:
+    """Split flat directions among sets of transcripts that trade only with each other."""
+    projection = directions @ directions.T
+    linked = np.abs(projection) > 1e-7
+    left = linked.diagonal().copy()
+    while left.any():
+        inside = linked[left.argmax()] & left
+        while ((wider := linked[inside].any(axis=0) & left) != inside).any():
+            inside = wider
+        left &= ~inside
+        values, vectors = np.linalg.eigh(projection[inside][:, inside])
+        yield np.flatnonzero(inside), vectors[:, values > 0.5]
+
+
+def all_corners(counts: Floats, directions: Floats) -> Floats:
+    """(C, M) the answer itself and every corner: a corner of a D-dimensional ridge has D counts at 0."""
+    zeros = np.array(list(combinations(range(len(counts)), directions.shape[1])))
+    zeros = zeros[np.linalg.svd(directions[zeros], compute_uv=False)[:, -1] > 1e-7]
+    corners = counts + np.linalg.solve(directions[zeros], -counts[zeros, None])[..., 0] @ directions.T
+    return np.vstack([counts, corners[corners.min(axis=1) > -1e-9 * counts.sum()]])
+
+
+def extreme_corners(counts: Floats, directions: Floats, lengths: Floats, other_molecules: float) -> Floats:
+    """(C, M) the answer itself and the corners where a count or a ρ is extreme, by linear programming."""
+    from scipy.optimize import linprog
+
+    # A point is t · counts + directions · z. Fixing t gives counts, and fixing the molecules gives ρ (Charnes–Cooper).
+    size, total = len(counts), counts.sum()
+    point = np.column_stack([counts / total, directions])
+    t = np.eye(point.shape[1])[0]
+    molecules = (1 / lengths) @ point + other_molecules / total * t
+    corners = [counts]
+    for fixed in (t, molecules / molecules[0]):
+        for goal in (*point, *-point):
+            best = linprog(goal, -point, np.zeros(size), [fixed], [1], bounds=(None, None))
+            if best.success:
+                corners.append(total * point @ best.x / best.x[0])
+    return np.array(corners)
+
+
+def survey(problem: Problem, counts: Floats) -> Survey:
+    """The ridges through `counts`, a maximum of the likelihood."""
+    lengths, programs = problem.effective_lengths, 0
+    molecules = float((counts / lengths).sum())
+    found: list[tuple[Ints, Floats, bool]] = []
+    unchecked: list[int] = []
+    for tangle, cells in tangles(problem, counts):
+        if len(tangle) > MOST_TANGLED or cells.shape[0] > 10 * MOST_TANGLED:
+            unchecked.extend(tangle)
+            continue
+        weights = cells.toarray()
+        for inside, directions in independent(flat_directions(weights)):
+            k = tangle[inside]
+            same = bool(np.ptp(weights[:, inside], axis=1).max() <= FLAT * weights.max())
+            if same:
+                corners = np.eye(len(k)) * counts[k].sum()
+            elif not directions.size:
+                continue
+            elif comb(*directions.shape) <= MOST_CORNERS:
+                corners = all_corners(counts[k], directions)
+            elif programs + 4 * len(k) <= MOST_PROGRAMS:
+                programs += 4 * len(k)
+                corners = extreme_corners(counts[k], directions, lengths[k], molecules - counts[k] @ (1 / lengths[k]))
+            else:
+                unchecked.extend(k)
+                continue
+            wide = np.ptp(corners, axis=0) > NARROWEST * min(problem.n_reads, 1)
+            if wide.any():
+                found.append((k[wide], np.maximum(corners[:, wide], 0), same))
+    return Survey(with_ranges(problem, counts, found), np.array(unchecked, dtype=int))
+
+
+def with_ranges(problem: Problem, counts: Floats, found: list[tuple[Ints, Floats, bool]]) -> tuple[Ridge, ...]:
+    """Ridges from their corners, widest first."""
+    lengths = problem.effective_lengths
+    # ρ_k is greatest when every other ridge holds its fewest molecules, and least when they hold their most.
+    gains = [(corners - counts[k]) @ (1 / lengths[k]) for k, corners, _ in found]
+    fewest, most = ((counts / lengths).sum() + sum(map(end, gains)) for end in (np.min, np.max))
+    ridges = []
+    for (k, corners, same), gain in zip(found, gains, strict=True):
+        low = corners / lengths[k] / (most - gain.max() + gain)[:, None]
+        high = corners / lengths[k] / (fewest - gain.min() + gain)[:, None]
+        reads = np.column_stack([corners.min(axis=0), corners.max(axis=0)])
+        rho = np.column_stack([low.min(axis=0), high.max(axis=0)])
+        ridges.append(Ridge(k, tuple(problem.names[i] for i in k), reads, reads / problem.n_reads, rho, same))
+    return tuple(sorted(ridges, key=lambda ridge: -np.ptp(ridge.counts, axis=1).max()))
