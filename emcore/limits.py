@@ -4,6 +4,10 @@ from emcore.errors import InputError
 
 UPLOAD_BYTES = 200 * 2**20
 DECOMPRESSED_BYTES = 1000 * 2**20
+TEXT_BYTES = 50 * 2**20  # motif sequences or a table, once decompressed
+WORKBOOK_BYTES = 20 * 2**20  # the XML inside an .xlsx file, which is slow to parse
+TABLE_CELLS = 5_000_000
+TABLE_COLUMNS = 16_384
 SEQUENCES = 20_000
 LETTERS = 5_000_000
 WIDTH = 100
@@ -18,3 +22,11 @@ def check(value: float, limit: int, what: str) -> None:
     """Refuse a size past its limit. `what` is a plural noun, such as "sequences"."""
     if value > limit:
         raise InputError(f"EMstep takes at most {limit:,} {what}, and this has {value:,.0f}. Use fewer.")
+
+
+def check_bytes(size: int, limit: int, when: str = "") -> None:
+    """Refuse a file past its limit. `size` need not be the whole size: reading stops at the limit."""
+    if size > limit:
+        raise InputError(
+            f"EMstep takes at most {limit / 2**20:,.0f} MB{when}, and this file has more. Use a part of it."
+        )

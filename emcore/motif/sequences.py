@@ -16,13 +16,15 @@ PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
 
 
 def encode(text: str, alphabet: str) -> Ints:
-    """Each letter's place in the alphabet; an unknown letter gets len(alphabet).
+    """Each letter's place in the alphabet; an unknown letter gets len(alphabet). T and U are the same base.
 
-    >>> encode("GANT", DNA)
-    array([2, 0, 4, 3], dtype=uint8)
+    >>> encode("GANTU", DNA)
+    array([2, 0, 4, 3, 3], dtype=uint8)
     """
     table = np.full(256, len(alphabet), dtype=np.uint8)
     table[list(alphabet.encode())] = range(len(alphabet))
+    if alphabet in (DNA, RNA):
+        table[list(b"TU")] = 3
     return table[np.frombuffer(text.encode("ascii", "replace"), dtype=np.uint8)]
 
 

@@ -1,0 +1,93 @@
+"""The one way in for a user's file: a path, an upload or pasted text becomes bytes, then text."""
+
+import gzip
+import io
+import zlib
+from pathlib import Path
+from typing import IO
+
+from emcore import limits
+from emcore.errors import InputError
+
+Source = str | Path | bytes | IO[bytes]  # a string is a path; pasted text comes as UTF-8 bytes
+
+GZIP = b"\x1f\x8b"
+ZIP = b"PK\x03\x04"
+NOT_TEXT = {  # by how the file begins
+    b"%PDF-": "a PDF",
+    ZIP: "a zip archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Word or Excel document",
+    b"{\\rtf": "a rich text (RTF) document",
+    b"<!DOCTYPE html": "a web page",
+    b"<!doctype html": "a web page",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"BAM\x01": "a BAM file",
+    b"BZh91AY": "compressed with bzip2",
+    b"\xfd7zXZ": "compressed with xz",
+}
+
+
+def read_bytes(source: Source, limit: int | None = None) -> bytes:
+    """A file's contents, decompressed if it is gzip. `limit` lowers the size allowed after decompression."""
+    limit = limit or limits.DECOMPRESSED_BYTES
+    data = _stored_bytes(source)
+    limits.check_bytes(len(data), limits.UPLOAD_BYTES)
+    if not data.startswith(GZIP):
+        limits.check_bytes(len(data), limit)
+        return data
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            while block := stream.read(2**20):
+                unpacked.write(block)
+                limits.check_bytes(unpacked.tell(), limit, " once decompressed")
+    except EOFError:
+        raise InputError("This gzip file is truncated: it ends too early. Download or compress it again.") from None
+    except (OSError, zlib.error):
+        raise InputError("This gzip file is damaged. Download or compress it again.") from None
+    return unpacked.getvalue()
+
+
+def _stored_bytes(source: Source) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if not isinstance(source, str | Path):
+        if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+            raise InputError("Give a path, bytes, or a file opened in binary mode ('rb').")
+        if source.seekable():
+            source.seek(0)  # an upload is read again on every rerun
+        return source.read(limits.UPLOAD_BYTES + 1)
+    if "\n" in str(source):
+        raise InputError("A string is taken as a path. To read the text itself, pass text.encode().")
+    try:
+        path = Path(source).expanduser()
+        if path.is_dir():
+            raise InputError(f"{source} is a folder. Choose a file inside it.")
+        limits.check_bytes(path.stat().st_size, limits.UPLOAD_BYTES)
+        with path.open("rb") as stream:
+            return _stored_bytes(stream)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {source}. Check its name and folder.") from None
+    except OSError as error:
+        raise InputError(f"The file {source} cannot be read ({error.strerror}). Choose another.") from None
+
+
+def read_text(source: Source, limit: int | None = None) -> str:
+    r"""A file's text, whatever its encoding, with \n for every line end and no byte-order mark.
+
+    >>> read_text("α\r\nβ\r".encode("utf-16"))
+    'α\nβ\n'
+    """
+    from charset_normalizer import from_bytes
+
+    data = read_bytes(source, limit)
+    for signature, kind in NOT_TEXT.items():
+        if data.startswith(signature):
+            raise InputError(f"This file is {kind}, not plain text. Save its contents as plain text and use that.")
+    match = from_bytes(data).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError("This file is binary, not plain text. Save its contents as plain text and use that.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "")  # files joined end to end have a mark in the middle too

@@ -1,0 +1,95 @@
+"""A user's sequences, made ready for motif discovery."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+from emcore import limits
+from emcore.errors import InputError, listed
+from emcore.files import Source
+from emcore.motif.sequences import DNA, PROTEIN, RNA, Sequences
+from emcore.records import is_nucleic, read_records, short_names
+
+# From this length on, a sequence's own letters tell protein from DNA.
+TELLING_LENGTH = 30
+
+
+def read_sequences(source: Source) -> Sequences:
+    r"""The sequences of a file, in its order and with none dropped.
+
+    RNA is stored with T, so that it gives the same result as DNA. Its alphabet spells that letter U.
+
+    >>> sequences = read_sequences(b">a\nacgu\n>b\nGGUA")
+    >>> sequences.letters, sequences.alphabet
+    (('ACGT', 'GGTA'), 'ACGU')
+    """
+    records = read_records(source, limits.SEQUENCES, limit=limits.TEXT_BYTES)
+    limits.check(sum(map(len, records.letters)), limits.LETTERS, "letters")
+    names, notices = _display_names(records.names)
+    letters = tuple(one.rstrip("*") for one in records.letters)  # a protein's stop
+    alphabet = _alphabet(names, letters)
+    if alphabet == PROTEIN:
+        notices.append("These are protein sequences, so the motif has 20 letters and one strand.")
+    else:
+        letters = tuple(one.replace("U", "T") for one in letters)
+    notices += _unknown_letters(names, letters, PROTEIN if alphabet == PROTEIN else DNA)
+    return Sequences(names, letters, alphabet, (*records.notices, *notices))
+
+
+def _display_names(headers: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
+    """Short, distinct names, and the notices that say what changed."""
+    short = short_names(headers)
+    taken, uses = set(short), Counter[str]()
+    names, unnamed, repeated = [], [], []
+    for i, given in enumerate(short):
+        name = stem = given or f"seq{i + 1}"
+        if not given or uses[given]:
+            while name in taken:
+                uses[stem] += 1
+                name = f"{stem}_{max(uses[stem], 2)}"
+            (repeated if given else unnamed).append(name)
+        else:
+            uses[given] = 1
+        taken.add(name)
+        names.append(name)
+    notices = []
+    if short != tuple(headers):
+        notices.append("Long headers were shortened to the ID before their first |.")
+    if unnamed:
+        notices.append(f"Sequences with an empty name were named {listed(unnamed)}.")
+    if repeated:
+        notices.append(f"Sequences with a duplicate name were kept, as {listed(repeated)}.")
+    return tuple(names), notices
+
+
+def _alphabet(names: Sequence[str], letters: Sequence[str]) -> str:
+    text = "".join(letters)
+    nucleic = is_nucleic(text)
+    if nucleic:
+        odd = [not is_nucleic(one) and len(set(one) & set("EFILPQ")) > 1 for one in letters]
+    else:
+        odd = [len(one) >= TELLING_LENGTH and set("ACG") <= set(one) <= set("ACGTUN") for one in letters]
+    if any(odd):
+        raise InputError(
+            f"This mixes protein with DNA or RNA: {listed(compress(names, odd))} looks like "
+            f"{'protein or other text' if nucleic else 'DNA or RNA'}, unlike the rest. Keep one kind."
+        )
+    if not nucleic:
+        return PROTEIN
+    return RNA if text.count("U") > text.count("T") else DNA
+
+
+def _unknown_letters(names: Sequence[str], letters: Sequence[str], known: str) -> list[str]:
+    unknown = [one.encode().translate(None, known.encode()).decode() for one in letters]
+    blank = [len(left) == len(one) for left, one in zip(unknown, letters, strict=True)]
+    if all(blank):
+        raise InputError("Every letter is N or another unknown code. Use sequences with known letters.")
+    notices = []
+    if found := "".join(unknown):
+        notices.append(
+            f"Unknown letters ({', '.join(sorted(set(found)))}) occur in {listed(compress(names, unknown))}. "
+            "No window that covers one can be a site."
+        )
+    if any(blank):
+        notices.append(f"Left out, for being empty or all unknown letters: {listed(compress(names, blank))}.")
+    return notices

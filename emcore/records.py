@@ -1,0 +1,205 @@
+"""Named sequences from FASTA, FASTQ, GenBank or bare lines: motif sequences, transcripts and reads alike."""
+
+import io
+import re
+import string
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from emcore import limits
+from emcore.errors import InputError, listed
+from emcore.files import Source, read_text
+
+BASES = "ACGTUNX"  # N and X stand for any base
+IUPAC = BASES + "RYSWKMBDHV"
+GAPS = "-.~"
+SPACES = " \t\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000"
+FORMATS = "Use FASTA, FASTQ, GenBank, or one sequence a line."
+
+FIRST_RECORD = re.compile(rf"^[{SPACES}]*(?:(?P<fasta>>)|(?P<fastq>@)|(?P<genbank>LOCUS\s))", re.MULTILINE)
+INDENT = re.compile(rf"\n[{SPACES}]+")
+COMMENT = re.compile(r"\n(?:[;#].*|(?:ORIGIN|//)[^\S\n]*(?=\n|\Z))")  # with the lines around a GenBank block
+GENCODE = re.compile(r"([^|]*\d[^|]*)\|(?:[^|]*\|){2}")
+
+
+class Records(NamedTuple):
+    names: tuple[str, ...]  # each header's first word, which may be empty or repeat
+    letters: tuple[str, ...]  # upper case, without gaps; U stays U
+    notices: tuple[str, ...] = ()
+
+
+def read_records(source: Source, most: int | None = None, what: str = "sequences", limit: int | None = None) -> Records:
+    r"""The sequences of a file. More than `most` of them (`what`, in the message) or `limit` bytes are refused.
+
+    >>> read_records(b">a first\nacgt\nAC\n>b\nGG")
+    Records(names=('a', 'b'), letters=('ACGTAC', 'GG'), notices=())
+    """
+    text, most = read_text(source, limit), most or limits.READS
+    first = FIRST_RECORD.search(text)
+    if first is None:
+        limits.check(text.count("\n") - text.count("\n\n"), 5 * most, "lines")
+        records = _bare_lines(text)
+    else:
+        title, text = _without_comments(text[: first.start()]).strip(), text[first.start(first.lastindex or 0) :]
+        if first["fastq"]:
+            limits.check(min(text.count("\n@") + 1, (text.count("\n") + 1) // 4), most, what)
+            records = _fastq(text)
+        elif first["fasta"]:
+            text = _without_comments(text)
+            limits.check(text.count("\n>"), most, what)
+            records = _fasta(text)
+        else:
+            limits.check(text.count("\nLOCUS") + 1, most, what)
+            records = _genbank(text)
+        if title:
+            records = records._replace(notices=(_skipped(title), *records.notices))
+    limits.check(len(records.names), most, what)
+    if not any(records.letters):
+        raise InputError(f"There are no {what} here: the text is empty, or has only names. {FORMATS}")
+    return records
+
+
+def short_names(names: Iterable[str]) -> tuple[str, ...]:
+    """GENCODE's headers cut to the transcript's ID, unless that would make two names the same.
+
+    >>> short_names(["ENST01.2|ENSG01.5|-|-|DDX11L1-202|DDX11L1|1657|", "lcl|1", "lcl|2"])
+    ('ENST01.2', 'lcl|1', 'lcl|2')
+    """
+    names = tuple(names)
+    short = {name: match[1] if (match := GENCODE.match(name)) else name for name in names}
+    uses = Counter(short.values())
+    return tuple(short[name] if uses[short[name]] == 1 else name for name in names)
+
+
+def is_nucleic(letters: str) -> bool:
+    """Whether upper-case letters are DNA or RNA: nine in ten are bases, or half are and the rest IUPAC codes.
+
+    >>> is_nucleic("GATTRYACA"), is_nucleic("GATTELACA")
+    (True, False)
+    """
+    others = letters.encode().translate(None, f"{BASES}?".encode())
+    return len(others) <= len(letters) * (0.1 if others.translate(None, IUPAC.encode()) else 0.5)
+
+
+def _lines(text: str) -> io.TextIOWrapper:
+    """Text as a file for Biopython, in a quarter of the memory that StringIO takes."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="\n")
+
+
+def _without_comments(text: str) -> str:
+    return COMMENT.sub("\n", INDENT.sub("\n", "\n" + text))
+
+
+def _skipped(title: str) -> str:
+    return f"Skipped the text before the first sequence: “{_excerpt(title)}”."
+
+
+def _excerpt(text: str) -> str:
+    return " ".join(text[:40].split()) + "…" * (len(text) > 40)
+
+
+def _named(parsed: Iterator[tuple[str, ...]]) -> tuple[tuple[str, ...], list[str]]:
+    names, letters = [], []
+    for record in parsed:
+        names.append((record[0].split(None, 1) or ("",))[0])
+        letters.append(record[1])
+    return tuple(names), letters
+
+
+def _fasta(text: str) -> Records:
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    return _cleaned(*_named(SimpleFastaParser(_lines(text))))
+
+
+def _fastq(text: str) -> Records:
+    from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
+    try:
+        names, letters = _named(FastqGeneralIterator(_lines(text)))
+    except ValueError as error:
+        raise InputError(
+            f"This FASTQ file is truncated or damaged ({str(error)[:200].rstrip('.')}). "
+            "Each read needs four lines: @name, its bases, +, and one quality for each base."
+        ) from None
+    return _cleaned(names, [read.replace(".", "N") for read in letters])  # in a read, a dot is an uncalled base
+
+
+def _genbank(text: str) -> Records:
+    from Bio import BiopythonParserWarning
+    from Bio.GenBank.Scanner import GenBankScanner
+
+    lines = (line.replace("\xa0", " ").rstrip() for line in text.split("\n"))
+    text = "\n".join(filter(None, lines))
+    if text.rfind("\n//") < text.rfind("LOCUS  "):
+        raise InputError("This GenBank file is truncated: its last record does not end with //. Copy all of it.")
+    try:
+        with warnings.catch_warnings(action="ignore", category=BiopythonParserWarning):
+            entries = list(GenBankScanner().parse_records(_lines(text), do_features=False))
+    except (ValueError, AssertionError, IndexError) as error:
+        raise InputError(f"This GenBank file is damaged ({_excerpt(str(error))}). Download it again.") from None
+    if empty := [entry.id for entry in entries if not entry.seq.defined]:
+        raise InputError(f"The GenBank record {listed(empty)} has no sequence. Download it as FASTA or GenBank (full).")
+    return _cleaned(tuple(entry.id for entry in entries), [str(entry.seq) for entry in entries])
+
+
+def _bare_lines(text: str) -> Records:
+    """One sequence a line. Lines whose numbers count their letters, as in a GenBank block, are one sequence."""
+    lines = [line for line in map(str.strip, _without_comments(text).split("\n")) if line]
+    parsed = [_bare_line(line) for line in lines]
+    nucleic = is_nucleic("".join(line[1] for line in parsed[len(parsed) // 2 :] if line))
+    title = next((i for i, line in enumerate(parsed) if line and (is_nucleic(line[1]) or not nucleic)), 0)
+    sequences: list[list[str]] = []
+    next_start, last_end = -1, -1
+    for line, parts in zip(lines[title:], parsed[title:], strict=True):
+        if parts is None:
+            raise InputError(f"The line “{_excerpt(line)}” is not a sequence, or a name that starts with >. {FORMATS}")
+        start, letters, end = parts
+        if not sequences or not (start == next_start if start else end and end == last_end + len(letters)):
+            sequences.append([])
+        sequences[-1].append(letters)
+        next_start, last_end = start + len(letters), end
+    records = _cleaned(tuple(f"seq{i + 1}" for i in range(len(sequences))), list(map("".join, sequences)))
+    notices = [_skipped("\n".join(lines[:title]))] if title else []
+    if len(sequences) == len(lines) - title > 1:
+        notices.append("No line starts with >, so each line was read as a sequence of its own.")
+    return records._replace(notices=(*notices, *records.notices))
+
+
+def _bare_line(line: str) -> tuple[int, str, int] | None:
+    """The number before, the letters, and the number after (0 for none). None if the line is other text."""
+    if line.isascii() and line.isalpha():
+        return 0, line.upper(), 0
+    words = line.split()
+    start = int(words.pop(0).rstrip(".):")) if re.fullmatch(r"\d{1,12}[.):]?", words[0]) else 0
+    end = int(words.pop()) if words and re.fullmatch(r"\d{1,12}", words[-1]) else 0
+    letters = "".join(words).upper()
+    if not re.fullmatch(r"[A-Z*?.~-]+", letters):
+        return None
+    # A sequence is spaced in even groups. Uneven ones are prose, or a name and a sequence.
+    even = all(len(word) == len(words[0]) for word in words[:-1]) and len(words[-1]) <= len(words[0])
+    grouped = len(words) == 1 or (even and (len(words[0]) == 10 or is_nucleic(letters)))
+    return (start, letters, end) if grouped or set(letters) <= set("ACGTUN") else None
+
+
+def _cleaned(names: tuple[str, ...], letters: Sequence[str]) -> Records:
+    """Upper case, with no digits, spaces or gaps. All the sequences are treated in one pass."""
+    text = "\n".join(letters)
+    notices = []
+    if unusual := set(text.encode().translate(None, f"{string.ascii_letters}\n".encode()).decode()):
+        for ignored in unusual & set(string.digits + SPACES):
+            text = text.replace(ignored, "")
+        if wrong := unusual - set(string.digits + SPACES + GAPS + "*?"):
+            at = min(map(text.index, wrong))
+            index = text.count("\n", 0, at)
+            raise InputError(
+                f"Sequence {names[index] or index + 1} holds “{text[at]}”, which is not a base or an amino acid. "
+                "Remove it, or start its line with > if that is a name, or with ; if it is a comment."
+            )
+        if gaps := unusual & set(GAPS):
+            gapped = [names[i] or str(i + 1) for i, one in enumerate(letters) if any(gap in one for gap in gaps)]
+            notices.append(f"Alignment gaps were removed from {listed(gapped)}. Positions count letters only.")
+            text = text.translate(str.maketrans("", "", GAPS))
+    return Records(names, tuple(text.upper().split("\n")) if names else (), tuple(notices))

@@ -1,0 +1,249 @@
+"""Tables as people and spreadsheets save them, and as spreadsheets can safely open them."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from numbers import Real
+
+import numpy as np
+
+from emcore import limits
+from emcore.arrays import Floats
+from emcore.errors import InputError
+from emcore.files import ZIP, Source, read_bytes, read_text
+
+MISSING = {"", "na", "nan", "<na>", "n/a", "#n/a"}
+TRUTH = {"true": 1.0, "t": 1.0, "yes": 1.0, "false": 0.0, "f": 0.0, "no": 0.0}
+AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # its mark could be for decimals or for thousands
+NUMBER = {  # by decimal mark
+    mark: re.compile(
+        rf"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
+    )
+    for mark, other in (".,", ",.")
+}
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@].)", re.DOTALL)  # how one starts; a lone + or - is a strand
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cells as text, without the spaces around them. Every row is as long as the header."""
+
+    header: tuple[str, ...]
+    rows: Sequence[Sequence[str]]
+    row_numbers: Sequence[int]  # as a spreadsheet shows them
+    decimal_point: bool = False  # whether the format itself says that 1.234 is a little over 1
+    notices: tuple[str, ...] = ()
+
+    def find(self, *names: str) -> list[int]:
+        """The columns with one of these names, whatever their case and spacing."""
+        wanted = set(map(keyword, names))
+        return [j for j, name in enumerate(self.header) if keyword(name) in wanted]
+
+    def numbers(self, columns: Sequence[int], rows: Sequence[int] | None = None, empty: float | None = None) -> Floats:
+        """(rows, columns) these cells as finite numbers. An empty or NA cell is `empty`, or by default refused."""
+        picked = range(len(self.rows)) if rows is None else rows
+        cells = [self.rows[i][j] for i in picked for j in columns]
+        values = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = self._number(cell, empty)
+            except InputError as problem:
+                i, j = divmod(cells.index(cell), len(columns))
+                raise self.error(picked[i], columns[j], str(problem)) from None
+        return np.fromiter(map(values.__getitem__, cells), float, len(cells)).reshape(len(picked), len(columns))
+
+    def error(self, row: int, column: int, problem: str) -> InputError:
+        """An error that names a cell and its value. `problem` completes the sentence and gives the fix."""
+        cell = self.rows[row][column]
+        holds = f"“{cell[:40]}”" if cell else "an empty cell"
+        return InputError(f"In row {self.row_numbers[row]}, column {self.header[column]}, {holds} {problem}")
+
+    def _number(self, cell: str, empty: float | None) -> float:
+        text = _plain(cell)
+        if text in MISSING:
+            if empty is None:
+                raise InputError("stands where a number is needed. Fill it in.")
+            return empty
+        if text in TRUTH:
+            return TRUTH[text]
+        marks = _decimal_marks(text)
+        if ambiguous := AMBIGUOUS.fullmatch(text):
+            marks = "." if self.decimal_point and ambiguous[1] == "." else self._marks_in_use
+            if len(marks) != 1:
+                whole, fraction = text.replace(ambiguous[1], ""), text.replace(",", ".")
+                raise InputError(
+                    f"is ambiguous: its “{ambiguous[1]}” could mark thousands or decimals. "
+                    f"Write {whole} or {fraction}0."
+                )
+        if marks and math.isfinite(value := float(re.sub(rf"[^\de+\-{marks[0]}]", "", text).replace(",", "."))):
+            return value
+        raise InputError("is not a number. Correct it.")
+
+    @cached_property
+    def _marks_in_use(self) -> str:
+        """The decimal marks of the cells that can be read only one way, names in the first column apart."""
+        cells = set(chain.from_iterable(row[1:] for row in self.rows))
+        return "".join({_decimal_marks(_plain(cell)) for cell in cells} & {".", ","})
+
+
+def keyword(name: str) -> str:
+    """A heading without its case, spaces and punctuation.
+
+    >>> keyword(" Effective_Length")
+    'effectivelength'
+    """
+    return re.sub(r"[\s_.:-]", "", _plain(name))
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell could be read as a number. TRUE and FALSE can."""
+    return _plain(cell) in TRUTH or bool(_decimal_marks(_plain(cell)))
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold().replace("−", "-")
+
+
+def _decimal_marks(text: str) -> str:
+    """The decimal marks under which this is a number."""
+    return "".join(mark for mark, pattern in NUMBER.items() if pattern.fullmatch(text))
+
+
+def read_cells(source: Source) -> Table:
+    r"""The table in a text file or an .xlsx workbook, from its header row on, without empty rows and columns.
+
+    >>> table = read_cells(b"My reads\n\nread;A\nNA;0,5\n")
+    >>> table.header, table.rows, table.numbers([1])
+    (('read', 'A'), [['NA', '0,5']], array([[0.5]]))
+    """
+    data = read_bytes(source, limits.TEXT_BYTES)
+    if data.startswith(ZIP):
+        (grid, notices), decimal_point = _workbook_cells(data), True
+    else:
+        text = read_text(data)
+        separator = _separator(text)
+        grid, notices, decimal_point = _text_cells(text, separator), [], separator == ","
+    clean = {cell: _unguarded(cell.strip()) for cell in set(chain.from_iterable(grid))}
+    cells = np.array([[clean[cell] for cell in row] for row in grid], dtype=object, ndmin=2)
+    filled = cells != ""
+    used = np.flatnonzero(filled.any(axis=1))
+    if not used.size:
+        raise InputError("The table is empty. Paste or upload a header row and at least one row below it.")
+    used = used[_header_row(cells[used], filled[used]) :]
+    header, *rows = cells[np.ix_(used, filled[used].any(axis=0))].tolist()
+    if not rows:
+        raise InputError("The table has no row below its header. Add at least one.")
+    if header[0] and not header[-1] and all(row[0] for row in rows) and sum(bool(row[-1]) for row in rows) > 0:
+        header = ["", *header[:-1]]  # R's write.table has no heading over the row names
+    return Table(tuple(header), rows, (used[1:] + 1).tolist(), decimal_point, tuple(notices))
+
+
+def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:
+    """The first row past the titles, which have one cell, or fewer cells than a row of words below them."""
+    reach = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
+    candidates = np.flatnonzero(reach > filled.argmax(axis=1).min() + 1).tolist()
+    if not candidates:
+        raise InputError("The table has only one column. Separate its cells with commas, semicolons or tabs.")
+    header = candidates[0]
+    for row in candidates[1:]:
+        if any(map(is_number, cells[row])):
+            break
+        if reach[row] > reach[header]:
+            header = row
+    return header
+
+
+def _separator(text: str) -> str:
+    """The separator that splits the most of the first lines into equally many cells."""
+    lines = [line[:100_000] for line in islice(filter(str.strip, text[: 2**20].split("\n")), 50)]
+
+    def agreeing(separator: str) -> tuple[int, int]:
+        widths = Counter(len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines)
+        del widths[1]
+        return widths.total(), max(widths.values(), default=0)
+
+    best = max("\t;,", key=agreeing)
+    return best if 2 * agreeing(best)[0] > len(lines) else max((best, " "), key=agreeing)
+
+
+def _text_cells(text: str, separator: str) -> list[list[str]]:
+    import pandas as pd
+
+    limits.check(text.count(separator) + text.count("\n"), limits.TABLE_CELLS, "cells")
+    lines = text.rstrip().split("\n")
+    width = 1 + max(line.count(separator) for line in lines)
+    limits.check(width, limits.TABLE_COLUMNS, "columns")
+    limits.check(width * len(lines), limits.TABLE_CELLS, "cells")
+    try:
+        frame = pd.read_csv(
+            io.StringIO(separator.join("_" * width) + "\n" + text.rstrip()),
+            sep=separator,
+            names=range(width),
+            header=0,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError:
+        raise InputError('A quotation mark (") in the table is never closed. Close it or remove it.') from None
+    return frame.to_numpy().tolist()
+
+
+def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
+    """The cells of the first sheet that has a table, and a notice if there are other sheets."""
+    from openpyxl import load_workbook
+
+    grid: list[list[str]] = []
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
+            size = sum(part.file_size for part in archive.infolist())
+            limits.check_bytes(size, limits.WORKBOOK_BYTES, " inside a workbook (CSV can be larger)")
+            sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+            for sheet in sheets:
+                sheet.reset_dimensions()  # the stored ones can be wrong
+                grid, width = [], 0
+                for row in sheet.iter_rows(values_only=True):
+                    grid.append(["" if cell is None else str(cell) for cell in row])
+                    width = max(width, len(row))
+                    limits.check(width * len(grid), limits.TABLE_CELLS, "cells")
+                if sum(len(row) - row.count("") > 1 for row in grid) > 1:
+                    break
+    except InputError:
+        raise
+    except Exception:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError("This is not an .xlsx workbook, or it is damaged. Save the table as .xlsx or CSV.") from None
+    notices = [f"The table was read from the sheet “{sheet.title}”."] if len(sheets) > 1 else []
+    return [row + [""] * (width - len(row)) for row in grid], notices
+
+
+def write_table(header: Sequence[object], rows: Iterable[Sequence[object]], sep: str = ",") -> str:
+    """CSV, or with a tab TSV. Text that a spreadsheet would run as a formula gets a ' first, which `read_cells` removes.
+
+    >>> print(write_table(["name", "x"], [["=1+1", -0.5]]), end="")
+    name,x
+    '=1+1,-0.5
+    """
+
+    def written(cell: object) -> object:
+        if isinstance(cell, Real):
+            return f"{cell!s}0" if sep != "," and AMBIGUOUS.fullmatch(str(cell)) else cell
+        text = "" if cell is None else str(cell)
+        return f"'{text}" if FORMULA.match(text) and not NUMBER["."].fullmatch(text.lower()) else text
+
+    out = io.StringIO()
+    csv.writer(out, delimiter=sep, lineterminator="\n").writerows(map(written, row) for row in chain([header], rows))
+    return out.getvalue()
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
