@@ -9,6 +9,7 @@ from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.resampling import Bootstrap, bootstrap
 from emcore.rnaseq.ridges import Ridge
 from emcore.rnaseq.shortcuts import Shortcut, shortcuts
+from emcore.rnaseq.table import read_table
 
 __all__ = [
     "Bootstrap",
@@ -29,6 +30,7 @@ __all__ = [
     "groups",
     "log_likelihood",
     "lower_bound",
+    "read_table",
     "shortcuts",
     "simulate",
     "to_alpha",
