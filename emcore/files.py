@@ -2,15 +2,23 @@
 
 import gzip
 import io
+import math
+import re
 import zlib
 from pathlib import Path
 from typing import IO
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from emcore import limits
 from emcore.errors import InputError
 
 Source = str | Path | bytes | IO[bytes]  # a string is a path; pasted text comes as UTF-8 bytes
 
+# Sequences and numbers give the detector little to go on. Offered Chinese or Japanese code pages too, it takes
+# a non-breaking space and the base after it for one character.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
 NOT_TEXT = {  # by how the file begins
@@ -79,15 +87,19 @@ def read_text(source: Source, limit: int | None = None) -> str:
     >>> read_text("α\r\nβ\r".encode("utf-16"))
     'α\nβ\n'
     """
-    from charset_normalizer import from_bytes
-
     data = read_bytes(source, limit)
     for signature, kind in NOT_TEXT.items():
         if data.startswith(signature):
             raise InputError(f"This file is {kind}, not plain text. Save its contents as plain text and use that.")
-    match = from_bytes(data).best()
-    if match is None or "\0" in (text := str(match)):
+    text = str(min(from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf), key=_doubt))
+    if CONTROL.search(text[:4096]) or "\0" in text:
         raise InputError("This file is binary, not plain text. Save its contents as plain text and use that.")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "")  # files joined end to end have a mark in the middle too
+
+
+def _doubt(match: CharsetMatch) -> tuple[bool, ...]:
+    """Ranks the readings: UTF-8, then Western unless it is gibberish. Zero bytes alone speak for unmarked UTF-16."""
+    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
+    return "\0" in str(match), match.encoding != "utf_8", match.encoding.startswith("utf_16"), not western

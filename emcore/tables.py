@@ -21,8 +21,12 @@ from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.files import ZIP, Source, read_bytes, read_text
 
+HEAD = 50  # the rows that the separator and the header are judged by
 MISSING = {"", "na", "nan", "<na>", "n/a", "#n/a"}
-TRUTH = {"true": 1.0, "t": 1.0, "yes": 1.0, "false": 0.0, "f": 0.0, "no": 0.0}
+TRUTH = {  # spreadsheets write these in their own language
+    **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "vero", "waar"], 1.0),
+    **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "onwaar"], 0.0),
+}
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # its mark could be for decimals or for thousands
 NUMBER = {  # by decimal mark
     mark: re.compile(
@@ -142,29 +146,32 @@ def read_cells(source: Source) -> Table:
     header, *rows = cells[np.ix_(used, filled[used].any(axis=0))].tolist()
     if not rows:
         raise InputError("The table has no row below its header. Add at least one.")
-    if header[0] and not header[-1] and all(row[0] for row in rows) and sum(bool(row[-1]) for row in rows) > 0:
+    if header[0] and not header[-1] and 2 * sum(bool(row[-1]) for row in rows) >= len(rows):
         header = ["", *header[:-1]]  # R's write.table has no heading over the row names
     return Table(tuple(header), rows, (used[1:] + 1).tolist(), decimal_point, tuple(notices))
 
 
 def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:
-    """The first row past the titles, which have one cell, or fewer cells than a row of words below them."""
+    """The first row that spans the table, since titles are narrower."""
     reach = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
-    candidates = np.flatnonzero(reach > filled.argmax(axis=1).min() + 1).tolist()
-    if not candidates:
+    rows = np.flatnonzero(reach > filled.argmax(axis=1).min() + 1)[:HEAD]
+    if not rows.size:
         raise InputError("The table has only one column. Separate its cells with commas, semicolons or tabs.")
-    header = candidates[0]
-    for row in candidates[1:]:
-        if any(map(is_number, cells[row])):
-            break
-        if reach[row] > reach[header]:
-            header = row
-    return header
+
+    def is_words(row: int) -> bool:
+        return 2 * sum(map(is_number, cells[row])) < filled[row].sum()
+
+    widest = rows[reach[rows].argmax()]
+    if is_words(widest):
+        return widest
+    # Numbers are data, under a header that is too short, unless there is no such header.
+    headers = [row for row in rows[rows < widest] if is_words(row) or reach[row] == reach[widest] - 1]
+    return max(headers, key=reach.__getitem__, default=widest)
 
 
 def _separator(text: str) -> str:
     """The separator that splits the most of the first lines into equally many cells."""
-    lines = [line[:100_000] for line in islice(filter(str.strip, text[: 2**20].split("\n")), 50)]
+    lines = [line[:100_000] for line in islice(filter(str.strip, text[: 2**20].split("\n")), HEAD)]
 
     def agreeing(separator: str) -> tuple[int, int]:
         widths = Counter(len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines)
@@ -227,7 +234,7 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
 
 
 def write_table(header: Sequence[object], rows: Iterable[Sequence[object]], sep: str = ",") -> str:
-    """CSV, or with a tab TSV. Text that a spreadsheet would run as a formula gets a ' first, which `read_cells` removes.
+    """CSV, or with a tab TSV. Text that a spreadsheet would take for a formula gets a ', which `read_cells` removes.
 
     >>> print(write_table(["name", "x"], [["=1+1", -0.5]]), end="")
     name,x

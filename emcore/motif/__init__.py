@@ -1,5 +1,6 @@
 """Motif discovery: where in each sequence is the shared word?"""
 
+from emcore.motif.export import sites_tsv, to_jaspar, to_meme
 from emcore.motif.model import MotifModel, Params, Trace, trace
 from emcore.motif.planting import Planted, performance, plant
 from emcore.motif.reading import read_sequences
@@ -17,5 +18,8 @@ __all__ = [
     "performance",
     "plant",
     "read_sequences",
+    "sites_tsv",
+    "to_jaspar",
+    "to_meme",
     "trace",
 ]

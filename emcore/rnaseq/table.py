@@ -8,23 +8,24 @@
 The count column and the row of effective lengths are optional.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.files import Source
 from emcore.rnaseq.problem import Problem, read_names
 from emcore.tables import MISSING, Table, is_number, keyword, read_cells
 
 # Headings and row names, as `keyword` spells them.
-INDEX = {"", "unnamed0", "x", "index"}  # what R and pandas put over their row numbers
+INDEX = {"", "unnamed0", "index"}  # what R and pandas put over their row numbers
 READ = {"read", "reads", "readid", "readname", "class", "name", "id", "fragment"}
 COUNT = {"count", "counts", "readcount", "readcounts", "numreads"}
 LENGTH = {"effectivelength", "effectivelengths", "efflength", "efflen", "length", "lengths"}
 TOTAL = {"total", "totals", "sum"}
+FLAG = re.compile(r"[01]([.,]0*)?|[a-z]+", re.IGNORECASE)
 
 
 def read_table(source: Source) -> Problem:
@@ -65,19 +66,20 @@ def read_table(source: Source) -> Problem:
 
 
 def _first_data_column(table: Table) -> int:
-    """1 after a column of read names, 2 if row numbers come before those, and 0 if the reads have no names."""
-    headings = [keyword(name) for name in table.header]
-    numbered = headings[0] in INDEX and all(row[0].isdecimal() for row in table.rows)
-    if numbered and (headings[1] in READ or not all(_could_be_data(row[1]) for row in table.rows)):
-        return 2
-    if headings[0] in (READ | INDEX) - {"x"} or not all(_could_be_data(row[0]) for row in table.rows):
-        return 1
-    first = {keyword(row[0]) for row in table.rows}
-    return int(headings[0] not in COUNT and not first <= {"0", "1", "00", "10", "true", "false", *MISSING})
-
-
-def _could_be_data(cell: str) -> bool:
-    return is_number(cell) or cell.lower() in MISSING
+    """The column after the reads' names, which row numbers may precede. It is 0 if the reads have no names."""
+    first = 0
+    for j, heading in enumerate(map(keyword, table.header)):
+        cells = [row[j] for row in table.rows if row[j].lower() not in MISSING]
+        if heading in READ or 2 * sum(map(is_number, cells)) < len(cells):
+            return j + 1
+        # Numbers are names if they count the rows, or at least differ from row to row and are not just 0 and 1.
+        if len(set(cells)) < len(table.rows) or heading in COUNT:
+            break
+        if heading in INDEX or (j == 0 and not all(map(FLAG.fullmatch, cells))):
+            first = j + 1
+        else:
+            break
+    return first if table.header[0] else max(first, 1)
 
 
 def _check_header(table: Table, names: Sequence[str]) -> None:
@@ -88,6 +90,6 @@ def _check_header(table: Table, names: Sequence[str]) -> None:
         raise InputError("The table has no header. Add a first row that names the transcripts, such as read,A,B,C.")
 
 
-def _require(table: Table, rows: Sequence[int], columns: Sequence[int], valid: Floats, problem: str) -> None:
+def _require(table: Table, rows: Sequence[int], columns: Sequence[int], valid: np.ndarray, problem: str) -> None:
     for i, j in np.argwhere(~valid)[:1]:
         raise table.error(rows[i], columns[j], problem)
