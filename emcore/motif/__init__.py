@@ -1,25 +1,46 @@
 """Motif discovery: where in each sequence is the shared word?"""
 
+from emcore.motif.buckets import Trial, projection, projection_trial, trials_needed
+from emcore.motif.chance import Chance, chance_check, chance_motifs
 from emcore.motif.export import sites_tsv, to_jaspar, to_meme
 from emcore.motif.model import MotifModel, Params, Trace, trace
-from emcore.motif.planting import Planted, performance, plant
+from emcore.motif.optima import Ending, Optimum, judge, local_optima
+from emcore.motif.planting import Planted, oracle, performance, plant
 from emcore.motif.reading import read_sequences
+from emcore.motif.route import Found, Route, replay
+from emcore.motif.search import discover
 from emcore.motif.sequences import Sequences
 from emcore.motif.windows import Site, Windows
 
 __all__ = [
+    "Chance",
+    "Ending",
+    "Found",
     "MotifModel",
+    "Optimum",
     "Params",
     "Planted",
+    "Route",
     "Sequences",
     "Site",
     "Trace",
+    "Trial",
     "Windows",
+    "chance_check",
+    "chance_motifs",
+    "discover",
+    "judge",
+    "local_optima",
+    "oracle",
     "performance",
     "plant",
+    "projection",
+    "projection_trial",
     "read_sequences",
+    "replay",
     "sites_tsv",
     "to_jaspar",
     "to_meme",
     "trace",
+    "trials_needed",
 ]

@@ -21,6 +21,7 @@ from emcore.motif.sequences import Sequences, decode
 from emcore.motif.windows import Site, Windows
 
 MODELS = ("oops", "zoops", "tcm")
+MAX_ITER, TOL = 200, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,13 +151,17 @@ class MotifModel(em.Model[Params, Floats]):
     def sites(self, z: Floats) -> tuple[Site, ...]:
         return tuple(map(self.windows.site, self.chosen(z).tolist()))
 
+    @property
+    def null_background(self) -> Floats:
+        """The background if there were no sites: the data's own letter frequencies, or uniform."""
+        letters = self.on_both_strands(self.windows.letter_counts) + self.pseudocount
+        return normalised(letters if self.fit_background else np.ones_like(letters))
+
     def start(self, pwm: Floats) -> Params:
-        """A PWM with the usual start for the rest: the data's own letter frequencies, γ = .5, π = t / Σ m_i."""
+        """A PWM with the usual start for the rest: the null background, γ = .5, π = t / Σ m_i."""
         windows = self.windows
-        letters = self.on_both_strands(windows.letter_counts) + self.pseudocount
-        background = normalised(letters if self.fit_background else np.ones_like(letters))
         rate = {"oops": None, "zoops": 0.5, "tcm": min(len(windows.first) / len(windows), 0.5)}[self.kind]
-        return Params(frozen(pwm, pwm.dtype), frozen(background, pwm.dtype), rate)
+        return Params(frozen(pwm, pwm.dtype), frozen(self.null_background, pwm.dtype), rate)
 
     def checked(self, start: Params) -> Params:
         """A user's start, scaled to sum to 1 and with the usual rate if it has none."""
@@ -180,8 +185,8 @@ def trace(
     start: Params,
     model: str = "oops",
     pseudocount: float = 1.0,
-    max_iter: int = 200,
-    tol: float = 1e-6,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
     *,
     both_strands: bool = False,
     fit_background: bool = True,

@@ -8,8 +8,10 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import stable_random
 from emcore.errors import InputError
+from emcore.motif.model import MotifModel
 from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
-from emcore.motif.windows import Site
+from emcore.motif.windows import Site, Windows
+from emcore.motif.words import nearest
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,12 @@ def plant(
             sites.append(Site(i, start, "-" if reverse else "+"))
     sequences = Sequences.of((decode(row, alphabet) for row in codes), alphabet)
     return Planted(sequences, decode(word, alphabet), tuple(sites))
+
+
+def oracle(planted: Planted, both_strands: bool = False) -> tuple[Site, ...]:
+    """Told the consensus, pick each sequence's nearest window. Chance look-alikes keep this from being perfect."""
+    model = MotifModel(Windows.of(planted.sequences, len(planted.consensus), both_strands))
+    return model.sites(nearest(model, encode(planted.consensus, planted.sequences.alphabet), 0))
 
 
 def performance(planted: Iterable[Site], length: int, predicted: Iterable[Site], width: int) -> float:

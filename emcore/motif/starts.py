@@ -16,14 +16,35 @@ def word_pwm(codes: Ints, size: int) -> Floats:
     return np.where(np.eye(size, dtype=bool)[codes], 0.5, 0.5 / (size - 1))
 
 
-def from_word(model: MotifModel, word: str) -> Params:
+def word_codes(model: MotifModel, word: str) -> Ints:
+    """A user's word, checked and encoded."""
     alphabet, width = model.windows.alphabet, model.windows.width
     word = "".join(word.split()).upper()
     if len(alphabet) == 4:
         word = word.replace(*(("T", "U") if alphabet == RNA else ("U", "T")))
     if len(word) != width or not set(word) <= set(alphabet):
         raise InputError(f"The starting word must be W = {width} letters from {alphabet}. Change the word or W.")
-    return model.start(word_pwm(encode(word, alphabet), len(alphabet)))
+    return encode(word, alphabet)
+
+
+def from_word(model: MotifModel, word: str) -> Params:
+    return model.start(word_pwm(word_codes(model, word), len(model.windows.alphabet)))
+
+
+def bucket_pwm(model: MotifModel, members: Ints) -> Floats:
+    """The letter frequencies of some windows, with the background as a pseudocount."""
+    windows = model.windows
+    return normalised(np.eye(len(windows.alphabet))[windows.codes[members]].sum(axis=0) + model.null_background)
+
+
+def from_bucket(model: MotifModel, key: str) -> Params:
+    """PROJECTION's start: the windows that match a key such as "A..GT.C", in which a dot is any letter."""
+    codes = word_codes(model, key.replace(".", model.windows.alphabet[0]))
+    columns = [k for k, letter in enumerate("".join(key.split())) if letter != "."]
+    members = np.flatnonzero((model.windows.codes[:, columns] == codes[columns]).all(axis=1))
+    if not members.size:
+        raise InputError("No window of these sequences falls in the starting bucket. Run PROJECTION again.")
+    return model.start(bucket_pwm(model, members))
 
 
 def at_random(model: MotifModel, seed: int) -> Params:

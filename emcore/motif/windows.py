@@ -13,6 +13,8 @@ from emcore.arrays import Floats, Ints
 from emcore.errors import InputError, listed
 from emcore.motif.sequences import PROTEIN, Sequences, decode
 
+DENSE_CELLS = 30_000_000
+
 
 class Site(NamedTuple):
     sequence: int  # index
@@ -60,6 +62,11 @@ class Windows:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def only(self, kept: Ints) -> "Windows":
+        """Some of the windows, given in rising order."""
+        columns = (self.codes, self.sequence, self.start, self.reverse)
+        return Windows(self.sequences, self.both_strands, *(column[kept] for column in columns))
 
     @property
     def width(self) -> int:
@@ -113,18 +120,18 @@ class Windows:
     def _dense_one_hot(self) -> Floats:
         return np.eye(len(self.alphabet), dtype=np.float32)[self.codes].reshape(len(self), -1)
 
-    def _one_hot(self, batched: bool) -> Any:
-        """(M, W·A) 1 where a window has letter c in column k: sparse for one start, dense for a batch."""
-        return self._dense_one_hot if batched else self._sparse_one_hot
+    def _one_hot(self, values: Floats) -> Any:
+        """(M, W·A) 1 where a window has letter c in column k. Dense is faster in single precision, if it fits."""
+        fits = self.codes.size * len(self.alphabet) <= DENSE_CELLS
+        return self._dense_one_hot if fits and values.dtype == np.float32 else self._sparse_one_hot
 
     def score(self, table: Floats) -> Floats:
         """(…, W, A) → (…, M): Σ_k table[k, c], with c each window's k-th letter."""
-        flat = table.reshape(*table.shape[:-2], -1)
-        return flat @ self._one_hot(True).T if flat.ndim > 1 else self._one_hot(False) @ flat
+        return np.ascontiguousarray(table.reshape(*table.shape[:-2], -1) @ self._one_hot(table).T)
 
     def count(self, z: Floats) -> Floats:
         """(…, M) → (…, W, A): Σ z over the windows with letter c in column k."""
-        return (z @ self._one_hot(z.ndim > 1)).reshape(*z.shape[:-1], self.width, -1)
+        return np.ascontiguousarray(z @ self._one_hot(z)).reshape(*z.shape[:-1], self.width, -1)
 
     def sum_by_sequence(self, values: Floats) -> Floats:
         """(…, M) → (…, t)."""
@@ -139,9 +146,10 @@ class Windows:
         return np.repeat(values, self.per_sequence, axis=-1)
 
     def best_by_sequence(self, values: Floats) -> Ints:
-        """(M,) → (t,): each sequence's first window with the highest value."""
+        """(…, M) → (…, t): each sequence's first window with the highest value."""
         tops = np.flatnonzero(values == self.spread(self.max_by_sequence(values)))
-        return tops[np.searchsorted(tops, self.first)]
+        rows = np.arange(0, values.size, len(self)).reshape(*values.shape[:-1], 1)
+        return tops[np.searchsorted(tops, rows + self.first)] - rows
 
     def word(self, window: int) -> str:
         return decode(self.codes[window], self.alphabet)

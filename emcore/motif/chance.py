@@ -1,0 +1,73 @@
+"""Would sequences without a motif have given as good an answer?"""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from emcore.arrays import stable_random
+from emcore.errors import InputError
+from emcore.motif.model import MotifModel
+from emcore.motif.progress import Progress, part
+from emcore.motif.search import search
+from emcore.motif.sequences import Sequences
+from emcore.motif.windows import Windows
+from emcore.motif.words import check_mutations, within
+
+MARGIN = 3.0  # in evidence, so a factor of e³ = 20: the best of a few shuffles is not the best that chance can do
+MOST_SHUFFLES = 100
+
+
+@dataclass(frozen=True)
+class Chance:
+    score: float  # as Found.score
+    shuffled: tuple[float, ...]
+
+    @property
+    def verdict(self) -> Literal["beats chance", "too close to call", "no better than chance"]:
+        if self.score > max(self.shuffled) + MARGIN:
+            return "beats chance"
+        return "too close to call" if self.score > max(self.shuffled) else "no better than chance"
+
+
+def chance_check(
+    model: MotifModel,
+    mutations: int | None = None,
+    seed: int = 0,
+    shuffles: int = 5,
+    progress: Progress | None = None,
+) -> Chance:
+    """The score of the search on a model's sequences, and of the same search on shuffles of them."""
+    if not 1 <= shuffles <= MOST_SHUFFLES:
+        raise InputError(f"The number of shuffles must be from 1 to {MOST_SHUFFLES}.")
+    real, random, scores = model.windows, stable_random(seed), []
+    for i in range(shuffles + 1):
+        windows = Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) if i else real
+        stage = part(progress, i / (shuffles + 1), (i + 1) / (shuffles + 1))
+        scores.append(search(replace(model, windows=windows), mutations, seed, stage)[1])
+    part(progress)(1)
+    return Chance(scores[0], tuple(scores[1:]))
+
+
+def shuffled(sequences: Sequences, random: np.random.RandomState) -> Sequences:
+    """Each sequence's own letters in random order. Unknown letters stay, so the windows are in the same places."""
+    letters = np.array(list("".join(sequences.letters)))
+    known = sequences.codes < len(sequences.alphabet)
+    pieces = np.split(letters, sequences.offsets[1:-1])
+    for piece, movable in zip(pieces, np.split(known, sequences.offsets[1:-1]), strict=True):
+        piece[movable] = random.permutation(piece[movable])
+    return replace(sequences, letters=tuple("".join(piece.tolist()) for piece in pieces))
+
+
+def chance_motifs(t: int, n: int, length: int, mutations: int, size: int = 4) -> float:
+    """How many words are expected to be within d of a window in all t random sequences: 4^l (1 − (1 − q)^(n−l+1))^t.
+
+    >>> round(chance_motifs(20, 600, 13, 4), 1)
+    5.2
+    """
+    if not (t >= 1 and 1 <= length <= n):
+        raise InputError("t and l must be at least 1, and l at most n.")
+    check_mutations(mutations, length)
+    with np.errstate(divide="ignore", over="ignore"):
+        somewhere = -np.expm1((n - length + 1) * np.log1p(-within(length, mutations, size)))
+        return float(np.exp(length * np.log(size) + t * np.log(somewhere)))

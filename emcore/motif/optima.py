@@ -1,0 +1,124 @@
+"""Local optima: where EM ends from each of many starts."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from emcore import limits
+from emcore.arrays import Floats, stable_random
+from emcore.errors import InputError
+from emcore.motif import batch
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
+from emcore.motif.planting import Planted
+from emcore.motif.progress import Progress, part
+from emcore.motif.sequences import decode
+from emcore.motif.starts import word_codes
+from emcore.motif.windows import Site
+
+MOST_STARTS = 1000
+SAME = 0.02  # two endings are one optimum if no PWM value differs by more
+
+
+@dataclass(frozen=True, eq=False)
+class Ending:
+    """What em.run gives from starts.from_word(model, start)."""
+
+    start: str
+    objective: float
+    pwm: Floats
+    consensus: str
+    sites: tuple[Site, ...]
+    iterations: int
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    endings: tuple[Ending, ...]  # of the starts that reached it, highest first
+
+    @property
+    def best(self) -> Ending:
+        return self.endings[0]
+
+
+def local_optima(
+    model: MotifModel,
+    starts: int = 100,
+    seed: int = 0,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    *,
+    words: Iterable[str] = (),
+    progress: Progress | None = None,
+) -> tuple[Optimum, ...]:
+    """The distinct optima, highest first, from `words` and from `starts` words drawn from the data's own windows."""
+    if not 1 <= starts <= MOST_STARTS:
+        raise InputError(f"The number of starts must be from 1 to {MOST_STARTS:,}.")
+    if max_iter < 1 or not tol >= 0:
+        raise InputError("The number of iterations must be 1 or more, and the tolerance ε 0 or more.")
+    limits.check(max_iter, limits.ITERATIONS, "iterations")
+    windows = model.windows
+    drawn = map(windows.word, stable_random(seed).permutation(len(windows))[:starts])
+    given = (decode(word_codes(model, word), windows.alphabet) for word in words)
+    tried, endings = list(dict.fromkeys([*given, *drawn])), []
+    for block in batch.blocks(len(tried), len(windows), part(progress)):
+        stage = part(progress, block.start / len(tried), min(block.stop / len(tried), 1))
+        endings += converge(model, tried[block], max_iter, tol, stage)
+    groups: list[list[Ending]] = []
+    for ending in sorted(endings, key=lambda e: -e.objective):
+        # The reverse complement of a PWM is the same motif when both strands are searched.
+        forms = np.array([ending.pwm, ending.pwm[::-1, ::-1]][: 1 + windows.both_strands])
+        same = (g for g in groups if np.abs(forms - g[0].pwm).max(axis=(1, 2)).min() <= SAME)
+        if group := next(same, None):
+            group.append(ending)
+        else:
+            groups.append([ending])
+        part(progress)(1)
+    return tuple(Optimum(tuple(group)) for group in groups)
+
+
+def converge(model: MotifModel, words: Sequence[str], max_iter: int, tol: float, progress: Progress) -> list[Ending]:
+    """Run a batch, and take each start out of it when it stops."""
+    params = batch.from_words(model, np.array([word_codes(model, word) for word in words]), float)
+    running, endings = np.arange(len(words)), []
+
+    def ending(word: str, last: Params, z: Floats, iterations: int, converged: bool) -> Ending:
+        consensus = last.consensus(model.windows.alphabet)
+        return Ending(word, float(model.objective(last)), last.pwm, consensus, model.sites(z), iterations, converged)
+
+    for i in range(1, max_iter + 1):
+        z = batch.expected(model, params)
+        old, params = params, model.m_step(z)
+        settled = np.array([model.change(batch.take(old, b), batch.take(params, b)) < tol for b in range(len(z))])
+        for b in np.flatnonzero(settled | (i == max_iter)).tolist():
+            endings.append(ending(words[running[b]], batch.take(params, b), z[b], i, bool(settled[b])))
+        running, params = running[~settled], batch.take(params, np.flatnonzero(~settled))
+        progress(max(i / max_iter, len(endings) / len(words)))
+        if not running.size:
+            break
+    return endings
+
+
+def judge(planted: Planted, sites: Iterable[Site], width: int) -> Literal["right", "shifted", "wrong"]:
+    """Right if half the planted sites are found in place; shifted if half are found at one offset that overlaps.
+
+    A motif of another width is in place when the shorter of the two lies inside the longer.
+    """
+    length, sites = len(planted.consensus), tuple(sites)
+    offsets: Counter[tuple[int, bool]] = Counter()
+    true: dict[int, list[Site]] = {}
+    for site in planted.sites:
+        true.setdefault(site.sequence, []).append(site)
+    for site in sites:
+        for known in true.get(site.sequence, ()):
+            offset = site.start - known.start  # counted along the planted site's own strand
+            offset = offset if known.strand == "+" else length - width - offset
+            if -width < offset < length:
+                offsets[offset, site.strand == known.strand] += 1
+    if not offsets or 2 * max(offsets.values()) < len(planted.sites):
+        return "wrong"
+    (offset, _), _ = offsets.most_common(1)[0]
+    return "right" if min(0, length - width) <= offset <= max(0, length - width) else "shifted"

@@ -1,0 +1,138 @@
+"""A search's answer, and the short description from which its winning run is rebuilt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from emcore import em
+from emcore.arrays import Floats, frozen
+from emcore.errors import InputError
+from emcore.motif import starts, words
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace
+from emcore.motif.progress import Progress, part
+from emcore.motif.sequences import decode
+from emcore.motif.windows import Site
+
+MOST_SHIFTS = 8
+
+
+@dataclass(frozen=True)
+class Route:
+    """EM from a word; for each shift, a move and EM again; then, if there is a `polish`, a last move to its sites."""
+
+    start: str  # a word (starts.from_word) or, if it has dots, a bucket of PROJECTION (starts.from_bucket)
+    shifts: tuple[int, ...] = ()  # columns to the right; to the left if negative
+    polish: str = ""  # a consensus, whose nearest windows become the sites
+    mutations: int = 0  # in ZOOPS and TCM, only those within this many mismatches of `polish` do
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """The answer is where the trace ends."""
+
+    trace: Trace
+    route: Route
+    score: float  # what the search ranked by
+
+    @property
+    def model(self) -> MotifModel:
+        return cast(MotifModel, self.trace.model)
+
+    @property
+    def pwm(self) -> Floats:
+        return self.trace.params[-1].pwm
+
+    @property
+    def consensus(self) -> str:
+        return self.trace.params[-1].consensus(self.model.windows.alphabet)
+
+    @cached_property
+    def sites(self) -> tuple[Site, ...]:
+        z = self.trace.hidden(self.trace.steps[-1])
+        return self.model.sites(self.model.e_step(self.trace.params[-1]).hidden if z is None else z)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        notices = self.model.windows.notices
+        if unit := repeat_unit(self.consensus):
+            name = f"poly-{unit}" if len(unit) == 1 else unit * 2
+            notices += (f"The motif found is only a {name} repeat. Mask repeats as unknown letters to look past it.",)
+        if not self.sites:
+            notices += ("No window is likely to be a site of the motif found. Try another width, or OOPS.",)
+        return notices
+
+
+def repeat_unit(consensus: str) -> str:
+    """The one or two letters whose repeat makes up nine tenths of a consensus, if there are such.
+
+    >>> repeat_unit("AAAAAAGAAAAA"), repeat_unit("GAGAGAG"), repeat_unit("TATAAT")
+    ('A', 'GA', '')
+    """
+    for period in (1, 2):
+        phases = [consensus[i::period] for i in range(period)]
+        unit = "".join(max(phase, key=phase.count, default="") for phase in phases)
+        if sum(map(str.count, phases, unit)) >= max(0.9 * len(consensus), 3 + period):
+            return unit
+    return ""
+
+
+def shifted(params: Params, columns: int) -> Params:
+    """The motif moved along the sequences. The columns that enter know nothing yet, so they hold the background."""
+    pwm = np.roll(params.pwm, -columns, axis=0)
+    pwm[slice(-columns, None) if columns > 0 else slice(-columns)] = params.background
+    return replace(params, pwm=frozen(pwm, pwm.dtype))
+
+
+def replay(
+    model: MotifModel, route: Route, max_iter: int = MAX_ITER, tol: float = TOL, progress: Progress | None = None
+) -> Trace:
+    """The run that a route describes. With the search's own model, `max_iter` and `tol`, it ends on its answer."""
+    width = model.windows.width
+    if not (isinstance(route.start, str) and isinstance(route.polish, str) and isinstance(route.shifts, Sequence)):
+        raise InputError("The route of the search is damaged. Run the search again.")
+    if len(route.shifts) > MOST_SHIFTS or not all(isinstance(s, int) and 0 < abs(s) < width for s in route.shifts):
+        raise InputError(f"A route has at most {MOST_SHIFTS} shifts, each smaller than W. Run the search again.")
+    words.check_mutations(route.mutations, width)
+    polish = starts.word_codes(model, route.polish) if route.polish else None
+
+    reporting = Reporting(model, part(progress), max_iter * (1 + len(route.shifts)))
+    start = (starts.from_bucket if "." in route.start else starts.from_word)(model, route.start)
+    trace = em.run(reporting, start, max_iter, tol)
+    for shift in route.shifts:
+        distance = f"{abs(shift)} column{'s' * (abs(shift) > 1)} to the {'right' if shift > 0 else 'left'}"
+        note = f"EM cannot slide a motif sideways, so the search moves it {distance} and lets EM go on from there."
+        trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol)
+    if polish is not None:
+        z = frozen(words.nearest(model, polish, route.mutations))
+        rule = "each sequence's nearest window" if model.kind == "oops" else f"the windows within {route.mutations}"
+        note = (
+            "A free PWM also fits chance look-alikes, so the search takes its best-scoring word, "
+            f"{decode(polish, model.windows.alphabet)}, and makes {rule} the sites."
+        )
+        trace = trace.moved("Consensus polish", note, model.m_step(z), z)
+    return replace(trace, model=model)
+
+
+class Reporting(em.Model[Params, Floats]):
+    """A model that reports progress at each M-step."""
+
+    def __init__(self, model: MotifModel, progress: Progress, most: int) -> None:
+        self.model, self.progress, self.most, self.done = model, progress, most, 0
+
+    @property
+    def adjustments(self) -> Sequence[em.Adjustment[Floats]]:
+        return self.model.adjustments
+
+    def e_step(self, params: Params) -> em.Expectation[Floats]:
+        return self.model.e_step(params)
+
+    def m_step(self, hidden: Floats) -> Params:
+        self.done += 1
+        self.progress(self.done / self.most)
+        return self.model.m_step(hidden)
+
+    def change(self, old: Params, new: Params) -> float:
+        return self.model.change(old, new)

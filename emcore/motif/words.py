@@ -1,0 +1,49 @@
+"""A motif as one word: its sites are the windows within d mismatches of a consensus."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr
+
+from emcore.arrays import Floats, Ints
+from emcore.errors import InputError
+from emcore.motif.model import MotifModel
+from emcore.motif.windows import Windows
+
+
+def within(length: int, mutations: ArrayLike, size: int = 4) -> Floats:
+    """q: the probability that a random word is within d mismatches of a given one.
+
+    >>> print(within(2, [-1, 0, 1, 5]).round(4))
+    [0.     0.0625 0.4375 1.    ]
+    """
+    mutations = np.asarray(mutations)
+    return bdtr(np.clip(mutations, 0, length), length, 1 - 1 / size) * (mutations >= 0)
+
+
+def check_mutations(mutations: int, width: int) -> None:
+    if not (isinstance(mutations, int | np.integer) and 0 <= mutations < width):
+        raise InputError(f"d must be a whole number from 0 to {width - 1}, which is below the width.")
+
+
+def distinct(words: Ints) -> Ints:
+    """(B, W): the first of each word, in their order."""
+    rows = np.ascontiguousarray(words, dtype=np.uint8).view(f"V{words.shape[1]}").ravel()
+    return words[np.sort(np.unique(rows, return_index=True)[1])]
+
+
+def mismatches(windows: Windows, word: Ints) -> Floats:
+    """(W,) → (M,), or (B, W) → (B, M)."""
+    return windows.score(1 - np.eye(len(windows.alphabet), dtype=np.float32)[word])
+
+
+def nearest(model: MotifModel, word: Ints, mutations: int) -> Floats:
+    """Z = 1 at the word's sites: each sequence's nearest window in OOPS, and only those within d in the others."""
+    windows = model.windows
+    distance = mismatches(windows, word)
+    z = np.zeros(len(windows))
+    if model.kind == "tcm":
+        z[model.chosen((distance <= mutations) * (1 - distance / (2 * windows.width)))] = 1
+    else:
+        best = windows.best_by_sequence(-distance)
+        z[best if model.kind == "oops" else best[distance[best] <= mutations]] = 1
+    return z
