@@ -44,12 +44,15 @@ def read_bytes(source: Source, limit: int | None = None) -> bytes:
     if not data.startswith(GZIP):
         limits.check_bytes(len(data), limit)
         return data
-    unpacked = io.BytesIO()
+    packed, unpacked = io.BytesIO(data), io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(data)) as stream:
+        with gzip.open(packed) as stream:
             while block := stream.read(2**20):
                 unpacked.write(block)
-                limits.check_bytes(unpacked.tell(), limit, " once decompressed")
+                size = unpacked.tell()
+                if size > limit / 10:  # by now the rate is known: stop if it leads to twice the limit
+                    size = max(size, size * len(data) // packed.tell() // 2)
+                limits.check_bytes(size, limit, " once decompressed")
     except EOFError:
         raise InputError("This gzip file is truncated: it ends too early. Download or compress it again.") from None
     except (OSError, zlib.error):
@@ -90,7 +93,7 @@ def read_text(source: Source, limit: int | None = None) -> str:
     data = read_bytes(source, limit)
     for signature, kind in NOT_TEXT.items():
         if data.startswith(signature):
-            raise InputError(f"This file is {kind}, not plain text. Save its contents as plain text and use that.")
+            raise InputError(f"This file is {kind}, which EMstep cannot read here. Save its contents as plain text.")
     text = str(min(from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf), key=_doubt))
     if CONTROL.search(text[:4096]) or "\0" in text:
         raise InputError("This file is binary, not plain text. Save its contents as plain text and use that.")

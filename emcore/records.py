@@ -20,7 +20,8 @@ FORMATS = "Use FASTA, FASTQ, GenBank, or one sequence a line."
 
 FIRST_RECORD = re.compile(rf"^[{SPACES}]*(?:(?P<fasta>>)|(?P<fastq>@)|(?P<genbank>LOCUS\s))", re.MULTILINE)
 INDENT = re.compile(rf"\n[{SPACES}]+")
-COMMENT = re.compile(r"\n(?:[;#].*|(?:ORIGIN|//)[^\S\n]*(?=\n|\Z))")  # with the lines around a GenBank block
+# Comments, and the lines around pasted text or a GenBank block
+COMMENT = re.compile(r"\n(?:[;#`].*|(?:ORIGIN|//)[^\S\n]*(?=\n|\Z))")
 GENCODE = re.compile(r"([^|]*\d[^|]*)\|(?:[^|]*\|){2}")
 
 
@@ -53,6 +54,8 @@ def read_records(source: Source, most: int | None = None, what: str = "sequences
         else:
             limits.check(text.count("\nLOCUS") + 1, most, what)
             records = _genbank(text)
+        if re.search(r"^[ACGTUN]{20,}\s*$", title, re.IGNORECASE | re.MULTILINE):
+            raise InputError("A sequence comes before the first name. Put a line such as >name above it.")
         if title:
             records = records._replace(notices=(_skipped(title), *records.notices))
     limits.check(len(records.names), most, what)
@@ -79,7 +82,7 @@ def is_nucleic(letters: str) -> bool:
     >>> is_nucleic("GATTRYACA"), is_nucleic("GATTELACA")
     (True, False)
     """
-    others = letters.encode().translate(None, f"{BASES}?".encode())
+    others = letters.encode().translate(None, f"{BASES}{GAPS}?".encode())
     return len(others) <= len(letters) * (0.1 if others.translate(None, IUPAC.encode()) else 0.5)
 
 
@@ -137,9 +140,13 @@ def _genbank(text: str) -> Records:
         raise InputError("This GenBank file is truncated: its last record does not end with //. Copy all of it.")
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonParserWarning):
+            warnings.filterwarnings("error", "Expected sequence length")
             entries = list(GenBankScanner().parse_records(_lines(text), do_features=False))
-    except (ValueError, AssertionError, IndexError) as error:
-        raise InputError(f"This GenBank file is damaged ({_excerpt(str(error))}). Download it again.") from None
+    except (ValueError, AssertionError, IndexError, BiopythonParserWarning):
+        raise InputError(
+            "This GenBank file is damaged: lines are missing or out of shape. "
+            "Download it again, or use only the numbered lines below ORIGIN."
+        ) from None
     if empty := [entry.id for entry in entries if not entry.seq.defined]:
         raise InputError(f"The GenBank record {listed(empty)} has no sequence. Download it as FASTA or GenBank (full).")
     return _cleaned(tuple(entry.id for entry in entries), [str(entry.seq) for entry in entries])
@@ -149,8 +156,10 @@ def _bare_lines(text: str) -> Records:
     """One sequence a line. Lines whose numbers count their letters, as in a GenBank block, are one sequence."""
     lines = [line for line in map(str.strip, _without_comments(text).split("\n")) if line]
     parsed = [_bare_line(line) for line in lines]
-    nucleic = is_nucleic("".join(line[1] for line in parsed[len(parsed) // 2 :] if line))
-    title = next((i for i, line in enumerate(parsed) if line and (is_nucleic(line[1]) or not nucleic)), 0)
+    bases = [line if line and _could_be_bases(line[1]) else None for line in parsed]
+    if 2 * sum(len(line[1]) for line in bases if line) > sum(len(line[1]) for line in parsed if line):
+        parsed = bases  # among DNA, a line of other letters is a word
+    title = next((i for i, line in enumerate(parsed) if line), 0)
     sequences: list[list[str]] = []
     next_start, last_end = -1, -1
     for line, parts in zip(lines[title:], parsed[title:], strict=True):
@@ -166,6 +175,11 @@ def _bare_lines(text: str) -> Records:
     if len(sequences) == len(lines) - title > 1:
         notices.append("No line starts with >, so each line was read as a sequence of its own.")
     return records._replace(notices=(*notices, *records.notices))
+
+
+def _could_be_bases(letters: str) -> bool:
+    """A short line needs to be all bases: "DNA" and "DATA" are IUPAC codes too."""
+    return not letters.strip(BASES + GAPS) or (len(letters) > 4 and is_nucleic(letters))
 
 
 def _bare_line(line: str) -> tuple[int, str, int] | None:

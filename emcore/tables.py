@@ -12,7 +12,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from numbers import Real
 
 import numpy as np
 
@@ -34,7 +33,7 @@ NUMBER = {  # by decimal mark
     )
     for mark, other in (".,", ",.")
 }
-FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@].)", re.DOTALL)  # how one starts; a lone + or - is a strand
+FORMULA = re.compile(r"'*(?:\t|\s*[=+\-@].)", re.DOTALL)  # how one starts; a lone + or - is a strand
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,8 @@ class Table:
         """An error that names a cell and its value. `problem` completes the sentence and gives the fix."""
         cell = self.rows[row][column]
         holds = f"“{cell[:40]}”" if cell else "an empty cell"
-        return InputError(f"In row {self.row_numbers[row]}, column {self.header[column]}, {holds} {problem}")
+        where = f"In row {self.row_numbers[row]}, column {self.header[column] or column + 1}"
+        return InputError(f"{where}, {holds} {problem}")
 
     def _number(self, cell: str, empty: float | None) -> float:
         text = _plain(cell)
@@ -81,7 +81,7 @@ class Table:
             return TRUTH[text]
         marks = _decimal_marks(text)
         if ambiguous := AMBIGUOUS.fullmatch(text):
-            marks = "." if self.decimal_point and ambiguous[1] == "." else self._marks_in_use
+            marks = "".join(self._marks_in_use | ({ambiguous[1]} & {"."} if self.decimal_point else set()))
             if len(marks) != 1:
                 whole, fraction = text.replace(ambiguous[1], ""), text.replace(",", ".")
                 raise InputError(
@@ -93,10 +93,10 @@ class Table:
         raise InputError("is not a number. Correct it.")
 
     @cached_property
-    def _marks_in_use(self) -> str:
+    def _marks_in_use(self) -> set[str]:
         """The decimal marks of the cells that can be read only one way, names in the first column apart."""
         cells = set(chain.from_iterable(row[1:] for row in self.rows))
-        return "".join({_decimal_marks(_plain(cell)) for cell in cells} & {".", ","})
+        return {_decimal_marks(_plain(cell)) for cell in cells} & {".", ","}
 
 
 def keyword(name: str) -> str:
@@ -137,8 +137,10 @@ def read_cells(source: Source) -> Table:
         separator = _separator(text)
         grid, notices, decimal_point = _text_cells(text, separator), [], separator == ","
     clean = {cell: _unguarded(cell.strip()) for cell in set(chain.from_iterable(grid))}
-    cells = np.array([[clean[cell] for cell in row] for row in grid], dtype=object, ndmin=2)
+    cells = np.array([list(map(clean.__getitem__, row)) for row in grid], dtype=object, ndmin=2)
     filled = cells != ""
+    for row in np.flatnonzero(filled.sum(axis=1) == 1):
+        filled[row] &= not cells[row, 0].startswith(("#", "```"))  # a comment, or the fence around pasted text
     used = np.flatnonzero(filled.any(axis=1))
     if not used.size:
         raise InputError("The table is empty. Paste or upload a header row and at least one row below it.")
@@ -187,7 +189,8 @@ def _text_cells(text: str, separator: str) -> list[list[str]]:
 
     limits.check(text.count(separator) + text.count("\n"), limits.TABLE_CELLS, "cells")
     lines = text.rstrip().split("\n")
-    width = 1 + max(line.count(separator) for line in lines)
+    rows = re.sub(r'"[^"]*"', "", text).split("\n")  # a quoted cell can run over several lines
+    width = 1 + max(line.count(separator) for line in lines + rows)
     limits.check(width, limits.TABLE_COLUMNS, "columns")
     limits.check(width * len(lines), limits.TABLE_CELLS, "cells")
     try:
@@ -242,9 +245,9 @@ def write_table(header: Sequence[object], rows: Iterable[Sequence[object]], sep:
     """
 
     def written(cell: object) -> object:
-        if isinstance(cell, Real):
+        if isinstance(cell, float | int | np.number):  # 1.2340 cannot be taken for a thousand and more
             return f"{cell!s}0" if sep != "," and AMBIGUOUS.fullmatch(str(cell)) else cell
-        text = "" if cell is None else str(cell)
+        text = "" if cell is None else str(cell).replace("\r", "\n")
         return f"'{text}" if FORMULA.match(text) and not NUMBER["."].fullmatch(text.lower()) else text
 
     out = io.StringIO()
@@ -253,4 +256,4 @@ def write_table(header: Sequence[object], rows: Iterable[Sequence[object]], sep:
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+    return cell[1:].strip() if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -1,6 +1,5 @@
 """A user's sequences, made ready for motif discovery."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
@@ -12,6 +11,7 @@ from emcore.records import is_nucleic, read_records, short_names
 
 # From this length on, a sequence's own letters tell protein from DNA.
 TELLING_LENGTH = 30
+NEVER_BASES = "EFIJLOPQZ"  # one or two of these in DNA are slips; more are protein or prose
 
 
 def read_sequences(source: Source) -> Sequences:
@@ -39,17 +39,16 @@ def read_sequences(source: Source) -> Sequences:
 def _display_names(headers: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
     """Short, distinct names, and the notices that say what changed."""
     short = short_names(headers)
-    taken, uses = set(short), Counter[str]()
-    names, unnamed, repeated = [], [], []
+    taken, seen, last_suffix = set(short), {""}, dict[str, int]()
+    names, unnamed, repeated = [], list[str](), list[str]()
     for i, given in enumerate(short):
         name = stem = given or f"seq{i + 1}"
-        if not given or uses[given]:
+        if given in seen:
             while name in taken:
-                uses[stem] += 1
-                name = f"{stem}_{max(uses[stem], 2)}"
+                last_suffix[stem] = last_suffix.get(stem, 1) + 1
+                name = f"{stem}_{last_suffix[stem]}"
             (repeated if given else unnamed).append(name)
-        else:
-            uses[given] = 1
+        seen.add(given)
         taken.add(name)
         names.append(name)
     notices = []
@@ -66,13 +65,13 @@ def _alphabet(names: Sequence[str], letters: Sequence[str]) -> str:
     text = "".join(letters)
     nucleic = is_nucleic(text)
     if nucleic:
-        odd = [not is_nucleic(one) and len(set(one) & set("EFILPQ")) > 1 for one in letters]
+        odd = [sum(letter in one for letter in NEVER_BASES) > 1 + is_nucleic(one) for one in letters]
     else:
         odd = [len(one) >= TELLING_LENGTH and set("ACG") <= set(one) <= set("ACGTUN") for one in letters]
     if any(odd):
         raise InputError(
-            f"This mixes protein with DNA or RNA: {listed(compress(names, odd))} looks like "
-            f"{'protein or other text' if nucleic else 'DNA or RNA'}, unlike the rest. Keep one kind."
+            f"Unlike the rest, sequence {listed(compress(names, odd))} holds "
+            f"{'protein or other text' if nucleic else 'DNA or RNA, not protein'}. Keep one kind of sequence."
         )
     if not nucleic:
         return PROTEIN

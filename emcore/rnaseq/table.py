@@ -14,6 +14,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.files import Source
 from emcore.rnaseq.problem import Problem, read_names
@@ -24,8 +25,10 @@ INDEX = {"", "unnamed0", "index"}  # what R and pandas put over their row number
 READ = {"read", "reads", "readid", "readname", "class", "name", "id", "fragment"}
 COUNT = {"count", "counts", "readcount", "readcounts", "numreads"}
 LENGTH = {"effectivelength", "effectivelengths", "efflength", "efflen", "length", "lengths"}
+NOTE = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 TOTAL = {"total", "totals", "sum"}
-FLAG = re.compile(r"[01]([.,]0*)?|[a-z]+", re.IGNORECASE)
+FLAG = re.compile(r"[01]([.,]0*)?|[a-z]+", re.IGNORECASE)  # a cell that is 0 or 1, if it is a number
+SAMPLE = 1000  # the rows that a column is judged by
 
 
 def read_table(source: Source) -> Problem:
@@ -36,24 +39,27 @@ def read_table(source: Source) -> Problem:
     (('A', 'B'), array([100., 400.]), array([12.,  5.]))
     """
     table = read_cells(source)
-    first = _first_data_column(table)
-    labels = [row[first - 1] if first else "" for row in table.rows]
+    label_columns = _label_columns(table)
+    labels = [row[label_columns[-1]] if label_columns else "" for row in table.rows]
     kinds = list(map(keyword, labels))
     length_rows = [i for i, kind in enumerate(kinds) if kind in LENGTH]
-    count_columns = [j for j in table.find(*COUNT) if j >= first]
+    count_columns, note_columns = table.find(*COUNT), table.find(*NOTE)
     if len(length_rows) > 1 or len(count_columns) > 1:
         raise InputError("The table has two rows of lengths or two count columns. Keep one of each.")
     reads = [i for i, kind in enumerate(kinds) if kind not in LENGTH]
     notices = list(table.notices)
     if reads and kinds[reads[-1]] in TOTAL:
         notices.append(f"The last row, “{labels[reads.pop()]}”, was left out: it is a total, not a read.")
-    transcripts = [j for j in range(first, len(table.header)) if j not in count_columns]
+    notices += [f"The column “{table.header[j]}” was left out: it is not a transcript." for j in note_columns]
+    transcripts = sorted(set(range(len(table.header))) - {*label_columns, *count_columns, *note_columns})
     names = [table.header[j] for j in transcripts]
     _check_header(table, names)
 
     y = table.numbers(transcripts, reads, empty=0)
-    _require(table, reads, transcripts, np.isin(y, (0, 1)), "is not 0 or 1. Write 1 if the read fits, else 0.")
-    lengths, counts = np.ones((1, len(names))), np.ones((len(reads), 1))
+    fix = "Write 1 if the read fits, else 0." + " Name a row of lengths “effective length”." * (not length_rows)
+    _require(table, reads, transcripts, np.isin(y, (0, 1)), f"is not 0 or 1. {fix}")
+    lengths: Floats = np.ones((1, len(names)))
+    counts: Floats = np.ones((len(reads), 1))
     if length_rows:
         lengths = table.numbers(transcripts, length_rows)
         _require(table, length_rows, transcripts, lengths > 0, "is not a length. Give a number above 0.")
@@ -65,25 +71,27 @@ def read_table(source: Source) -> Problem:
     return replace(problem, notices=(*notices, *problem.notices))
 
 
-def _first_data_column(table: Table) -> int:
-    """The column after the reads' names, which row numbers may precede. It is 0 if the reads have no names."""
-    first = 0
+def _label_columns(table: Table) -> list[int]:
+    """Any columns of row numbers, then the column of the reads' names. It is empty if the reads have no names."""
+    named = table.find(*READ)[:1]
+    columns: list[int] = []
     for j, heading in enumerate(map(keyword, table.header)):
-        cells = [row[j] for row in table.rows if row[j].lower() not in MISSING]
+        cells = [row[j] for row in table.rows[:SAMPLE] if row[j].lower() not in MISSING]
+        if heading in COUNT | NOTE:
+            break
         if heading in READ or 2 * sum(map(is_number, cells)) < len(cells):
-            return j + 1
-        # Numbers are names if they count the rows, or at least differ from row to row and are not just 0 and 1.
-        if len(set(cells)) < len(table.rows) or heading in COUNT:
+            return [*columns, j]
+        # Numbers are labels if they differ from row to row and are not just 0 and 1.
+        counting = len(set(cells)) == min(len(table.rows), SAMPLE) and not all(map(FLAG.fullmatch, cells))
+        index = heading in INDEX if heading else j == 0
+        if not (index or (counting and (heading == "x" or (j == 0 and not named)))):  # R renames an index X
             break
-        if heading in INDEX or (j == 0 and not all(map(FLAG.fullmatch, cells))):
-            first = j + 1
-        else:
-            break
-    return first if table.header[0] else max(first, 1)
+        columns.append(j)
+    return columns + named
 
 
 def _check_header(table: Table, names: Sequence[str]) -> None:
-    if "" in names or (names and keyword(names[0]) in READ):
+    if "" in names or (not table.header[0] and any(keyword(name) in READ for name in names[:1])):
         raise InputError("A column has no name, or a row has more cells than the header. Give each column a name.")
     corner = keyword(table.header[0])
     if corner in LENGTH or (corner not in READ | INDEX and names and set(names[:-1] or names) <= {"0", "1"}):
