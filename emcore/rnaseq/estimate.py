@@ -112,10 +112,10 @@ def fit(problem: Problem, progress: Progress | None = None) -> Fit:
     >>> fit(slow).alpha.round(4)
     array([0.75, 0.25])
     """
-    counts, settled = maximise(problem.weights, problem.counts, progress)
+    counts, converged = maximise(problem.weights, problem.counts, progress)
     alpha = normalised(counts)
     rho, value = to_rho(alpha, problem.effective_lengths), float(log_likelihood(problem, alpha))
-    return Fit(problem, frozen(counts), frozen(alpha), frozen(rho), value, bool(settled.all()))
+    return Fit(problem, frozen(counts), frozen(alpha), frozen(rho), value, converged)
 
 
 def find_ridges(problem: Problem) -> tuple[Ridge, ...]:

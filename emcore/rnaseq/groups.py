@@ -21,6 +21,15 @@ def components(weights: sparse.csr_array) -> Ints:
     return connected_components(links, directed=False)[1]
 
 
+def distinct_rows(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints]:
+    """The distinct rows of a matrix of whole numbers, and which of them each row is, by a 64-bit hash."""
+    keys = np.random.default_rng(0).integers(2**64, size=matrix.shape[1], dtype=np.uint64)
+    hashes, which = np.unique(matrix @ keys, return_inverse=True)
+    example = np.empty(len(hashes), dtype=int)
+    example[which] = np.arange(len(which))
+    return matrix[example], which
+
+
 def groups(problem: Problem) -> Ints:
     """(K,) the group of each transcript, numbered from 0. A class without reads links nothing."""
     return components(problem.weights[problem.counts > 0])

@@ -52,14 +52,14 @@ class Path(NamedTuple):
 def accelerated_path(
     problem: Problem, start: ArrayLike | None = None, max_updates: int = 1000, tol: float = 1e-6
 ) -> Path:
-    """The path of `fit`'s accelerated EM, until a cycle changes no α by `tol`. Compare it with `trace`."""
+    """The path of `fit`'s accelerated EM, stopped by the rule of `trace`: EM would change no α by `tol`."""
     limits.check(max_updates, limits.ITERATIONS, "iterations")
     updates, path = [0], [start_params(problem, start).alpha]
-    for used, alpha in accelerated(problem, path[0]):
+    for used, alpha, change in accelerated(problem, path[0]):
         if used > max_updates:
             break
         updates.append(used)
         path.append(alpha)
-        if np.abs(alpha - path[-2]).max() < tol:
+        if change < tol:
             break
     return Path(np.array(updates), np.array(path), log_likelihood(problem, path))

@@ -7,7 +7,7 @@ and every count, α and ρ takes its least and greatest value at one of the ridg
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
 
@@ -15,15 +15,15 @@ import numpy as np
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints
-from emcore.rnaseq.groups import components
+from emcore.rnaseq.groups import components, distinct_rows
 from emcore.rnaseq.model import responsibilities
 from emcore.rnaseq.problem import Problem
 
 FLAT = 2e-6  # a singular value this small is 0; salmon rounds its weights to six digits
 NARROWEST = 1e-3  # reads; a shorter range is one point
-MOST_TANGLED = 1500  # transcripts in one matrix to decompose
 MOST_CORNERS = 2000  # to try one by one
-MOST_PROGRAMS = 1000  # linear programs for one problem, at about 2 ms each
+BUDGET = 2e10  # arithmetic operations for one problem, a few seconds' worth; what they do not cover is unchecked
+PROGRAM = 2e7  # about what a small linear program costs
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,9 @@ def tangles(problem: Problem, counts: Floats) -> Iterator[tuple[Ints, sparse.coo
     loose = np.flatnonzero((counts > NARROWEST) | (factor > 1 - 1e-4))
     weights = problem.weights[problem.counts > 0][:, loose]
     # A class with one loose transcript pins it, which can leave another class with one.
-    while (single := np.diff(weights.indptr) == 1).any():
+    for _ in range(50):
+        if not (single := np.diff(weights.indptr) == 1).any():
+            break
         free = np.bincount(weights[single].indices, minlength=len(loose)) == 0
         loose, weights = loose[free], weights[np.diff(weights.indptr) > 1][:, free]
     weights = weights[np.diff(weights.indptr) > 0]
@@ -68,11 +70,9 @@ def tangles(problem: Problem, counts: Floats) -> Iterator[tuple[Ints, sparse.coo
     row_label = label[weights.indices[weights.indptr[:-1]]]
     columns, rows = np.argsort(label, kind="stable"), np.argsort(row_label, kind="stable")
     cells = weights[rows][:, columns].tocoo()
-    edges = [
-        np.searchsorted(np.sort(of), np.arange(label.max() + 2))
-        for of in (label, row_label, row_label[rows][cells.row])
-    ]
-    for (k0, f0, i0), (k1, f1, i1) in zip(np.transpose(edges)[:-1], np.transpose(edges)[1:], strict=True):
+    labels = np.arange(label.max() + 2)
+    edges = [np.searchsorted(of, labels) for of in (label[columns], row_label[rows], row_label[rows][cells.row])]
+    for (k0, f0, i0), (k1, f1, i1) in pairwise(np.transpose(edges).tolist()):
         where = (cells.row[i0:i1] - f0, cells.col[i0:i1] - k0)
         yield loose[columns[k0:k1]], sparse.coo_array((cells.data[i0:i1], where), shape=(f1 - f0, k1 - k0))
 
@@ -117,35 +117,58 @@ def extreme_corners(counts: Floats, directions: Floats, lengths: Floats, other_m
     return np.array(corners)
 
 
+def twins(weights: sparse.coo_array) -> list[Ints]:
+    """Each set of columns that are exactly alike."""
+    columns = weights.T.tocsr()
+    columns.data = columns.data.view(np.uint64)
+    which = distinct_rows(columns)[1]
+    order = np.argsort(which, kind="stable")
+    return [same for same in np.split(order, 1 + np.flatnonzero(np.diff(which[order]))) if len(same) > 1]
+
+
 def survey(problem: Problem, counts: Floats) -> Survey:
     """The ridges through `counts`, a maximum of the likelihood."""
-    lengths, programs = problem.effective_lengths, 0
+    lengths, budget = problem.effective_lengths, BUDGET
     molecules = float((counts / lengths).sum())
     found: list[tuple[Ints, Floats, bool]] = []
     unchecked: list[int] = []
-    for tangle, cells in tangles(problem, counts):
-        if len(tangle) > MOST_TANGLED or cells.shape[0] > 10 * MOST_TANGLED:
+
+    def affordable(cost: float) -> bool:
+        nonlocal budget
+        if cost > max(budget, 1e5):  # tiny jobs are always done
+            return False
+        budget -= cost
+        return True
+
+    def keep(k: Ints, corners: Floats, same: bool) -> None:
+        wide = np.ptp(corners, axis=0) > NARROWEST * min(problem.n_reads, 1)
+        if wide.any():
+            found.append((k[wide], np.maximum(corners[:, wide], 0), same))
+
+    def keep_identical(k: Ints) -> None:
+        keep(k, np.eye(len(k)) * counts[k].sum(), True)
+
+    for tangle, cells in sorted(tangles(problem, counts), key=lambda pair: len(pair[0])):
+        if not affordable(len(tangle) ** 2 * (4 * len(tangle) + cells.shape[0])):
             unchecked.extend(tangle)
+            for same in twins(cells):
+                if affordable(len(same) ** 2 * 1000):
+                    keep_identical(tangle[same])
             continue
         weights = cells.toarray()
         for inside, directions in independent(flat_directions(weights)):
-            k = tangle[inside]
-            same = bool(np.ptp(weights[:, inside], axis=1).max() <= FLAT * weights.max())
-            if same:
-                corners = np.eye(len(k)) * counts[k].sum()
-            elif not directions.size:
+            k, (size, dimensions) = tangle[inside], directions.shape
+            if (np.ptp(weights[:, inside], axis=1) <= FLAT * weights.max(axis=1)).all():
+                keep_identical(k)
+            elif not dimensions:
                 continue
-            elif comb(*directions.shape) <= MOST_CORNERS:
-                corners = all_corners(counts[k], directions)
-            elif programs + 4 * len(k) <= MOST_PROGRAMS:
-                programs += 4 * len(k)
-                corners = extreme_corners(counts[k], directions, lengths[k], molecules - counts[k] @ (1 / lengths[k]))
+            elif (ways := comb(size, dimensions)) <= MOST_CORNERS and affordable(30 * ways * dimensions**3):
+                keep(k, all_corners(counts[k], directions), False)
+            elif affordable(4 * size * (PROGRAM + 100 * size * dimensions**2)):
+                others = molecules - counts[k] @ (1 / lengths[k])
+                keep(k, extreme_corners(counts[k], directions, lengths[k], others), False)
             else:
                 unchecked.extend(k)
-                continue
-            wide = np.ptp(corners, axis=0) > NARROWEST * min(problem.n_reads, 1)
-            if wide.any():
-                found.append((k[wide], np.maximum(corners[:, wide], 0), same))
     return Survey(with_ranges(problem, counts, found), np.array(unchecked, dtype=int))
 
 

@@ -1,0 +1,25 @@
+"""The built-in real gene."""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from emcore.paths import ASSETS
+from emcore.rnaseq.annotation import read_gtf
+from emcore.rnaseq.gene import Blocks
+from emcore.rnaseq.kmers import pseudoalign
+from emcore.rnaseq.problem import Problem
+
+
+class Gene(NamedTuple):
+    problem: Problem
+    exons: tuple[Blocks, ...]  # of each isoform, along the gene's exons laid end to end
+
+
+@cache
+def ugt3a2() -> Gene:
+    """The three isoforms of human UGT3A2, with simulated 50-base reads."""
+    folder = ASSETS / "examples"
+    problem = pseudoalign(folder / "ugt3a2.fa", folder / "ugt3a2-reads.fa.gz")
+    class_names = tuple("+".join(problem.names[k] for k in row) for row in problem.weights.tolil().rows)
+    return Gene(replace(problem, class_names=class_names), read_gtf(folder / "ugt3a2.gtf").gene(problem.names))

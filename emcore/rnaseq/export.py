@@ -1,0 +1,18 @@
+"""Estimates in the format of salmon's quant.sf."""
+
+import numpy as np
+
+from emcore.rnaseq.estimate import Fit
+from emcore.tables import write_table
+
+
+def quant_sf(fit: Fit) -> str:
+    """Tab-separated estimates. If the data cannot decide some counts, four more columns give the equally good range."""
+    problem = fit.problem
+    header = ["Name", "Length", "EffectiveLength", "TPM", "NumReads"]
+    columns = [problem.effective_lengths, 1e6 * fit.rho, fit.counts]
+    if fit.ridges:
+        header += ["TPMLow", "TPMHigh", "NumReadsLow", "NumReadsHigh"]
+        columns += [*(1e6 * fit.ranges("rho").T), *fit.ranges("counts").T]
+    lengths = [int(length) if length.is_integer() else length for length in problem.lengths.tolist()]
+    return write_table(header, zip(problem.names, lengths, *np.round(columns, 6).tolist(), strict=True), sep="\t")

@@ -1,0 +1,177 @@
+"""Pseudoalignment: a read fits the transcripts that hold all of its 31-mers, on either strand.
+
+31-mers that are in no transcript, such as those over a sequencing error, say nothing and are passed over.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from scipy import sparse
+
+from emcore import limits
+from emcore.arrays import Ints, frozen
+from emcore.errors import InputError, listed
+from emcore.files import Source
+from emcore.records import is_nucleic, read_records, short_names
+from emcore.rnaseq.groups import distinct_rows
+from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, weights_of
+from emcore.rnaseq.squarem import Progress
+
+K = 31
+MOST_BASES = 50_000_000  # in the transcripts; indexing takes about 50 bytes a base
+BATCH = 250_000  # bases at a time, few enough for the processor's cache
+CODES = bytes({"A": 0, "C": 1, "G": 2, "T": 3, "U": 3}.get(chr(byte), 4) for byte in range(256))
+
+
+def batches(lengths: Ints) -> Iterator[slice]:
+    """Runs of sequences with about BATCH bases in all."""
+    cuts = [0, *(1 + np.flatnonzero(np.diff(np.cumsum(lengths) // BATCH))), len(lengths)]
+    return map(slice, cuts[:-1], cuts[1:])
+
+
+def packed(codes: Ints) -> Ints:
+    """The 31-mer at each position, at two bits a base. Each pass joins two words into one twice as long."""
+    for size, dtype in (1, np.uint8), (2, np.uint8), (4, np.uint16), (8, np.uint32), (16, np.uint64):
+        codes = codes[:-size].astype(dtype) << 2 * size | codes[size:]
+    return codes >> 2
+
+
+def kmers(sequences: Sequence[str], lengths: Ints) -> tuple[Ints, Ints]:
+    """Every 31-mer without an unknown base, as the lesser of its two strands, and the sequence that it is in."""
+    codes = np.frombuffer(f"N{'N'.join(sequences)}N".encode("ascii", "replace").translate(CODES), np.uint8)
+    unknown = np.cumsum(codes == 4, dtype=np.int32)
+    starts = np.flatnonzero(unknown[K:] == unknown[:-K])  # counted from after the first N
+    if not starts.size:
+        return np.empty(0, np.uint64), np.empty(0, np.int32)
+    forward, reverse = packed(codes[1:] & 3), packed(~codes[-2::-1] & 3)[::-1]
+    owner = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths + 1)
+    return np.minimum(forward, reverse)[starts], owner[starts]
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    words: Ints  # (W,) the transcripts' 31-mers, sorted
+    word_set: Ints  # (W,) each one's row of `sets`
+    sets: sparse.csr_array  # (S, K) the transcripts that hold a 31-mer
+
+    @classmethod
+    def of(cls, transcripts: Sequence[str], lengths: Ints) -> "Index":
+        parts = [(part.start, *kmers(transcripts[part], lengths[part])) for part in batches(lengths)]
+        words = np.concatenate([found for _, found, _ in parts])
+        owner = np.concatenate([owner + int(first) for first, _, owner in parts])
+        del parts
+        if not words.size:
+            raise InputError(f"No transcript has {K} bases in a row without an unknown one. Check the transcript file.")
+        order = words.argsort()
+        words, owner = words[order], owner[order]
+        new = np.concatenate([[True], words[1:] != words[:-1]])
+        word = np.cumsum(new, dtype=np.int32) - 1
+        sets, word_set = distinct_rows(incidence(word, owner, (word[-1] + 1, len(lengths))))
+        return cls(words[new], word_set.astype(np.int32), sets.astype(np.int32))
+
+    def classes(self, reads: Sequence[str], lengths: Ints) -> Iterator[tuple[bytes, int]]:
+        """The sets of transcripts that reads fit, as int32 bytes, each with a number of reads."""
+        words, read = kmers(reads, lengths)
+        order = words.argsort()  # a search for sorted words stays in the cache
+        place = np.empty_like(order)
+        place[order] = np.searchsorted(self.words[:-1], words[order])
+        known = self.words[place] == words
+        met = incidence(read[known], self.word_set[place[known]], (len(reads), self.sets.shape[0]))
+        kinds, kind = distinct_rows(met)
+        # A transcript is in the intersection when it is in as many sets as the read has met.
+        fits = kinds.astype(np.int32) @ self.sets
+        fits.data = fits.data == np.repeat(np.diff(kinds.indptr), np.diff(fits.indptr))
+        fits.eliminate_zeros()
+        fits.sort_indices()
+        members, edges = fits.indices.astype(np.int32).tobytes(), (4 * fits.indptr).tolist()
+        for start, end, reads_of_kind in zip(edges[:-1], edges[1:], np.bincount(kind).tolist(), strict=True):
+            if end > start:
+                yield members[start:end], reads_of_kind
+
+
+def nucleotides(source: Source, most: int, what: str) -> tuple[Sequence[str], Sequence[str], Ints, tuple[str, ...]]:
+    """Names, letters, lengths and notices. An error says which of the two files it is about."""
+    try:
+        names, letters, notices = read_records(source, most, what)
+    except InputError as error:
+        raise InputError(f"In the {what}: {error}") from None
+    if not is_nucleic("".join(letters[:1000])):
+        raise InputError(f"The {what} look like protein. Give their DNA or RNA sequences.")
+    return names, letters, np.fromiter(map(len, letters), int, len(letters)), notices
+
+
+def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = None) -> Problem:
+    """The problem that transcripts and single-end reads pose. `progress` is told the share that is done."""
+    names, letters, lengths, about_transcripts = nucleotides(transcripts, limits.TRANSCRIPTS, "transcripts")
+    if lengths.sum() > MOST_BASES:
+        raise InputError(
+            f"EMstep pseudoaligns to at most {MOST_BASES:,} bases of transcripts, and these have {lengths.sum():,}. "
+            "Use fewer, or run salmon or kallisto and load its output."
+        )
+    if "" in names:
+        raise InputError(f"Transcript {names.index('') + 1} has no name. Write one after its >.")
+    names = short_names(names)
+    check_distinct(names)
+    _, read_letters, read_lengths, about_reads = nucleotides(reads, limits.READS, "reads")
+    usable = read_lengths[read_lengths >= K]
+    if not usable.size:
+        raise InputError(f"Every read is shorter than {K} bases, so none can be matched. Use longer reads.")
+    notices = [*about_transcripts, *about_reads]
+    read_length = round(float(usable.mean()))
+    if usable.min() < usable.max():
+        notices.append(
+            f"The reads have {usable.min():,} to {usable.max():,} bases. "
+            f"Effective lengths use the mean, {read_length:,}."
+        )
+
+    long = lengths >= read_length
+    if not long.any():
+        raise InputError(
+            f"Every transcript is shorter than the reads, which have {read_length:,} bases. "
+            "Check that the two files are not swapped."
+        )
+    if not long.all():
+        notices.append(f"Left out for being shorter than the reads: {listed(compress(names, ~long), most=20)}.")
+        names, letters, lengths = tuple(compress(names, long)), tuple(compress(letters, long)), lengths[long]
+
+    index, total, done = Index.of(letters, lengths), lengths.sum() + read_lengths.sum(), lengths.sum()
+    classes: Counter[bytes] = Counter()
+    for part in batches(read_lengths):
+        for members, number in index.classes(read_letters[part], read_lengths[part]):
+            classes[members] += number
+        done += read_lengths[part].sum()
+        if progress:
+            progress(float(done / total))
+    if not classes:
+        raise InputError(
+            f"None of the {len(read_lengths):,} reads matches these transcripts. "
+            "Check that the reads are RNA-seq from the same species, and that the transcripts include their genes."
+        )
+
+    unmatched, too_short = len(read_lengths) - classes.total(), len(read_lengths) - len(usable)
+    if unmatched:
+        notices.append(
+            f"{unmatched:,} of {len(read_lengths):,} reads ({unmatched / len(read_lengths):.1%}) matched no transcript"
+            + (f", including {too_short:,} with under {K} bases." if too_short else ".")
+        )
+    if twins := identical(names, letters):
+        notices.append(f"Kept although their sequences are identical: {listed(' = '.join(same) for same in twins)}.")
+    sets, counts = zip(*classes.most_common(), strict=True)
+    effective = effective_lengths(names, lengths.astype(float), read_length)
+    weights = weights_of(np.array([len(s) // 4 for s in sets]), np.frombuffer(b"".join(sets), np.int32), effective)
+    return Problem(names, frozen(lengths), effective, weights, frozen(counts), (), tuple(notices), unmatched=unmatched)
+
+
+def identical(names: Sequence[str], letters: Sequence[str]) -> list[list[str]]:
+    """The names of each set of transcripts with one sequence."""
+    named = defaultdict(list)
+    for name, sequence in zip(names, letters, strict=True):
+        named[sequence].append(name)
+    return [same for same in named.values() if len(same) > 1]
