@@ -1,0 +1,66 @@
+// The scripts in this folder are joined in the order of their names, and share one scope.
+// They draw what Python sends and do no statistics. docs/architecture.md describes the payloads.
+
+/** Ways to draw a payload, by its `kind`: (element, payload, host) => {destroy}. */
+const kinds = {};
+
+/** An element. Strings among the children become text, never markup. */
+function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== null && value !== undefined && value !== false) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter((child) => child !== null && child !== undefined));
+  return element;
+}
+
+function icon(path) {
+  const holder = h("span", { class: "em-icon", "aria-hidden": "true" });
+  holder.innerHTML = `<svg viewBox="0 0 24 24"><path d="${path}"/></svg>`;
+  return holder;
+}
+
+/** A number that Python has already rounded. */
+function numberText(value) {
+  if (value === null) return "";
+  const size = Math.abs(value);
+  return (size && (size < 1e-4 || size >= 1e7) ? value.toExponential() : String(value)).replace(/^-/, "−");
+}
+
+/** A payload from its JSON, gzipped and in base64. */
+function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+/** Change the address without a reload or a new history entry; null removes a part. */
+function writeAddress(parts) {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(parts)) {
+    if (value === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, value);
+  }
+  if (url.href !== location.href) history.replaceState(history.state, "", url);
+}
+
+/** Draw a payload. `host` holds what the surrounding page offers; every part of it is optional. */
+function mount(element, payload, host = {}) {
+  element.classList.add("emstep");
+  return kinds[payload.kind](element, payload, host);
+}
+
+/** Markup that Python built and escaped. */
+kinds.html = (element, payload) => {
+  element.innerHTML = `<div class="em-prose">${payload.html}</div>`;
+  return { destroy() {} };
+};
+
+/** In a static page, draw every element that carries a payload. */
+async function mountAll() {
+  for (const element of document.querySelectorAll("[data-emstep]")) {
+    mount(element, await unpack(element.dataset.emstep), { step: Number(element.dataset.step ?? 0) });
+  }
+}
+
+window.EMstep = { mount, mountAll, unpack, writeAddress };

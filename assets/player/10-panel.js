@@ -1,0 +1,194 @@
+// One panel: a titled Plotly figure, its frames, and its numbers as a table.
+
+const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, typesetMath: false, doubleClick: false };
+const DESIGN_FONT = 14; // Python gives margins for text of this size
+
+/** A copy of a figure, with the page's own colours in place of "var(--em-…)". */
+function themed(figure, element) {
+  const probe = element.appendChild(h("span", { hidden: "" }));
+  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }), known = {};
+  const resolve = (value) => {
+    if (Array.isArray(value)) return value.map(resolve);
+    if (typeof value !== "string" || !value.startsWith("var(")) return value;
+    if (known[value]) return known[value];
+    probe.style.color = value;
+    pixel.fillStyle = getComputedStyle(probe).color; // Plotly reads rgb(), but not the color() that a mix computes to
+    pixel.fillRect(0, 0, 1, 1);
+    return (known[value] = `rgb(${pixel.getImageData(0, 0, 1, 1).data.slice(0, 3).join(",")})`);
+  };
+  const copy = JSON.parse(JSON.stringify(figure), (key, value) => (key.includes("color") ? resolve(value) : value));
+  probe.remove();
+  return copy;
+}
+
+/** A copy of `object` with the value at a dotted path replaced. */
+function patched(object, path, value) {
+  const [key, ...rest] = path.split(".");
+  return { ...object, [key]: rest.length ? patched(object[key] ?? {}, rest.join("."), value) : value };
+}
+
+/** A letter's outline, stretched into each of its boxes: [bottom, top] at x = 1, 2, … */
+function glyphs(outline, boxes) {
+  const x = [], y = [];
+  boxes.forEach(([bottom, top], column) => {
+    if (top - bottom < 0.004) return;
+    for (const polygon of outline) {
+      for (const [u, v] of [...polygon, polygon[0]]) {
+        x.push(column + 0.5 + u);
+        y.push(bottom + v * (top - bottom));
+      }
+      x.push(null);
+      y.push(null);
+    }
+  });
+  return { x, y };
+}
+
+function traceAt(trace, patch, frame) {
+  const index = patch.at?.[frame] ?? frame;
+  if (patch.grow) return { ...trace, x: trace.x.slice(0, index + 1), y: trace.y.slice(0, index + 1) };
+  const value = patch.frames[index];
+  if (patch.outline) return { ...trace, ...glyphs(patch.outline, value) };
+  return patched(trace, patch.key, patch.pick?.map((i) => value[i]) ?? value);
+}
+
+/** A curve's end as a trace of its own, so that a long run draws one dot and not hundreds. */
+function withEnds(data, patches) {
+  const ends = [];
+  for (const patch of patches.filter((p) => p.grow)) {
+    const { x, y } = data[patch.trace];
+    ends.push({ ...data[patch.trace], mode: "markers+text", x: x.slice(-1), y: y.slice(-1), showlegend: false });
+  }
+  return [...data, ...ends];
+}
+
+function tableOf({ table: spec, patches }, frame, onCell) {
+  const rows = spec.values ?? (spec.frames ?? patches[0].frames)[frame];
+  const cell = (value, row, column) => {
+    const text = typeof value === "number" ? numberText(value / (spec.scale ?? 1)) : (value ?? "");
+    if (!spec.cell || !onCell || text === "") return h("td", {}, text);
+    return h("td", {}, h("button", { onclick: () => onCell(`${spec.cell}:${row}:${column}`) }, text));
+  };
+  return h(
+    "table",
+    {},
+    h("thead", {}, h("tr", {}, [spec.corner, ...spec.columns].map((name) => h("th", { scope: "col" }, name)))),
+    h("tbody", {}, rows.slice(0, spec.grow ? frame + 1 : Infinity).map((values, row) =>
+      h("tr", {}, h("th", { scope: "row" }, spec.rows[row]), values.map((value, column) => cell(value, row, column))))),
+  );
+}
+
+function makePanel(spec, { onCell, onPoint }) {
+  const readout = h("span", { class: "em-readout" });
+  const plot = h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
+  const table = h("div", { class: "em-table", hidden: "", tabindex: 0, role: "group", "aria-label": spec.title });
+  const toggle = h(
+    "button",
+    { class: "em-quiet", "aria-pressed": "false", "aria-label": `${spec.title}: show as a table`, title: "Show the numbers",
+      onclick: () => {
+        table.hidden = !table.hidden;
+        plot.style.visibility = table.hidden ? "" : "hidden";
+        toggle.setAttribute("aria-pressed", !table.hidden);
+        fillTable();
+      } },
+    icon("M3 4h18v16H3zm2 5v3.5h6V9zm8 0v3.5h6V9zm-8 5.5V18h6v-3.5zm8 0V18h6v-3.5z"),
+  );
+  const body = h("div", { class: "em-body" }, plot, table);
+  const element = h(
+    "section",
+    { class: "em-panel", "data-panel": spec.id, style: `--area: ${spec.id}` },
+    h("header", { title: spec.hint }, h("strong", {}, spec.title), readout, toggle),
+    body,
+  );
+  let base = null, size = "", frame = 0, outlined = null, drawn = null;
+
+  const fillTable = () => table.hidden || table.replaceChildren(tableOf(spec, frame, onCell));
+
+  /** Fit the figure to the room and the text size that the page gives it. */
+  function prepare() {
+    const style = getComputedStyle(element), font = parseFloat(style.fontSize) * 0.9;
+    base = themed(spec.figure, element);
+    const layout = Object.assign(base.layout, { width: body.clientWidth, height: body.clientHeight });
+    layout.font = { ...layout.font, size: font, family: style.fontFamily };
+    for (const side of "lrtb") layout.margin[side] *= font / DESIGN_FONT;
+    for (const trace of base.data.filter((t) => t.meta?.characters)) {
+      const { l, r, t, b } = layout.margin, { rows, columns, characters } = trace.meta;
+      const room = Math.min((layout.height - t - b) / rows / 1.05, (layout.width - l - r) / columns / (0.5 * characters + 0.3));
+      if (room < 7.5) trace.texttemplate = "";
+      trace.textfont = { size: Math.min(room, font * 1.15) };
+    }
+    drawn = null;
+  }
+
+  function outline() {
+    const [prefix, row, column] = (outlined ?? "").split(":");
+    const trace = base.data.find((t) => t.type === "heatmap" && t.meta.cell === prefix);
+    if (!trace) return [];
+    const x = trace.x0 + column * trace.dx, color = base.layout.font.color;
+    return [{ type: "rect", x0: x - trace.dx / 2, x1: x + trace.dx / 2, y0: row - 0.5, y1: +row + 0.5, line: { color, width: 2.5 } }];
+  }
+
+  function draw() {
+    if (!body.clientWidth) return;
+    if (!base) prepare();
+    const shapes = outline(), key = `${frame} ${JSON.stringify(shapes)}`;
+    if (key === drawn) return;
+    drawn = key;
+    const data = [...base.data];
+    for (const patch of spec.patches) data[patch.trace] = traceAt(data[patch.trace], patch, frame);
+    const fresh = !plot.data;
+    Plotly.react(plot, withEnds(data, spec.patches), { ...base.layout, shapes: [...(base.layout.shapes ?? []), ...shapes] }, PLOT_CONFIG);
+    if (fresh) plot.on("plotly_click", ({ points: [point] }) => clicked(point));
+  }
+
+  function clicked(point) {
+    const { cell, report } = point.data.meta ?? {};
+    if (report) onPoint?.(point.customdata);
+    else if (cell) onCell?.(point.data.type === "heatmap" ? `${cell}:${point.pointIndex.join(":")}` : cell);
+    else if (typeof point.customdata === "string") onCell?.(point.customdata);
+  }
+
+  const refit = () => {
+    base = null;
+    draw();
+  };
+  const watcher = new ResizeObserver(() => {
+    const now = `${body.clientWidth} ${body.clientHeight}`;
+    if (now === size) return;
+    size = now;
+    if (!base || `${base.layout.width} ${base.layout.height}` !== now) refit();
+  });
+  watcher.observe(body);
+  // A change of theme changes the text colour, which the style sheet turns into an event.
+  element.addEventListener("transitionend", (event) => event.target === element && event.propertyName === "color" && refit());
+
+  return {
+    element,
+    spec,
+    label(next) {
+      readout.textContent = spec.readout?.[next] ?? "";
+    },
+    show(next, cell) {
+      const moved = next !== frame;
+      [frame, outlined] = [next, cell];
+      draw();
+      if (moved) fillTable();
+    },
+    destroy() {
+      watcher.disconnect();
+      Plotly.purge(plot);
+    },
+  };
+}
+
+/** Panels that do not step. */
+kinds.figures = (element, payload, host) => {
+  const panels = payload.panels.map((spec) => makePanel(spec, host));
+  const style = `--height: ${payload.height}em; --columns: ${payload.columns}`;
+  element.replaceChildren(h("div", { class: "em-gallery", style }, panels.map((panel) => panel.element)));
+  for (const panel of panels) {
+    panel.label(0);
+    panel.show(0);
+  }
+  return { destroy: () => panels.forEach((panel) => panel.destroy()) };
+};

@@ -1,0 +1,206 @@
+// The player: controls, a sentence, panels and a formula, stepped without asking the server.
+
+const ICONS = {
+  first: "M5 5h3v14H5zm14 0v14L9 12z",
+  back: "M16 4.5 8.5 12l7.5 7.5-2.1 2.1L4.3 12l9.6-9.6z",
+  play: "M7 4v16l13-8z",
+  pause: "M6 4h4v16H6zm8 0h4v16h-4z",
+  last: "M16 5h3v14h-3zM5 5v14l10-7z",
+  present: "M3 3h7v2.5H5.5V10H3zm11 0h7v7h-2.5V5.5H14zM3 14h2.5v4.5H10V21H3zm15.5 0H21v7h-7v-2.5h4.5z",
+};
+const SPEEDS = [0.5, 1, 2, 5, 20, 100]; // steps a second
+
+/** The players on the page. The keys go to the first, and touching a player makes it the first. */
+let players = [];
+
+function keysAreTaken({ target, key }) {
+  if (target.closest?.("textarea, [contenteditable], [role=grid], [role=listbox], [role=dialog], .stDataFrame, .em-table")) return true;
+  if (key.startsWith("Page")) return false; // a clicker works wherever else the focus is
+  if (target.matches?.("[role=combobox]")) return target.ariaExpanded === "true" || !key.match(/Left|Right/);
+  if (key === " " && target.closest?.("button, a, summary, [type=checkbox], [type=radio]")) return true;
+  if (target.matches?.("[type=radio], [role=radio]")) return target.matches(":focus-visible") && !pointerWasLast;
+  return target.matches?.("input:not([type=checkbox], .em-scrubber), select, [role=slider], [role=tab]");
+}
+
+let pointerWasLast = false;
+document.addEventListener("pointerdown", () => (pointerWasLast = true), true);
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Tab") pointerWasLast = false;
+  const action = players.find((player) => player.root.isConnected)?.keys[event.key];
+  if (!action || event.altKey || event.ctrlKey || event.metaKey || keysAreTaken(event)) return;
+  if (action() === false) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
+/** One cell's formula, with the numbers of a frame in its {slots}. */
+function formulaOf(sheet, cell, frame) {
+  const [symbol, working, value, words, aside] = sheet.cells[cell], remark = sheet.remarks[frame], numbers = sheet.numbers[frame];
+  const parts = sheet.blank[frame] ? [symbol, "<mo>?</mo>"] : remark ? [symbol, value] : [symbol, working, value + aside];
+  const math = h("div", { class: "em-math", tabindex: 0, role: "group", "aria-label": "Formula" });
+  const markup = parts.join("<mo>=</mo>").replace(/\{(\d+)\}/g, (_, slot) => numberText(numbers[slot]));
+  math.innerHTML = `<math displaystyle="true">${markup}</math>`;
+  return [math, h("p", {}, remark || words)];
+}
+
+/**
+ * host.step, host.cell, host.locked, host.presenting, host.autoplay: how it begins
+ * host.onChange({step, cell, last, presenting})   after every change
+ * host.onFetch(cell, step)                        a formula that did not travel is wanted; answer with .supply()
+ * host.onPoint(data)                              a click on a trace that reports its clicks
+ */
+kinds.player = (element, payload, host) => {
+  const { steps } = payload, last = steps.label.length - 1;
+  let step = Math.max(0, Math.min(host.step ?? 0, last)), cell = host.cell ?? payload.cell;
+  let locked = Boolean(host.locked), timer = null, pending = null, fetched = null, asked = null;
+
+  const button = (name, label, action) => h("button", { "aria-label": label, title: label, onclick: action }, icon(ICONS[name]));
+  const first = button("first", "First step", () => jump(0));
+  const back = button("back", "Back", () => jump(step - 1));
+  const nextName = h("span");
+  const next = h("button", { class: "em-next", onclick: () => jump(step + 1) }, nextName, icon(ICONS.back));
+  const play = button("play", "Play", togglePlay);
+  const end = button("last", "Last step", () => jump(last));
+  const speed = h("select", { "aria-label": "Speed", title: "Steps a second", onchange: () => timer && start() },
+    SPEEDS.map((value) => h("option", { value, selected: value === (last > 400 ? 20 : 2) && "" }, `${value}/s`)));
+  const scrubber = h("input", { class: "em-scrubber", type: "range", min: 0, max: last, "aria-label": "Step",
+    oninput: () => jump(scrubber.valueAsNumber) });
+  const label = h("span", { class: "em-label" });
+  const present = button("present", "Presenter mode", () => setPresenting(!presenting()));
+  const sentence = h("p", { class: "em-sentence", "aria-live": "polite", "aria-atomic": "true" });
+  const formula = h("div", { class: "em-formula", hidden: !payload.sheets && "" });
+  const panels = payload.panels.map((spec) => makePanel(spec, { onCell: payload.sheets && select, onPoint: host.onPoint }));
+  const controls = h("div", { class: "em-controls", role: "group", "aria-label": "Player" },
+    first, back, next, play, end, speed, scrubber, label, present);
+  const root = h("div", { class: "em-player" },
+    controls,
+    sentence,
+    h("div", { class: "em-stage", style: `--grid: ${payload.grid}` }, panels.map((panel) => panel.element)),
+    formula,
+    payload.notes.length ? h("ul", { class: "em-notes", tabindex: 0 }, payload.notes.map((note) => h("li", {}, note))) : null);
+  // After a mouse click the focus leaves the button, so that the space bar plays and does not press it again.
+  root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+
+  const frameOf = (role) => steps[role]?.[step] ?? 0;
+  const presenting = () => root.classList.contains("em-presenting");
+
+  function setPresenting(on) {
+    if (on === presenting()) return false;
+    root.classList.toggle("em-presenting", on);
+    present.setAttribute("aria-pressed", on);
+    render();
+  }
+
+  function showFormula() {
+    const sheet = [fetched, ...(payload.sheets ?? [])].find((candidate) => candidate?.cells[cell]);
+    if (sheet) return formula.replaceChildren(...formulaOf(sheet, cell, frameOf(sheet.role)));
+    const words = host.onFetch ? "Fetching this cell's numbers…" : "At this size, only the app can show a Z value's formula.";
+    formula.replaceChildren(h("p", {}, words));
+    if (payload.sheets && asked !== cell) host.onFetch?.((asked = cell), step);
+  }
+
+  function select(chosen) {
+    [cell, fetched, asked] = [chosen, null, null];
+    render();
+  }
+
+  /** Text changes at once. Figures wait for the next frame, so that a held key never queues up work. */
+  function render() {
+    scrubber.value = step;
+    scrubber.setAttribute("aria-valuetext", steps.label[step]);
+    label.textContent = steps.label[step];
+    sentence.textContent = steps.sentence[step];
+    root.dataset.kind = steps.kind[step];
+    const coming = step < last ? steps.name[step + 1] : "Done";
+    nextName.textContent = coming;
+    next.setAttribute("aria-label", `Next: ${coming}`);
+    for (const [control, off] of [[first, !step], [back, !step], [next, step === last], [end, step === last], [play, !last]]) {
+      control.setAttribute("aria-disabled", locked || off);
+    }
+    scrubber.disabled = locked;
+    for (const panel of panels) {
+      panel.label(frameOf(panel.spec.role));
+      panel.element.classList.toggle("em-changed", panel.spec.role === steps.changed[step]);
+    }
+    showFormula();
+    pending ??= requestAnimationFrame(() => {
+      pending = null;
+      for (const panel of panels) panel.show(frameOf(panel.spec.role), cell);
+      root.dataset.drawn = step;
+    });
+    host.onChange?.({ step, cell, last: step === last, presenting: presenting() });
+  }
+
+  function go(target) {
+    if (locked) return;
+    step = Math.max(0, Math.min(target, last));
+    render();
+  }
+
+  function jump(target) {
+    stop();
+    go(target);
+  }
+
+  function setPlaying(on) {
+    play.replaceChildren(icon(on ? ICONS.pause : ICONS.play));
+    for (const name of ["aria-label", "title"]) play.setAttribute(name, on ? "Pause" : "Play");
+    sentence.setAttribute("aria-live", on ? "off" : "polite");
+  }
+
+  function stop() {
+    clearInterval(timer);
+    timer = null;
+    setPlaying(false);
+  }
+
+  function start() {
+    stop();
+    const stride = Math.ceil(speed.value / 10);
+    timer = setInterval(() => (step + stride >= last ? jump(last) : go(step + stride)), (1000 * stride) / speed.value);
+    setPlaying(true);
+  }
+
+  function togglePlay() {
+    if (timer || locked) return stop();
+    if (step === last) go(0);
+    start();
+  }
+
+  const [forward, backward] = [() => jump(step + 1), () => jump(step - 1)];
+  const player = {
+    root,
+    keys: {
+      ArrowRight: forward, PageDown: forward, ArrowLeft: backward, PageUp: backward,
+      Home: () => jump(0), End: () => jump(last), " ": togglePlay,
+      p: () => setPresenting(!presenting()), Escape: () => setPresenting(false),
+    },
+    go: jump,
+    refresh: render,
+    unlock() {
+      locked = false;
+      render();
+    },
+    supply(sheet) {
+      fetched = sheet;
+      showFormula();
+    },
+    destroy() {
+      stop();
+      cancelAnimationFrame(pending);
+      players = players.filter((other) => other !== player);
+      panels.forEach((panel) => panel.destroy());
+    },
+  };
+  for (const name of ["pointerdown", "focusin"]) {
+    root.addEventListener(name, () => (players = [player, ...players.filter((other) => other !== player)]));
+  }
+  players.push(player);
+  element.replaceChildren(root);
+  if (!payload.sheets?.some((sheet) => sheet.cells[cell])) cell = payload.cell;
+  root.classList.toggle("em-presenting", Boolean(host.presenting));
+  present.setAttribute("aria-pressed", presenting());
+  render();
+  if (host.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches) start();
+  return player;
+};

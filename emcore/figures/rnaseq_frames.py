@@ -1,0 +1,76 @@
+"""The numbers of an RNA-seq run that the stage shows, read from its trace once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emcore.arrays import Floats, Ints
+from emcore.figures.panel import COLOURS
+from emcore.rnaseq.model import to_rho
+from emcore.runs import RnaSeqRun
+
+MOST_CLASSES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """K drawn transcripts and F drawn classes. Frame i of λ is iteration i's; frame 0, before any E-step, is NaN."""
+
+    run: RnaSeqRun
+    transcripts: Ints  # (K,) columns of the problem
+    classes: Ints  # (F,) rows of the problem
+    names: list[str]  # (K,)
+    tags: list[str]  # (K,) the names if they are short, or else numbers
+    class_names: list[str]  # (F,)
+    weights: Floats  # (F, K)
+    alpha: Floats  # (frames, K)
+    rho: Floats  # (frames, K)
+    lam: Floats  # (frames, F, K)
+    totals: Floats  # (frames, F) λ's denominators
+    per_place: Floats  # (frames,) Σ α_k / l̃_k over all transcripts, ρ's denominator
+
+    @property
+    def colours(self) -> tuple[str, ...]:
+        return COLOURS[: len(self.names)]
+
+    @property
+    def whole(self) -> bool:
+        return self.weights.shape == self.run.problem.weights.shape
+
+
+def largest(values: Floats, most: int) -> Ints:
+    """The indices of the largest values, in their own order."""
+    return np.sort(np.argsort(-values, kind="stable")[:most])
+
+
+def frames_of(run: RnaSeqRun) -> Frames:
+    problem, trace = run.problem, run.trace
+    priority = trace.params[-1].alpha + (np.arange(len(problem.names)) == run.focus)
+    transcripts = largest(priority, len(COLOURS))
+    touching = np.flatnonzero(np.diff(problem.weights[:, transcripts].indptr))
+    classes = touching[largest(problem.counts[touching], MOST_CLASSES)]
+    part = problem.part(classes, transcripts)
+    weights = part.weights.toarray()
+
+    lam = np.full((len(trace.params), *weights.shape), np.nan)
+    totals = np.full(lam.shape[:2], np.nan)
+    for step in trace.steps:
+        if step.kind == "E" and (hidden := trace.hidden(step)) is not None:
+            drawn = hidden._replace(problem=part, alpha=hidden.alpha[transcripts], totals=hidden.totals[classes])
+            lam[step.iteration], totals[step.iteration] = drawn.matrix().toarray(), drawn.totals
+
+    short = max(map(len, part.names)) <= 4
+    tags = list(part.names) if short else [str(k + 1) for k in range(len(transcripts))]
+    class_names = list(part.class_names)
+    if not class_names or run.simulation:
+        elsewhere = np.diff(problem.weights.indptr)[classes] > np.count_nonzero(weights, axis=1)
+        class_names = [
+            "+".join([tags[k] for k in np.flatnonzero(row)] + ["…"] * int(more))
+            for row, more in zip(weights, elsewhere, strict=True)
+        ]
+    alpha = np.array([params.alpha for params in trace.params])
+    rho, per_place = to_rho(alpha, problem.effective_lengths), alpha @ (1 / problem.effective_lengths)
+    return Frames(
+        *(run, transcripts, classes, list(part.names), tags, class_names, weights),
+        *(alpha[:, transcripts], rho[:, transcripts], lam, totals, per_place),
+    )

@@ -1,0 +1,72 @@
+"""Scenarios as links and as files. Both hold the same document: {"emstep": version, "scenario": {…}}.
+
+Every field is written out, so a later change of a default cannot change what was stored.
+"""
+
+import base64
+import zlib
+from typing import Any
+
+import orjson
+
+from emcore import limits
+from emcore.errors import InputError
+from emcore.files import Source, read_text
+from emcore.scenario import Scenario, parse
+
+VERSION = 1
+TOO_LARGE = "file"  # stands in the address for a scenario that does not fit in a link
+MOST_LINKED_BYTES = 1_000_000  # of the document inside a link
+
+
+def _document(scenario: Scenario, **more: int) -> bytes:
+    return orjson.dumps({"emstep": VERSION, **more, "scenario": scenario.model_dump()})
+
+
+def _scenario(document: Any) -> Scenario:
+    version = document.get("emstep") if isinstance(document, dict) else None
+    if not isinstance(version, int):
+        raise InputError("This is not an EMstep scenario. Choose a file saved with “Scenario file”.")
+    if version != VERSION:
+        raise InputError(f"This scenario has format {version}, which needs a newer EMstep. Upgrade to open it.")
+    return parse(document.get("scenario"))
+
+
+def to_link(scenario: Scenario) -> str:
+    """The `s` part of an address, or TOO_LARGE. zlib's checksum makes any damage to it detectable."""
+    document = _document(scenario)
+    if len(document) > MOST_LINKED_BYTES:
+        return TOO_LARGE
+    link = base64.urlsafe_b64encode(zlib.compress(document)).decode().rstrip("=")
+    # The rest of the address needs a little room too.
+    return link if len(link) <= limits.LINK_CHARACTERS - 200 else TOO_LARGE
+
+
+def from_link(link: str) -> Scenario:
+    if link == TOO_LARGE:
+        raise InputError("That data was too large for a link. Open its scenario file, or load the data again.")
+    limits.check(len(link), limits.LINK_CHARACTERS, "characters in a link")
+    damaged = InputError("This link is cut off or was edited. Ask for the whole link, and copy it again.")
+    try:
+        inflater = zlib.decompressobj()
+        document = inflater.decompress(base64.urlsafe_b64decode(link + "=="), MOST_LINKED_BYTES + 1)
+        content = orjson.loads(document)
+    except (ValueError, zlib.error):
+        raise damaged from None
+    if not inflater.eof:
+        raise damaged
+    return _scenario(content)
+
+
+def to_file(scenario: Scenario, step: int = 0) -> bytes:
+    return _document(scenario, step=step)
+
+
+def from_file(source: Source) -> tuple[Scenario, int]:
+    """A scenario, and the step at which it was saved."""
+    try:
+        document = orjson.loads(read_text(source, limits.UPLOAD_BYTES))
+    except orjson.JSONDecodeError:
+        raise InputError("This is not an EMstep scenario file, or it is cut off. Save it again.") from None
+    scenario, step = _scenario(document), document.get("step")
+    return scenario, step if isinstance(step, int) and step > 0 else 0

@@ -1,0 +1,21 @@
+"""The labs' examples, from assets/presets.yaml."""
+
+from functools import cache
+
+import yaml
+
+from emcore.paths import ASSETS
+from emcore.scenario import Frozen, Scenario
+
+
+class Preset(Frozen):
+    title: str
+    about: str
+    scenario: Scenario
+
+
+@cache
+def presets(lab: str) -> dict[str, Preset]:
+    """A lab's presets by title. The lab opens on the first."""
+    every = map(Preset.model_validate, yaml.safe_load((ASSETS / "presets.yaml").read_text("utf-8")))
+    return {preset.title: preset for preset in every if preset.scenario.lab == lab}

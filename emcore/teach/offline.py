@@ -1,0 +1,57 @@
+"""The player's scripts as single files, and pages that need no server."""
+
+import html
+from functools import cache
+from importlib.resources import files
+
+from emcore.figures.panel import Json
+from emcore.paths import ASSETS
+from emcore.teach.stage import pack
+
+
+def _joined(suffix: str) -> str:
+    return "\n".join(path.read_text("utf-8") for path in sorted((ASSETS / "player").glob(f"*.{suffix}")))
+
+
+@cache
+def bundle() -> dict[str, str]:
+    """The files that a page with a player loads, by name."""
+    return {
+        "player.css": _joined("css"),
+        "player.js": f'(() => {{\n"use strict";\n{_joined("js")}}})();\n',
+        "plotly.js": (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
+    }
+
+
+def holder(payload: Json, step: int = 0) -> str:
+    """An element that `page` turns into the payload's view."""
+    return f'<div data-emstep="{pack(payload)}" data-step="{step}"></div>'
+
+
+def page(title: str, body: str, inline: bool = True) -> str:
+    """A whole HTML page around trusted markup. Unless `inline`, the files of `bundle` must lie beside it."""
+    if inline:
+        style = f"<style>{bundle()['player.css']}</style>"
+        scripts = "".join(f"<script>{bundle()[name]}</script>" for name in ("plotly.js", "player.js"))
+    else:
+        style = '<link rel="stylesheet" href="player.css">'
+        scripts = '<script src="plotly.js"></script><script src="player.js"></script>'
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{html.escape(title)} · EMstep</title>
+{style}
+</head>
+<body class="em-static emstep">
+<main>
+<h1>{html.escape(title)}</h1>
+{body}
+</main>
+{scripts}
+<script>EMstep.mountAll()</script>
+</body>
+</html>
+"""

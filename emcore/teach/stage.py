@@ -1,0 +1,126 @@
+"""A run as the player's payload: its steps, sentences, panels and formulas."""
+
+import base64
+import gzip
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+
+from emcore import em, motif, rnaseq
+from emcore import scenario as sc
+from emcore.figures import motif as motif_figures
+from emcore.figures import motif_frames, rnaseq_frames
+from emcore.figures import rnaseq as rnaseq_figures
+from emcore.figures.common import hidden_frames
+from emcore.figures.panel import Json, Panel
+from emcore.runs import MotifRun, RnaSeqRun, Run
+from emcore.teach import motif as motif_words
+from emcore.teach import rnaseq as rnaseq_words
+from emcore.teach.formulas import Sheet
+
+CHANGES = {"start": "params", "E": "hidden", "adjust": "hidden", "M": "params", "move": "params"}
+
+
+def player(
+    trace: em.Trace,
+    sentences: Sequence[str],
+    panels: Sequence[Panel],
+    grid: str,
+    sheets: Sequence[Sheet] | None = None,
+    cell: str | None = None,
+    notes: Sequence[str] = (),
+) -> Json:
+    """The payload of any model's player. `grid` is a CSS grid-template of panel ids; `cell` is explained first."""
+    steps = trace.steps
+    columns = {
+        "kind": [step.kind for step in steps],
+        "name": [step.name for step in steps],
+        "label": [f"Iteration {s.iteration} · {s.name}" if s.kind in ("E", "adjust", "M") else s.name for s in steps],
+        "sentence": sentences,
+        "changed": [CHANGES[step.kind] for step in steps],
+        "hidden": hidden_frames(trace),
+        "params": [step.params for step in steps],
+        "step": list(range(len(steps))),
+    }
+    return {
+        "kind": "player",
+        "steps": columns,
+        "panels": panels,
+        "grid": grid,
+        "sheets": sheets,
+        "cell": cell,
+        "notes": notes,
+    }
+
+
+def gallery(panels: Sequence[Panel], columns: int = 2, height: float = 20) -> Json:
+    """The payload of panels that do not step. `height` is each row's, in lines of text."""
+    return {"kind": "figures", "panels": panels, "columns": columns, "height": height}
+
+
+def rnaseq_stage(run: RnaSeqRun) -> Json:
+    frames, problem = rnaseq_frames.frames_of(run), run.problem
+    notes, undecided = rnaseq_notes(run)
+    if not frames.whole:
+        notes.insert(
+            0,
+            f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
+            f"The figures draw the largest {len(frames.names)} and {len(frames.classes)}.",
+        )
+    sheets = [rnaseq_words.lambda_sheet(frames), rnaseq_words.share_sheet(frames)]
+    cell = "lam:{}:{}".format(*rnaseq_words.featured(frames))
+    sentences, panels = rnaseq_words.sentences(frames, undecided), rnaseq_figures.stage_panels(frames)
+    return player(run.trace, sentences, panels, rnaseq_figures.GRID, sheets, cell, notes)
+
+
+def rnaseq_notes(run: RnaSeqRun) -> tuple[list[str], bool]:
+    """What a reader must know before trusting the run's end, and whether it lies on a ridge."""
+    best, last = rnaseq.fit(run.problem), run.trace.params[-1].alpha
+    notes = list(best.notices)
+    gap = best.log_likelihood - run.trace.objective[-1]
+    if run.trace.converged and not best.ridges and gap > 1e-6 and np.abs(best.alpha - last).max() > 0.01:
+        k = int(np.abs(best.alpha - last).argmax())
+        stuck = (run.trace.params[0].alpha == 0).any()
+        why = "A share that starts at 0 stays at 0" if stuck else "The steps fell under ε before EM was finished"
+        notes.append(f"{why}: {best.names[k]} ends with α = {last[k]:.4f}, and the maximum has {best.alpha[k]:.4f}.")
+    if tool := run.problem.tool:
+        k = max(run.focus, 0) % len(last)
+        ours = (
+            f"{best.names[k]}: {best.counts[k]:,.2f} reads at the maximum; {tool.name} reports {tool.counts[k]:,.2f}."
+        )
+        notes.append(ours + f" {tool.reason}" * bool(abs(best.counts[k] - tool.counts[k]) >= 0.01))
+    return notes, bool(best.ridges)
+
+
+def motif_stage(run: MotifRun) -> Json:
+    frames, windows = motif_frames.frames_of(run), run.model.windows
+    cells, last = motif_words.travelling_cells(frames), frames.table[-1][:, 1:]
+    c, k = np.unravel_index(last.argmax(), last.shape)
+    cell = f"p:{c}:{k + 1}"
+    if cells and frames.snapshots and frames.snapshots[-1].sites.size:
+        cell = motif_words.cell_name(frames.grid, frames.snapshots[-1].sites[0])
+    sheets = [motif_words.pwm_sheet(frames), *([motif_words.z_sheet(run, cells)] if cells else [])]
+    searched = isinstance(run.scenario.start, sc.RouteStart)
+    notes = [*windows.sequences.notices, *(motif.Found(run.trace, motif.Route(""), 0) if searched else windows).notices]
+    panels, grid = motif_figures.stage_panels(frames), motif_figures.stage_grid(frames)
+    return player(run.trace, motif_words.sentences(frames), panels, grid, sheets, cell, notes)
+
+
+def stage(run: Run) -> Json:
+    return rnaseq_stage(run) if isinstance(run, RnaSeqRun) else motif_stage(run)
+
+
+def _plain(value: Any) -> Any:
+    """What orjson does not take as it is: arrays that are not contiguous, and named tuples."""
+    return value.copy() if isinstance(value, np.ndarray) and not value.flags.c_contiguous else list(value)
+
+
+def to_json(payload: object) -> bytes:
+    return orjson.dumps(payload, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def pack(payload: Json) -> str:
+    """A payload as it travels: JSON, gzipped, in base64. No name in it can then be taken for markup."""
+    return base64.b64encode(gzip.compress(to_json(payload), 2, mtime=0)).decode()
