@@ -14,8 +14,6 @@ from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.ridges import Ridge, Survey, flat_directions, survey
 from emcore.rnaseq.squarem import Progress, maximise
 
-TINY_LENGTH = 20  # an effective length under this, and under a tenth of the usual one, is tiny
-
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -66,7 +64,8 @@ class Fit:
         """Transcripts whose tiny effective length turns few reads into a large ρ, the largest ρ first."""
         lengths = self.problem.effective_lengths
         usual = max(self.alpha @ lengths, np.median(lengths))
-        tiny = np.flatnonzero((lengths < min(TINY_LENGTH, usual / 10)) & (self.counts > 0.01))
+        # Tiny is under 20 and a tenth of the usual length, or under a fiftieth of it.
+        tiny = np.flatnonzero((lengths < np.clip(20, usual / 50, usual / 10)) & (self.counts > 0.01))
         return tiny[np.argsort(-self.rho[tiny])]
 
     @cached_property

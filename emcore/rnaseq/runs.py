@@ -1,50 +1,46 @@
 """A salmon or kallisto run: its classes, its effective lengths and its own answer."""
 
-import json
-import struct
-import warnings
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from emcore import limits
-from emcore.arrays import Floats, Ints, frozen
+from emcore.arrays import frozen
 from emcore.errors import InputError, listed
-from emcore.files import Source, read_bytes, read_text
+from emcore.files import Source, read_text
 from emcore.records import short_names
-from emcore.rnaseq.problem import Problem, Tool, check_distinct, weights_of
-from emcore.tables import read_cells
+from emcore.rnaseq.formats import (
+    Classes,
+    Estimates,
+    read_bus,
+    read_estimates,
+    read_json,
+    read_kallisto_classes,
+    read_matrix_counts,
+    read_pseudo_counts,
+    read_salmon_classes,
+)
+from emcore.rnaseq.problem import Problem, Tool, weights_of
 
 T = TypeVar("T")
 
 SALMON = ("quant.sf", "eq_classes.txt", "meta_info.json")
-KALLISTO = ("abundance.tsv", "pseudoalignments.ec", "pseudoalignments.tsv", "matrix.ec", "output.bus")
+KALLISTO_COUNTS = {  # each file of counts, with its file of classes and its reader
+    "pseudoalignments.tsv": ("pseudoalignments.ec", read_pseudo_counts),
+    "output.bus": ("matrix.ec", read_bus),
+    "matrix.tcc.mtx": ("matrix.ec", read_matrix_counts),
+}
+KALLISTO = ("abundance.tsv", "pseudoalignments.ec", "matrix.ec", *KALLISTO_COUNTS)
 OPTIONAL = ("transcripts.txt",)
-BUS_RECORD = np.dtype([("barcode", "<u8"), ("umi", "<u8"), ("class", "<i4"), ("count", "<u4"), ("flags", "<u8")])
-DAMAGED = "It is cut short or damaged. Copy it again from the run."
 EARLY = "stops once no count moves by more than 1% in an iteration, which is short of the maximum."
-
-
-class Estimates(NamedTuple):
-    names: tuple[str, ...]
-    lengths: Floats
-    effective_lengths: Floats
-    counts: Floats
-
-
-class Classes(NamedTuple):
-    sizes: Ints  # (F,)
-    members: Ints  # each class's transcripts, end to end
-    counts: Floats  # (F,)
-    weights: Floats | None = None  # one for each member
 
 
 @dataclass(frozen=True)
 class Files:
-    """A run's files by their standard names."""
+    """A run's files by their standard names, with or without a prefix and .gz."""
 
     sources: Mapping[str, Source]
 
@@ -57,7 +53,8 @@ class Files:
             run = {str(path): path for path in (*folder.glob("*"), *folder.glob("aux*/*"))}
         sources: dict[str, Source] = {}
         for path, source in run.items():
-            given = PureWindowsPath(path).name.lower().removesuffix(".gz")
+            # A browser saves a second download as "quant (1).sf".
+            given = re.sub(r" ?\(\d+\)", "", PureWindowsPath(path).name.lower()).removesuffix(".gz")
             for name in (name for name in SALMON + KALLISTO + OPTIONAL if given.endswith(name)):
                 # A file may sit beside its own gzip, and a Mac leaves ._ files beside real ones.
                 if given.startswith(".") or f"{path}.gz" in run:
@@ -124,29 +121,31 @@ def kallisto_run(files: Files) -> Problem:
         names = tuple(files.read("transcripts.txt", read_text).split())
         check_names(own.names, names, "abundance.tsv", "transcripts.txt")
     # Each command numbers the classes in its own way, so counts go only with the class file from the same command.
-    if "pseudoalignments.tsv" in files and ("pseudoalignments.ec" in files or "output.bus" not in files):
-        counted, listing = "pseudoalignments.tsv", "pseudoalignments.ec"
-        ids, reads = files.read(counted, read_pseudo_counts)
-    else:
-        counted, listing = "output.bus", "matrix.ec"
-        advice = (
-            "kallisto quant writes no classes. Run kallisto bus on the same reads and add its output.bus and "
-            "matrix.ec, or kallisto pseudo and add its pseudoalignments.tsv and pseudoalignments.ec."
+    counted = max(KALLISTO_COUNTS, key=lambda name: (name in files, KALLISTO_COUNTS[name][0] in files))
+    listing, reader = KALLISTO_COUNTS[counted]
+    if counted not in files:
+        raise InputError(
+            "The counts of the classes are missing, and kallisto quant does not write them. On the same reads, run "
+            "kallisto bus and add output.bus and matrix.ec, or kallisto pseudo and add pseudoalignments.tsv and .ec."
         )
-        ids, reads = files.read(counted, read_bus, advice)
+    ids, reads, expected, pooled = files.read(counted, reader)
     sizes, members = files.read(listing, read_kallisto_classes, f"It lists the classes that {counted} counts.")
-    if ids.max(initial=0) >= len(sizes) or (counted == "pseudoalignments.tsv" and len(ids) != len(sizes)):
-        raise apart(
-            counted, listing, f"one counts up to class {ids.max(initial=0):,} and the other lists {len(sizes):,}"
-        )
+    if not reads.any():
+        raise InputError(f"{counted} counts no reads. Check the run's index and its reads.")
+    if ids.max() >= len(sizes) or expected not in (None, len(sizes)):
+        raise apart(counted, listing, "they have different numbers of classes")
     if members.max() >= len(own.names):
         raise apart("abundance.tsv", listing, f"the classes use more transcripts than the {len(own.names):,} listed")
 
     reasons, theirs, ours = [f"kallisto {EARLY}"], own.counts.sum(), reads.sum()
     totals = f"{theirs:,.0f} reads, and the classes hold {ours:,.0f}"
+    if pooled and theirs < 0.9 * ours:
+        raise InputError(
+            f"{counted} holds several samples or cells, and abundance.tsv one. Run kallisto on one sample."
+        )
     if theirs < ours / 3:
         raise apart("abundance.tsv", counted, f"the estimates add up to {totals}")
-    if abs(theirs - ours) > 1e-4 * ours + 0.5:
+    if abs(theirs - ours) > 1e-5 * ours + 0.5:
         reasons.append(
             f"Its estimates add up to {totals}: kallisto quant also drops matches on the wrong strand or, "
             "without --single-overhang, too near the end of a transcript."
@@ -184,107 +183,3 @@ def check_names(ours: tuple[str, ...], theirs: tuple[str, ...], *files: str) -> 
         raise apart(
             *files, next(f"one has {a} where the other has {b}" for a, b in zip(ours, theirs, strict=True) if a != b)
         )
-
-
-def read_estimates(source: Source) -> Estimates:
-    """salmon's quant.sf or kallisto's abundance.tsv."""
-    table = read_cells(source)
-    wanted = ("Name", "target_id"), ("Length",), ("EffectiveLength", "eff_length"), ("NumReads", "est_counts")
-    columns = [table.find(*headings) for headings in wanted]
-    if missing := [" or ".join(headings) for headings, found in zip(wanted, columns, strict=True) if not found]:
-        raise InputError(f"There is no column {missing[0]}. Use the file as the tool wrote it.")
-    limits.check(len(table.rows), limits.TRANSCRIPTS, "transcripts")
-    names = tuple(row[columns[0][0]] for row in table.rows)
-    check_distinct(names)
-    values = table.numbers([found[0] for found in columns[1:]])
-    if (wrong := np.flatnonzero((values < 0).any(axis=1) | (values[:, 1] == 0))).size:
-        raise InputError(
-            f"{listed(names[k] for k in wrong)} must have an effective length above 0, and no negative number."
-        )
-    return Estimates(names, *map(frozen, values.T))
-
-
-def read_json(source: Source) -> dict[str, object]:
-    try:
-        info = json.loads(read_text(source))
-    except json.JSONDecodeError:
-        raise InputError(DAMAGED) from None
-    return info if isinstance(info, dict) else {}
-
-
-def ragged(text: str) -> tuple[Floats, Ints, Ints]:
-    """All the numbers of a text, with the index of each line's first and how many it has. Empty lines are skipped."""
-    letters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
-    filled = letters > ord(" ")
-    words = np.flatnonzero(filled[1:] & ~filled[:-1])
-    edges = np.searchsorted(words, np.flatnonzero(letters == ord("\n")))
-    try:
-        with warnings.catch_warnings(action="error"):
-            values = np.fromstring(text, sep=" ") if words.size else np.empty(0)
-    except (ValueError, DeprecationWarning):
-        raise InputError("It has text where the tool writes numbers. Use the file as the tool wrote it.") from None
-    if len(values) != len(words) or not ((values >= 0) & (values < 2**53)).all():
-        raise InputError(DAMAGED)
-    sizes = np.diff(edges)
-    return values, edges[:-1][sizes > 0], sizes[sizes > 0]
-
-
-def whole_numbers(values: Floats) -> Ints:
-    if (values % 1).any():
-        raise InputError(DAMAGED)
-    return values.astype(int)
-
-
-def spans(starts: Ints, sizes: Ints) -> Ints:
-    """start, start + 1, …, start + size − 1 for each start and size, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
-
-
-def read_salmon_classes(source: Source) -> tuple[tuple[str, ...], Classes]:
-    """K, F, K names, then F lines of: size, transcripts, weights if they were asked for, and the count."""
-    head = read_text(source).split(None, 2)
-    if len(head) < 3 or not all(word.isdecimal() and len(word) < 12 for word in head[:2]):
-        raise InputError("It does not begin with the numbers of transcripts and classes. Use it as salmon wrote it.")
-    *names, lines = f"{head[2]}\n.".split(None, int(head[0]))
-    values, starts, lengths = ragged(lines[:-1])
-    sizes = whole_numbers(values[starts])
-    weighted = bool((lengths == 2 * sizes + 2).all())
-    if (len(names), len(sizes)) != (int(head[0]), int(head[1])) or not (weighted or (lengths == sizes + 2).all()):
-        raise InputError(DAMAGED)
-    members = whole_numbers(values[spans(starts + 1, sizes)])
-    if members.max(initial=0) >= len(names):
-        raise InputError(DAMAGED)
-    weights = values[spans(starts + 1 + sizes, sizes)] if weighted else None
-    return tuple(names), Classes(sizes, members, values[starts + lengths - 1], weights)
-
-
-def read_kallisto_classes(source: Source) -> tuple[Ints, Ints]:
-    """Lines of: the class's number, and its transcripts with commas between."""
-    values, starts, lengths = ragged(read_text(source).replace(",", " ").replace('"', " "))
-    if not len(starts) or (values[starts] != np.arange(len(starts))).any() or (lengths < 2).any():
-        raise InputError(DAMAGED)
-    return lengths - 1, whole_numbers(np.delete(values, starts))
-
-
-def read_pseudo_counts(source: Source) -> tuple[Ints, Floats]:
-    """Lines of: the class's number and its reads."""
-    values, _, lengths = ragged(read_text(source))
-    if (lengths != 2).any():
-        raise InputError("Each line must have a class and a count, with a tab between. Use it as kallisto wrote it.")
-    return whole_numbers(values[::2]), values[1::2]
-
-
-def read_bus(source: Source) -> tuple[Ints, Floats]:
-    """The class and the count of each record."""
-    data = read_bytes(source)
-    if not data.startswith(b"BUS\0") or len(data) < 20:
-        raise InputError("It is not a plain BUS file. Use the output.bus that kallisto bus wrote, not compressed.")
-    start = 20 + struct.unpack_from("<I", data, 16)[0]
-    if start > len(data) or (len(data) - start) % BUS_RECORD.itemsize:
-        raise InputError(DAMAGED)
-    records = np.frombuffer(data, BUS_RECORD, offset=start)
-    if (records["class"] < 0).any():
-        raise InputError(DAMAGED)
-    if (records["barcode"] != records["barcode"][:1]).any():
-        raise InputError("It holds several samples or cells. Run kallisto bus on one bulk sample.")
-    return records["class"], records["count"].astype(float)
