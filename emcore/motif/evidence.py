@@ -10,17 +10,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import gammaln
 
 from emcore.arrays import Floats, Ints, safe_log
 from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.progress import Progress
+from emcore.motif.progress import Progress, part
 from emcore.motif.text import Text
-from emcore.motif.words import within
+from emcore.motif.words import distinct, within
 
 NEARLY_ALL = 0.98  # the share of sequences with a site in OOPS, so that one exception does not rule out a motif
 COMMON = 0.02  # a radius that takes in more than this share of all windows says too little to try unasked
+MOST_SITES = 2000  # enough to tell the commonest letter of a column
 
 
 class Word(NamedTuple):
@@ -75,7 +77,7 @@ class Evidence:
         """For each position of the text, its group and its weight in the group's mean."""
         group = np.zeros(len(self.text), dtype=np.int32)
         group[self.text.window_at] = np.repeat(np.arange(len(self.first)), self.sizes)
-        return group, self.text.rarity(self.model.windows.width) / self.sizes[group]
+        return group, self.text.rarity(np.arange(self.model.windows.width)) / self.sizes[group]
 
     def best_word(self, words: Ints, progress: Progress) -> Word:
         """The best of (B, W) words, with its best radius d.
@@ -99,12 +101,15 @@ class Evidence:
     def polished(self, words: Ints, progress: Progress) -> Word:
         """From the best of some words, change a letter or move by a column for as long as that helps."""
         best = self.best_word(words, progress)
-        while (step := self.best_word(self.neighbours(best.codes), progress)).evidence > best.evidence + 1e-3:
+        while (step := self.best_word(self.neighbours(best), progress)).evidence > best.evidence + 1e-3:
             best = step
         return best
 
-    def neighbours(self, word: Ints) -> Ints:
-        width = len(word)
-        bases = np.array([*[word] * width, np.roll(word, 1), np.roll(word, -1)])
-        free = np.eye(width, dtype=bool)[[*range(width), 0, -1]]
-        return np.where(free, np.arange(self.size, dtype=np.uint8)[:, None, None], bases).reshape(-1, width)
+    def neighbours(self, word: Word) -> Ints:
+        """Each change of one letter, and each move sideways with the letters that most of the sites have there."""
+        width, letters = len(word.codes), np.arange(self.size, dtype=np.uint8)
+        changed = np.where(np.eye(width, dtype=bool), letters[:, None, None], word.codes).reshape(-1, width)
+        at = next(self.text.hits(word.codes[None], word.mutations, part(None))).at[:MOST_SITES]
+        around = self.text.letters.take(at[:, None] + np.arange(-(width // 2), width + width // 2), mode="wrap")
+        majority = (around[..., None] == letters).sum(axis=0).argmax(axis=-1).astype(np.uint8)
+        return distinct(np.concatenate([changed, sliding_window_view(majority, width)]))

@@ -47,7 +47,7 @@ class Found:
 
     @property
     def consensus(self) -> str:
-        return self.trace.params[-1].consensus(self.model.windows.alphabet)
+        return self.route.polish or self.trace.params[-1].consensus(self.model.windows.alphabet)
 
     @cached_property
     def sites(self) -> tuple[Site, ...]:

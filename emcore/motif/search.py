@@ -4,33 +4,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emcore.arrays import Ints, stable_random
+from emcore.arrays import stable_random
 from emcore.motif.evidence import Evidence, Word
-from emcore.motif.growing import grow
+from emcore.motif.growing import Grower
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.progress import Progress, part
 from emcore.motif.route import Found, Route, replay
 from emcore.motif.screening import screen
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.windows import Windows
-from emcore.motif.words import check_mutations, distinct, within
+from emcore.motif.words import check_mutations, within
 
 DECISIVE = 8.0  # evidence that chance reaches about once in e^8 = 3,000 data sets
 
 
-class Round(NamedTuple):
-    """One try at growing words."""
+class Grow(NamedTuple):
+    """One try at growing words, from some columns chosen at random."""
 
     length: int
-    beam: int  # for a text of up to TEXT letters, and fewer for a longer one
-    done: float  # the progress after it
+    gaps: int
+    beam: int  # for a text of up to TEXT letters; a longer one gets fewer
+
+    @property
+    def cost(self) -> float:
+        return self.beam
 
 
+class Screen(NamedTuple):
+    """One search for a free PWM."""
+
+    pairs: int  # of a start and a window
+
+    @property
+    def cost(self) -> float:
+        return 500 + self.pairs / 4000
+
+
+GLANCE, THOROUGH = Screen(300_000), Screen(16_000_000)
+STAGES = (Grow(9, 0, 150), Grow(10, 0, 500), GLANCE, Grow(10, 3, 1000), Grow(10, 4, 1000), THOROUGH, Grow(10, 4, 3000))
+# Knowing d promises that there is such a word, so the search goes on for longer.
+DEEP_STAGES = (*[Grow(10, 4, 3000)] * 3, *[Grow(11, 4, 10_000)] * 6, *[Grow(11, 4, 40_000)] * 5)
 TEXT = 25_000
-ROUNDS = (Round(9, 200, 0.02), Round(10, 1000, 0.05), Round(11, 4000, 0.1))
-DEEP_ROUNDS = (Round(11, 20_000, 0.25), Round(11, 120_000, 0.9))  # only when d is given
-SCORED = 2000  # grown words that get their exact evidence
-PAIRS, MANY_PAIRS = 1_000_000, 16_000_000
+SCORED = 32  # grown words that get their exact evidence, and start EM
 
 
 def discover(
@@ -62,43 +77,54 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
         check_mutations(mutations, windows.width)
     random = np.random.default_rng(stable_random(seed).randint(2**31, dtype=np.int64))
     evidence = Evidence(model, mutations)
-    radius = hardest(windows) if mutations is None else mutations
-    rounds = [] if evidence.size != 4 else [*ROUNDS, *(DEEP_ROUNDS if mutations is not None else ())]
-    word = Word(-np.inf, windows.codes[0], 0)
+    grower = Grower(evidence.text, model.kind, hardest(windows) if mutations is None else mutations)
+    stages = plan(windows, len(evidence.text), deep=mutations is not None)
+    done = np.append(0, np.cumsum([stage.cost for stage in stages])) / sum(stage.cost for stage in stages)
 
-    def improved(words: Ints, stage: Progress) -> Word:
-        return max(word, evidence.polished(words, stage), key=lambda w: w.evidence)
+    word, pwm, screened = Word(-np.inf, windows.codes[0], 0), None, None
+    starts = windows.codes[:1]
+    for i, stage in enumerate(stages):
+        if pwm and pwm.evidence > max(word.evidence, DECISIVE):
+            if screened == THOROUGH:
+                break
+            if stage != THOROUGH:
+                continue
+        elif word.evidence > DECISIVE:
+            if screened or mutations is not None:
+                break
+            if stage != GLANCE:
+                continue
+        if isinstance(stage, Grow):
+            columns = np.sort(random.permutation(stage.length + stage.gaps)[: stage.length])
+            words = grower.grow(columns - columns[0], stage.beam, part(progress, *done[i : i + 2]))
+            # Growing ends on the exact score of whole words, so only its best few need another look.
+            starts, words = words[:SCORED], words[: SCORED if stage.length < windows.width else None]
+        else:
+            starts = np.concatenate([word.codes[None], starts])
+            new = screen(evidence, starts, stage.pairs, random, part(progress, *done[i : i + 2]))
+            pwm, screened, words = new if not pwm or new.evidence > pwm.evidence else pwm, stage, new.consensuses
+        word = max(word, evidence.polished(words, part(progress, done[i + 1], done[i + 1])), key=lambda w: w.evidence)
 
-    def grown(attempt: Round, stage: Progress) -> Ints:
-        beam = max(min(attempt.beam * TEXT // max(len(evidence.text), TEXT), 12 * len(windows)), 16)
-        return grow(evidence.text, radius, attempt.length, beam, stage)[: min(beam, SCORED)]
-
-    quiet = part(progress, 0, 0)
-    words = windows.codes[:1]
-    for attempt in rounds[:2]:
-        words = grown(attempt, quiet)
-        word = improved(words, quiet)
-        if word.evidence > DECISIVE:
-            break
-    pwm = None
-    if mutations is None or word.evidence <= DECISIVE:
-        starts = distinct(np.concatenate([word.codes[None], words[:24]]))
-        pwm = screen(evidence, starts, PAIRS, random, quiet)
-        word = improved(pwm.consensuses, quiet)
-        for attempt in rounds[2:3]:
-            if max(word.evidence, pwm.evidence) <= DECISIVE:
-                word = improved(grown(attempt, quiet), quiet)
-        if word.evidence <= max(DECISIVE, pwm.evidence):
-            again = screen(evidence, starts, MANY_PAIRS, random, quiet)
-            pwm = max(pwm, again, key=lambda p: p.evidence)
-            word = improved(again.consensuses, quiet)
-        for attempt in rounds[3:]:
-            if max(word.evidence, pwm.evidence) <= DECISIVE:
-                word = improved(grown(attempt, quiet), quiet)
     if pwm and pwm.evidence > word.evidence:
         return pwm.route, pwm.evidence
     consensus = decode(word.codes, windows.alphabet)
     return Route(consensus, (), consensus, word.mutations), word.evidence
+
+
+def plan(windows: Windows, letters: int, deep: bool) -> list[Grow | Screen]:
+    """The stages that suit this data. Protein has too many short words to score them all, so none is grown."""
+    stages: list[Grow | Screen] = []
+    for stage in (*STAGES, *(DEEP_STAGES if deep else ())):
+        if isinstance(stage, Screen):
+            stages.append(stage)
+        elif len(windows.alphabet) == 4:
+            length = min(stage.length, windows.width)
+            beam = max(min(stage.beam * TEXT // max(letters, TEXT), 4 * len(windows)), SCORED)
+            if length < windows.width:
+                stages.append(Grow(length, min(stage.gaps, windows.width - length), beam))
+            elif not any(isinstance(s, Grow) and s.length == length for s in stages):  # it scores every word
+                stages.append(Grow(length, 0, beam))
+    return stages
 
 
 def hardest(windows: Windows) -> int:

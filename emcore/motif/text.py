@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emcore.arrays import Floats, Ints, safe_log
+from emcore.arrays import Floats, Ints
 from emcore.motif.model import MotifModel
 from emcore.motif.progress import Progress
 
-TABLE_BYTES = 2**24
+TABLE_ROWS, TABLE_BYTES = 625, 2**25
 BLOCK_BYTES = 2**19
 
 
 class Hits(NamedTuple):
-    """The places where the words of one block nearly occur."""
+    """The places where some consecutive words nearly occur."""
 
-    words: int  # how many the block has
-    word: Ints  # index in the block
+    words: int  # how many
+    word: Ints  # index among them
     at: Ints  # position in the text
     mismatches: Ints
 
@@ -29,11 +29,12 @@ class Text:
     def __init__(self, model: MotifModel) -> None:
         self.windows = windows = model.windows
         self.size = len(windows.alphabet)
-        self.background = model.null_background
         letters = np.insert(windows.sequences.codes, windows.sequences.offsets, self.size)
         if windows.both_strands:
             letters = np.concatenate([letters, np.array([3, 2, 1, 0, 4], dtype=np.uint8)[letters[::-1]]])
         self.letters = letters
+        # How much rarer each letter is than in a uniform background. An unknown letter gets 0.
+        self.letter_rarity = np.append(1 / np.maximum(model.null_background * self.size, 1e-3), 0)
 
     def __len__(self) -> int:
         return len(self.letters)
@@ -45,33 +46,40 @@ class Text:
         forward = windows.position + windows.sequence + 1
         return np.where(windows.reverse, len(self) - forward - windows.width, forward)
 
-    @cached_property
-    def _sums(self) -> tuple[Floats, Ints]:
-        rarity = np.append(-safe_log(self.background * self.size), 0)[self.letters]
-        return np.append(0, rarity.cumsum()), np.append(0, (self.letters == self.size).cumsum())
+    def ahead(self, offset: int) -> Ints:
+        """The letter that is `offset` further on from each position."""
+        return np.roll(self.letters, -offset)
 
-    def rarity(self, length: int) -> Floats:
-        """A^−length / P(letters | background) for the letters from each position on; 0 if one of them is unknown."""
-        logs, unknown = (sums[length:] - sums[:-length] for sums in self._sums)
-        rarity = np.zeros(len(self), dtype=np.float32)
-        rarity[: len(logs)] = np.exp(np.clip(logs, -30, 30)) * (unknown == 0)
-        return rarity
+    @cached_property
+    def _rarities(self) -> Floats:
+        return np.tile(self.letter_rarity[self.letters], 2)
+
+    def rarity(self, columns: Ints) -> Floats:
+        """For each position, the product of the rarities of the letters that are `columns` further on."""
+        product = np.ones(len(self))
+        for column in (columns % len(self)).tolist():
+            product *= self._rarities[column : column + len(self)]
+        return np.minimum(product, 1e20).astype(np.float32)
 
     @cached_property
     def _tables(self) -> list[Ints]:
         """tables[n − 1][v, p] is the number of mismatches of the v-th word of n letters at position p."""
-        single = (self.letters != np.arange(self.size, dtype=np.uint8)[:, None]).view(np.uint8)
+        single = np.zeros((self.size + 1, len(self)), dtype=np.uint8)
+        single[:-1] = self.letters != np.arange(self.size, dtype=np.uint8)[:, None]
         tables = [single]
-        while len(tables[-1]) * self.size <= min(256, TABLE_BYTES // len(self)):
+        while len(tables[-1]) * len(single) <= min(TABLE_ROWS, TABLE_BYTES // len(self)):
             tables.append((tables[-1][:, None] + np.roll(single, -len(tables), axis=1)).reshape(-1, len(self)))
         return tables
 
     def hits(self, words: Ints, most: int, progress: Progress) -> Iterator[Hits]:
-        """(B, k): the positions with at most `most` mismatches. Those of rarity 0 are not real windows."""
+        """(B, k): the positions with at most `most` mismatches. In a word, the unknown letter matches anything.
+
+        Hits of rarity 0 hold an unknown letter or leave their sequence, and must be given no weight.
+        """
         tables, pieces = self._tables, []
         for offset in range(0, words.shape[1], len(tables)):
             piece = words[:, offset : offset + len(tables)]
-            rows = piece @ self.size ** np.arange(piece.shape[1])[::-1]
+            rows = piece @ (self.size + 1) ** np.arange(piece.shape[1])[::-1]
             pieces.append((offset, tables[piece.shape[1] - 1], rows))
         size = max(BLOCK_BYTES // len(self), 1)
         for first in range(0, len(words), size):
@@ -82,4 +90,4 @@ class Text:
                 total[:-offset] += table.take(rows[first : first + size], axis=0).ravel()[offset:]
             near = np.flatnonzero(total <= most)
             word = near // len(self)
-            yield Hits(len(total) // len(self), word, near - word * len(self), total[near])
+            yield Hits(len(total) // len(self), word, near - word * len(self), total.take(near))
