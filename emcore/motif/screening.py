@@ -15,9 +15,10 @@ from emcore.motif.sequences import decode
 from emcore.motif.windows import Windows
 from emcore.motif.words import distinct
 
-SAMPLE_LETTERS = 1_500_000  # in all the windows that the starts run on
+SAMPLE_CELLS = 6_000_000  # windows × W × A, in the sample that the starts run on
 HEATS = ((1, 48), (3, 12), (8, 4), (20, 1))  # iterations, and how many starts are left after them
 SHIFT_ITERATIONS = 20
+HOPELESS = 10.0  # evidence that a PWM does not gain once it has had a few iterations
 
 
 class Pwm(NamedTuple):
@@ -28,15 +29,20 @@ class Pwm(NamedTuple):
 
 def sample(windows: Windows, random: np.random.Generator) -> Windows:
     """The windows of randomly chosen sequences, if all of them would be too many."""
-    most = SAMPLE_LETTERS // windows.width
+    most = SAMPLE_CELLS // (windows.width * len(windows.alphabet))
     if len(windows) <= most:
         return windows
     order = random.permutation(len(windows.sequences))
     return windows.only(np.sort(np.argsort(order[windows.sequence], kind="stable")[:most]))
 
 
-def screen(whole: Evidence, words: Ints, pairs: int, random: np.random.Generator, progress: Progress) -> Pwm:
-    """The starts are `words` and the data's own windows, as many as make `pairs` pairs of a start and a window."""
+def screen(
+    whole: Evidence, words: Ints, pairs: int, rival: float, random: np.random.Generator, progress: Progress
+) -> Pwm:
+    """The starts are `words` and the data's own windows, as many as make `pairs` pairs of a start and a window.
+
+    It ends early if the best of them falls far short of the evidence of a rival.
+    """
     windows = sample(whole.model.windows, random)
     model = replace(whole.model, windows=windows)
     evidence = Evidence(model)
@@ -45,27 +51,32 @@ def screen(whole: Evidence, words: Ints, pairs: int, random: np.random.Generator
     order = np.argsort(random.permutation(len(windows.sequences))[windows.sequence[forward]], kind="stable")
     words = distinct(np.concatenate([words, windows.codes[forward[order[: pairs // len(windows)]]]]))
 
+    def on_all(params: Params, on_sample: float, waiting: Progress) -> float:
+        if windows is whole.model.windows:
+            return float(on_sample)
+        return float(whole.of_pwms(batch.advanced(whole.model, params, 3, waiting), waiting)[0])
+
     params, consensuses = batch.from_words(model, words), []
     marks = np.linspace(0, 0.8, 2 * len(HEATS) + 1) ** 0.3
     for i, (iterations, kept) in enumerate(HEATS):
         params = batch.advanced(model, params, iterations, part(progress, *marks[2 * i : 2 * i + 2]))
         scores = evidence.of_pwms(params, part(progress, *marks[2 * i + 1 : 2 * i + 3]))
+        waiting = part(progress, marks[2 * i + 2], marks[2 * i + 2])
         best = np.argsort(-scores, kind="stable")[:kept]
         words, params = words[best], batch.take(params, best)
         consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
+        if i and (score := on_all(batch.take(params, slice(1)), scores.max(), waiting)) < rival - HOPELESS:
+            return Pwm(score, Route(decode(words[0], windows.alphabet)), consensuses[-1])
 
-    waiting = part(progress, marks[-1], marks[-1])
-    params, shifts = best_shifts(model, evidence, params, scores.max(), waiting)
-    if windows is not whole.model.windows:
-        params = batch.advanced(whole.model, params, 3, waiting)
+    params, score, shifts = best_shifts(model, evidence, params, scores.max(), waiting)
     consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
     route = Route(decode(words[0], windows.alphabet), shifts)
-    return Pwm(float(whole.of_pwms(params, waiting)[0]), route, distinct(np.concatenate(consensuses[::-1])))
+    return Pwm(on_all(params, score, waiting), route, distinct(np.concatenate(consensuses[::-1])))
 
 
 def best_shifts(
     model: MotifModel, evidence: Evidence, params: Params, score: float, progress: Progress
-) -> tuple[Params, tuple[int, ...]]:
+) -> tuple[Params, float, tuple[int, ...]]:
     """Move a batch of one sideways for as long as EM then ends higher."""
     steps = [s * sign for s in (1, 2, 4) if 2 * s <= model.windows.width for sign in (1, -1)]
     shifts: list[int] = []
@@ -79,4 +90,4 @@ def best_shifts(
             break
         params, score = batch.take(moved, slice(best, best + 1)), scores[best]
         shifts.append(steps[best])
-    return params, tuple(shifts)
+    return params, score, tuple(shifts)

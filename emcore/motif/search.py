@@ -101,7 +101,8 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
             starts, words = words[:SCORED], words[: SCORED if stage.length < windows.width else None]
         else:
             starts = np.concatenate([word.codes[None], starts])
-            new = screen(evidence, starts, stage.pairs, random, part(progress, *done[i : i + 2]))
+            rival = word.evidence if word.evidence > DECISIVE else -np.inf
+            new = screen(evidence, starts, stage.pairs, rival, random, part(progress, *done[i : i + 2]))
             pwm, screened, words = new if not pwm or new.evidence > pwm.evidence else pwm, stage, new.consensuses
         word = max(word, evidence.polished(words, part(progress, done[i + 1], done[i + 1])), key=lambda w: w.evidence)
 

@@ -13,7 +13,7 @@ from emcore.arrays import Floats, Ints
 from emcore.errors import InputError, listed
 from emcore.motif.sequences import PROTEIN, Sequences, decode
 
-DENSE_CELLS = 30_000_000
+DENSE_CELLS = 16_000_000
 
 
 class Site(NamedTuple):
@@ -110,28 +110,35 @@ class Windows:
         return (f"Left out, for lack of {self.width} known letters in a row: {names}.",) if idle.size else ()
 
     @cached_property
-    def _sparse_one_hot(self) -> sparse.csr_array:
+    def _sparse_one_hot(self) -> tuple[Any, Any]:
         columns = (self.codes + np.arange(self.width, dtype=np.int32) * len(self.alphabet)).ravel()
         rows = np.arange(0, columns.size + 1, self.width, dtype=np.int32)
         shape = (len(self), self.width * len(self.alphabet))
-        return sparse.csr_array((np.ones(columns.size), columns, rows), shape=shape)
+        one_hot = sparse.csr_array((np.ones(columns.size), columns, rows), shape=shape)
+        return one_hot, one_hot.T
 
     @cached_property
-    def _dense_one_hot(self) -> Floats:
-        return np.eye(len(self.alphabet), dtype=np.float32)[self.codes].reshape(len(self), -1)
+    def _dense_one_hot(self) -> tuple[Floats, Floats]:
+        size = len(self.alphabet)
+        by_window = np.eye(size, dtype=np.float32).take(self.codes, axis=0)
+        by_column = (self.codes.T.copy()[:, None] == np.arange(size, dtype=np.uint8)[:, None]).astype(np.float32)
+        return by_window.reshape(len(self), -1), by_column.reshape(-1, len(self))
 
-    def _one_hot(self, values: Floats) -> Any:
-        """(M, W·A) 1 where a window has letter c in column k. Dense is faster in single precision, if it fits."""
+    def _one_hot(self, values: Floats) -> tuple[Any, Any]:
+        """(M, W·A) and its transpose: 1 where a window has letter c in column k.
+
+        Double precision is sparse, so that a start gives the same digits alone and in a batch. Dense is faster.
+        """
         fits = self.codes.size * len(self.alphabet) <= DENSE_CELLS
         return self._dense_one_hot if fits and values.dtype == np.float32 else self._sparse_one_hot
 
     def score(self, table: Floats) -> Floats:
         """(…, W, A) → (…, M): Σ_k table[k, c], with c each window's k-th letter."""
-        return np.ascontiguousarray(table.reshape(*table.shape[:-2], -1) @ self._one_hot(table).T)
+        return np.ascontiguousarray(table.reshape(*table.shape[:-2], -1) @ self._one_hot(table)[1])
 
     def count(self, z: Floats) -> Floats:
         """(…, M) → (…, W, A): Σ z over the windows with letter c in column k."""
-        return np.ascontiguousarray(z @ self._one_hot(z)).reshape(*z.shape[:-1], self.width, -1)
+        return np.ascontiguousarray(z @ self._one_hot(z)[0]).reshape(*z.shape[:-1], self.width, -1)
 
     def sum_by_sequence(self, values: Floats) -> Floats:
         """(…, M) → (…, t)."""
