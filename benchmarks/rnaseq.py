@@ -115,7 +115,7 @@ def compare_pseudoalign(case: str, transcripts: Path, reads: Path, length: int, 
     both = Measured(None, index.seconds + quant.seconds, max(index.megabytes, quant.megabytes))
     close = abs(mapped / theirs - 1) <= 0.002
     row(f"{case}: `pseudoalign`", f"{mapped:,.0f} mapped", f"{theirs:,} mapped", "within 0.2%", close)
-    # The target is for real sizes: a tiny set measures only the time that Python takes to import its readers.
+    # On a tiny set the time is only what Python takes to import its readers, so there is no target.
     target = ("no slower", mine.seconds <= both.seconds) if both.seconds > 0.5 else ("", None)
     row(f"{case}: `pseudoalign`", f"{mine} ({both.seconds / mine.seconds:.1f} ×)", f"index + quant {both}", *target)
     return quant.result
@@ -184,9 +184,10 @@ def transcriptome(_: Path | None, scratch: Path) -> None:
         theirs = peer_likelihood(problem, io.mmread(scratch / "tcc/matrix.abundance.mtx").toarray()[0])
         row("The same: log L", f"{fit.log_likelihood:.2f}", f"{theirs:.2f}", "no lower", fit.log_likelihood >= theirs)
     row("The same: ridges and notices", ours(notices, fit))
-    export = ours(rnaseq.quant_sf, fit)
-    row("The same: `quant_sf`", export)
-    (scratch / "abundance.tsv").write_text(export.result)
+    row("The same: `quant_sf`", ours(rnaseq.quant_sf, fit))
+    columns = zip(problem.names, problem.lengths, problem.effective_lengths, fit.counts, 1e6 * fit.rho, strict=True)
+    lines = ("{}\t{:g}\t{:g}\t{:g}\t{:g}\n".format(*cells) for cells in columns)
+    (scratch / "abundance.tsv").write_text("target_id\tlength\teff_length\test_counts\ttpm\n" + "".join(lines))
     row("The same: `read_run`", ours(rnaseq.read_run, scratch))
 
 

@@ -63,7 +63,7 @@ class Fit:
     def inflated(self) -> Ints:
         """Transcripts whose tiny effective length turns few reads into a large ρ, the largest ρ first."""
         lengths = self.problem.effective_lengths
-        usual = max(self.alpha @ lengths, np.median(lengths))
+        usual = max(float(self.alpha @ lengths), float(np.median(lengths)))
         # Tiny is under 20 and a tenth of the usual length, or under a fiftieth of it.
         tiny = np.flatnonzero((lengths < np.clip(20, usual / 50, usual / 10)) & (self.counts > 0.01))
         return tiny[np.argsort(-self.rho[tiny])]

@@ -15,6 +15,10 @@ from emcore.files import Source, read_bytes, read_text
 from emcore.rnaseq.problem import check_distinct
 from emcore.tables import read_cells
 
+HEADERS = {  # with the column of the counts
+    "Name\tLength\tEffectiveLength\tTPM\tNumReads": 4,
+    "target_id\tlength\teff_length\test_counts\ttpm": 3,
+}
 BUS_RECORD = np.dtype([("barcode", "<u8"), ("umi", "<u8"), ("class", "<i4"), ("count", "<u4"), ("flags", "<u8")])
 DAMAGED = "It is cut short or damaged. Copy it again from the run."
 
@@ -42,20 +46,37 @@ class Counts(NamedTuple):
 
 def read_estimates(source: Source) -> Estimates:
     """salmon's quant.sf or kallisto's abundance.tsv."""
-    table = read_cells(source)
+    text = read_text(source)
+    limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, "transcripts")
+    names, values = as_written(text) or as_resaved(text)
+    check_distinct(names)
+    if (wrong := np.flatnonzero((values < 0).any(axis=1) | (values[:, 1] == 0))).size:
+        raise InputError(f"{listed(names[k] for k in wrong)} has a negative number or an effective length of 0.")
+    return Estimates(names, *map(frozen, values.T))
+
+
+def as_written(text: str) -> tuple[tuple[str, ...], Floats] | None:
+    """The names and numbers of a file in the tool's own layout, which can be far larger than a spreadsheet's table."""
+    header, _, body = text.partition("\n")
+    if header not in HEADERS:
+        return None
+    cells = body.rstrip("\n").replace("\n", "\t").split("\t")
+    try:
+        values = np.array([cells[j::5] for j in (1, 2, HEADERS[header])], dtype=float).T
+    except ValueError:
+        return None
+    plain = len(cells) % 5 == 0 and np.isfinite(values).all() and not re.search(r"""\n['" ]| \t""", text)
+    return (tuple(cells[::5]), values) if plain else None
+
+
+def as_resaved(text: str) -> tuple[tuple[str, ...], Floats]:
+    """The names and numbers of a file that has been through a spreadsheet or R."""
+    table = read_cells(text.encode())
     wanted = ("Name", "target_id"), ("Length",), ("EffectiveLength", "eff_length"), ("NumReads", "est_counts")
     columns = [table.find(*headings) for headings in wanted]
     if missing := [" or ".join(headings) for headings, found in zip(wanted, columns, strict=True) if not found]:
         raise InputError(f"There is no column {missing[0]}. Use the file as the tool wrote it.")
-    limits.check(len(table.rows), limits.TRANSCRIPTS, "transcripts")
-    names = tuple(row[columns[0][0]] for row in table.rows)
-    check_distinct(names)
-    values = table.numbers([found[0] for found in columns[1:]])
-    if (wrong := np.flatnonzero((values < 0).any(axis=1) | (values[:, 1] == 0))).size:
-        raise InputError(
-            f"{listed(names[k] for k in wrong)} must have an effective length above 0, and no negative number."
-        )
-    return Estimates(names, *map(frozen, values.T))
+    return tuple(row[columns[0][0]] for row in table.rows), table.numbers([found[0] for found in columns[1:]])
 
 
 def read_json(source: Source) -> dict[str, object]:

@@ -50,7 +50,7 @@ def simulate(
     seed: int = 0,
 ) -> Simulation:
     """Draw reads from isoforms; `has_exon` is isoforms × exons. Reads that fit the same isoforms share a class."""
-    has, size = np.asarray(has_exon, dtype=bool), np.asarray(exon_lengths, dtype=int)
+    has, size = numbers(has_exon, "The ticks for exons") > 0, numbers(exon_lengths, "The exon lengths").astype(int)
     if has.size == 0:
         raise InputError("The gene needs at least one exon and one isoform. Add a row.")
     weight = numbers(copies, "The copy numbers")
@@ -58,7 +58,7 @@ def simulate(
         raise InputError("Each isoform needs a name, a copy number and a yes or no for every exon.")
     if (size < 1).any():
         raise InputError("Every exon needs a length of at least 1.")
-    if empty := list(compress(names, ~has.any(axis=1))):
+    if empty := list(compress(names, has.sum(axis=1) == 0)):
         raise InputError(f"Isoform {listed(empty)} has no exon. Tick at least one.")
     if weight.sum() == 0 or n_reads < 1:
         raise InputError("There are no reads to simulate. Ask for at least 1 read and give an isoform some copies.")

@@ -6,9 +6,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from emcore import limits
@@ -23,6 +25,7 @@ from emcore.rnaseq.squarem import Progress
 K = 31
 MOST_BASES = 50_000_000  # in the transcripts; indexing takes about 50 bytes a base
 BATCH = 250_000  # bases at a time, few enough for the processor's cache
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # multiplying by an odd number spreads words evenly and merges none
 CODES = bytes({"A": 0, "C": 1, "G": 2, "T": 3, "U": 3}.get(chr(byte), 4) for byte in range(256))
 
 
@@ -35,12 +38,12 @@ def batches(lengths: Ints) -> Iterator[slice]:
 def packed(codes: Ints) -> Ints:
     """The 31-mer at each position, at two bits a base. Each pass joins two words into one twice as long."""
     for size, dtype in (1, np.uint8), (2, np.uint8), (4, np.uint16), (8, np.uint32), (16, np.uint64):
-        codes = codes[:-size].astype(dtype) << 2 * size | codes[size:]
+        codes = np.left_shift(codes[:-size], 2 * size, dtype=dtype) | codes[size:]
     return codes >> 2
 
 
 def kmers(sequences: Sequence[str], lengths: Ints) -> tuple[Ints, Ints]:
-    """Every 31-mer without an unknown base, as the lesser of its two strands, and the sequence that it is in."""
+    """Every 31-mer without an unknown base, as one word for both strands, and the sequence that it is in."""
     codes = np.frombuffer(f"N{'N'.join(sequences)}N".encode("ascii", "replace").translate(CODES), np.uint8)
     unknown = np.cumsum(codes == 4, dtype=np.int32)
     starts = np.flatnonzero(unknown[K:] == unknown[:-K])  # counted from after the first N
@@ -48,7 +51,7 @@ def kmers(sequences: Sequence[str], lengths: Ints) -> tuple[Ints, Ints]:
         return np.empty(0, np.uint64), np.empty(0, np.int32)
     forward, reverse = packed(codes[1:] & 3), packed(~codes[-2::-1] & 3)[::-1]
     owner = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths + 1)
-    return np.minimum(forward, reverse)[starts], owner[starts]
+    return np.minimum(forward, reverse)[starts] * SCRAMBLE, owner[starts]
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
@@ -60,6 +63,25 @@ class Index:
     words: Ints  # (W,) the transcripts' 31-mers, sorted
     word_set: Ints  # (W,) each one's row of `sets`
     sets: sparse.csr_array  # (S, K) the transcripts that hold a 31-mer
+
+    @cached_property
+    def buckets(self) -> tuple[Ints, int]:
+        """Where the words with each value of the leading bits begin, and the shift that gives those bits."""
+        shift = 63 - len(self.words).bit_length()
+        sizes = np.bincount((self.words >> shift).view(np.int64) + 1, minlength=2 ** (64 - shift))
+        return np.cumsum(sizes, dtype=np.int32), shift
+
+    def find(self, words: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+        """Each word's place in the index, and whether it is really there."""
+        starts, shift = self.buckets
+        place = starts.take((words >> shift).view(np.int64))
+        found = self.words.take(place, mode="clip")
+        behind = np.flatnonzero(found < words)
+        while behind.size:
+            place[behind] = ahead = place[behind] + 1
+            found[behind] = word = self.words.take(ahead, mode="clip")
+            behind = behind[(word < words[behind]) & (ahead < len(self.words))]
+        return place, found == words
 
     @classmethod
     def of(cls, transcripts: Sequence[str], lengths: Ints) -> "Index":
@@ -79,11 +101,10 @@ class Index:
     def classes(self, reads: Sequence[str], lengths: Ints) -> Iterator[tuple[bytes, int]]:
         """The sets of transcripts that reads fit, as int32 bytes, each with a number of reads."""
         words, read = kmers(reads, lengths)
-        order = words.argsort()  # a search for sorted words stays in the cache
-        place = np.empty_like(order)
-        place[order] = np.searchsorted(self.words[:-1], words[order])
-        known = self.words[place] == words
-        met = incidence(read[known], self.word_set[place[known]], (len(reads), self.sets.shape[0]))
+        place, known = self.find(words)
+        read, sets = read[known], self.word_set.take(place[known])
+        new = (np.diff(read, prepend=-1) != 0) | (np.diff(sets, prepend=-1) != 0)  # neighbours mostly share their set
+        met = incidence(read[new], sets[new], (len(reads), self.sets.shape[0]))
         kinds, kind = distinct_rows(met)
         # A transcript is in the intersection when it is in as many sets as the read has met.
         fits = kinds.astype(np.int32) @ self.sets

@@ -102,7 +102,7 @@ class Problem:
             raise InputError(f"Give one name and one count for each of the {rows} rows of reads.")
         check_distinct(names)
         effective = effective_lengths(names, length, read_length)
-        if lost := list(compress(class_names, ~fits.any(axis=1))):
+        if lost := list(compress(class_names, fits.sum(axis=1) == 0)):
             raise InputError(f"Read {listed(lost)} fits no transcript. Mark one that it fits, or delete the row.")
         if n.sum() == 0:
             raise InputError("Every count is 0. Give at least one row a count of 1 or more.")

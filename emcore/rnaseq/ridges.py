@@ -165,7 +165,7 @@ def survey(problem: Problem, counts: Floats) -> Survey:
             elif (ways := comb(size, dimensions)) <= MOST_CORNERS and affordable(30 * ways * dimensions**3):
                 keep(k, all_corners(counts[k], directions), False)
             elif affordable(4 * size * (PROGRAM + 100 * size * dimensions**2)):
-                others = molecules - counts[k] @ (1 / lengths[k])
+                others = molecules - float(counts[k] @ (1 / lengths[k]))
                 keep(k, extreme_corners(counts[k], directions, lengths[k], others), False)
             else:
                 unchecked.extend(k)

@@ -140,9 +140,7 @@ def kallisto_run(files: Files) -> Problem:
     reasons, theirs, ours = [f"kallisto {EARLY}"], own.counts.sum(), reads.sum()
     totals = f"{theirs:,.0f} reads, and the classes hold {ours:,.0f}"
     if pooled and theirs < 0.9 * ours:
-        raise InputError(
-            f"{counted} holds several samples or cells, and abundance.tsv one. Run kallisto on one sample."
-        )
+        raise InputError(f"{counted} holds several samples or cells. Run kallisto on one bulk sample.")
     if theirs < ours / 3:
         raise apart("abundance.tsv", counted, f"the estimates add up to {totals}")
     if abs(theirs - ours) > 1e-5 * ours + 0.5:
@@ -150,7 +148,7 @@ def kallisto_run(files: Files) -> Problem:
             f"Its estimates add up to {totals}: kallisto quant also drops matches on the wrong strand or, "
             "without --single-overhang, too near the end of a transcript."
         )
-    classes = Classes(sizes, members, np.bincount(ids, reads, len(sizes)))
+    classes = Classes(sizes, members, frozen(np.bincount(ids, reads, len(sizes))))
     return assembled(own, classes, "kallisto", reasons, "abundance.tsv", counted)
 
 

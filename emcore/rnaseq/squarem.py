@@ -73,7 +73,7 @@ class Work:
 
     def score(self, counts: Floats, totals: Floats) -> Floats:
         """Each group's log L up to a constant. Taking off Σ_k c_k does the job of the rule that α sums to 1."""
-        own = np.bincount(self.group, self.unique * np.log(counts) - counts)
+        own = np.bincount(self.group, self.unique * np.log(counts) - counts).astype(float)
         return own + np.bincount(self.class_group, self.shared.counts * np.log(totals), len(own))
 
     def boost(self, counts: Floats, totals: Floats) -> Floats:

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from emcore import InputError, rnaseq
+
+
+def test_without_shared_reads_it_is_the_binomial_interval():
+    problem = rnaseq.Problem.from_matrix(np.eye(2), [100, 400], 1, [5000, 5000])
+    result = rnaseq.bootstrap(problem, 2000)
+    assert result.counts[0] == approx([5000 - 1.96 * 50, 5000 + 1.96 * 50], abs=10)
+    assert result.rho[0, 0] < 0.8 < result.rho[0, 1]
+    assert result.samples.sum(axis=1) == approx(1)
+
+
+def test_shared_reads_add_no_certainty(steered):
+    low, high = rnaseq.bootstrap(steered(3960), 1000).alpha[0]
+    assert high - low == approx(2 * 1.96 * np.sqrt(0.75 * 0.25 / 40), rel=0.15)
+
+
+def test_is_seeded(steered):
+    first, again, other = (rnaseq.bootstrap(steered(), seed=seed).samples for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_covers_a_ridge(undecidable):
+    result, (ridge,) = rnaseq.bootstrap(undecidable), rnaseq.find_ridges(undecidable)
+    for ours, range_ in (result.alpha, ridge.alpha), (result.rho, ridge.rho):
+        assert (ours[:, 0] <= range_[:, 0]).all() and (ours[:, 1] > range_[:, 1]).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"replicates": 1}, "at least 2"), ({"level": 1}, "level"), ({"replicates": 10**7}, "large")],
+)
+def test_refusals(steered, options, message):
+    with pytest.raises(InputError, match=message):
+        rnaseq.bootstrap(steered(), **options)
