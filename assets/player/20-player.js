@@ -176,7 +176,6 @@ kinds.player = (element, payload, host) => {
       p: () => setPresenting(!presenting()), Escape: () => setPresenting(false),
     },
     go: jump,
-    refresh: render,
     unlock() {
       locked = false;
       render();

@@ -4,9 +4,7 @@ import html
 from functools import cache
 from importlib.resources import files
 
-from emcore.figures.panel import Json
 from emcore.paths import ASSETS
-from emcore.teach.stage import pack
 
 
 def _joined(suffix: str) -> str:
@@ -23,9 +21,9 @@ def bundle() -> dict[str, str]:
     }
 
 
-def holder(payload: Json, step: int = 0) -> str:
-    """An element that `page` turns into the payload's view."""
-    return f'<div data-emstep="{pack(payload)}" data-step="{step}"></div>'
+def holder(packed: str, step: int = 0) -> str:
+    """An element that `page` turns into the view of a packed payload."""
+    return f'<div data-emstep="{packed}" data-step="{step}"></div>'
 
 
 def page(title: str, body: str, inline: bool = True) -> str:

@@ -15,7 +15,7 @@ from emcore.figures import motif_frames, rnaseq_frames
 from emcore.figures import rnaseq as rnaseq_figures
 from emcore.figures.common import hidden_frames
 from emcore.figures.panel import Json, Panel
-from emcore.runs import MotifRun, RnaSeqRun, Run
+from emcore.runs import MotifRun, RnaSeqRun, Run, run_of
 from emcore.teach import motif as motif_words
 from emcore.teach import rnaseq as rnaseq_words
 from emcore.teach.formulas import Sheet
@@ -124,3 +124,8 @@ def to_json(payload: object) -> bytes:
 def pack(payload: Json) -> str:
     """A payload as it travels: JSON, gzipped, in base64. No name in it can then be taken for markup."""
     return base64.b64encode(gzip.compress(to_json(payload), 2, mtime=0)).decode()
+
+
+def packed_stage(scenario: sc.Scenario) -> tuple[Run, str]:
+    run = run_of(scenario)
+    return run, pack(stage(run))

@@ -1,0 +1,24 @@
+"""EMstep's pages and static routes. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from emcore.paths import ROOT
+from emcore.ui import server, shell
+
+PAGES = {
+    "home": "Home",
+    "rnaseq": "RNA-seq lab",
+    "motif": "Motif lab",
+    "paper": "Paper",
+}
+
+
+def main() -> None:
+    shell.begin()
+    pages = [
+        st.Page(ROOT / "pages" / f"{name}.py", title=title, default=name == "home") for name, title in PAGES.items()
+    ]
+    st.navigation(pages, position="top").run()
+
+
+app = st.App(main, routes=server.routes(), lifespan=server.lifespan)

@@ -1,0 +1,42 @@
+"""The motif searches, from a scenario to the scenario that shows their winning run."""
+
+from dataclasses import asdict
+
+from emcore import motif
+from emcore import scenario as sc
+from emcore.motif.progress import Progress
+from emcore.runs import motif_model
+
+
+def soft(scenario: sc.Motif) -> sc.Motif:
+    """The searches use soft assignment, and TCM's cap."""
+    return sc.changed(scenario, hard=False, cap=True)
+
+
+def _options(scenario: sc.Motif) -> dict:
+    return scenario.model_dump(include={"both_strands", "pseudocount", "fit_background", "max_iter", "tol"})
+
+
+def find(scenario: sc.Motif, mutations: int | None, progress: Progress) -> sc.Motif:
+    sequences = motif_model(scenario)[0].windows.sequences
+    found = motif.discover(
+        sequences, scenario.width, scenario.model, mutations=mutations, progress=progress, **_options(scenario)
+    )
+    return sc.changed(soft(scenario), start=sc.RouteStart(**asdict(found.route)))
+
+
+def project(scenario: sc.Motif, mutations: int, k: int, s: int, m: int, progress: Progress) -> sc.Motif:
+    sequences = motif_model(scenario)[0].windows.sequences
+    found = motif.projection(sequences, scenario.width, mutations, k, s, m, progress=progress, **_options(scenario))
+    return sc.changed(soft(scenario), model="oops", start=sc.RouteStart(**asdict(found.route)))
+
+
+def against_chance(scenario: sc.Motif, mutations: int | None, progress: Progress) -> motif.Chance:
+    return motif.chance_check(motif_model(soft(scenario))[0], mutations, progress=progress)
+
+
+def many_starts(scenario: sc.Motif, starts: int, progress: Progress) -> list[tuple[motif.Optimum, str]]:
+    """Each optimum, highest first, and whether it is right, shifted or wrong ("" where the sites are not known)."""
+    model, known = motif_model(scenario)
+    optima = motif.local_optima(model, starts, 0, scenario.max_iter, scenario.tol, progress=progress)
+    return [(optimum, motif.judge(known, optimum.best.sites, scenario.width) if known else "") for optimum in optima]

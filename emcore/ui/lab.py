@@ -1,0 +1,187 @@
+"""The frame that both labs share: examples, the heading with its views and menu, the player, and the address."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import orjson
+import streamlit as st
+
+from emcore import links
+from emcore import scenario as sc
+from emcore.errors import InputError
+from emcore.figures.panel import Json
+from emcore.presets import presets
+from emcore.runs import Run
+from emcore.teach import offline
+from emcore.teach.iterations import iterations_csv
+from emcore.teach.stage import packed_stage, to_json
+from emcore.ui import component, jobs
+from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, step_in_address
+from emcore.ui.shell import asset, literal, refusing
+
+DRAWN_ONLY = {"form", "logo", "reveal"}  # settings that leave the run, and so the step, as it is
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The scenario on screen, for the views."""
+
+    lab: Lab
+    scenario: Any
+
+    def _prepared(self) -> tuple[Run, str]:
+        if not is_heavy(self.scenario):
+            return _shared(self.scenario)
+        return self.lab.kept(
+            "heavy", self.scenario, lambda: jobs.run("Running EM…", packed_stage, self.scenario, cancel=False)
+        )
+
+    @property
+    def run(self) -> Any:
+        return self._prepared()[0]
+
+    @property
+    def packed(self) -> str:
+        return self.lab.kept("stage", self.scenario, lambda: self._prepared()[1])
+
+    def play(self, key: str, payload: Json | str, sheet: object = None) -> None:
+        """A player that keeps the lab's step."""
+        lab, run = self.lab, hash(tuple(value for name, value in self.scenario if name not in DRAWN_ONLY))
+        place = {
+            "lab": self.scenario.lab,
+            "opened": lab.token,
+            "step": lab.step,
+            "autoplay": lab.autoplay,
+            "run": str(run),
+        }
+        component.draw(key, payload, place, orjson.loads(to_json(sheet)))
+
+
+# Shared between users, which is safe: only someone who already has the whole scenario can ask for its run.
+_shared = lru_cache(maxsize=16)(packed_stage)
+
+
+def is_heavy(scenario: sc.Scenario) -> bool:
+    """Whether a run could take the server more than a moment."""
+    if isinstance(scenario, sc.RnaSeq):
+        data = scenario.data
+        if isinstance(data, sc.Gene):
+            return data.reads > 100_000 or len(data.names) > 20
+        return len(data.names) > 20 or len(data.counts) > 500 if isinstance(data, sc.Matrix | sc.Classes) else False
+    source = scenario.data
+    letters = source.t * source.n if isinstance(source, sc.Planting) else sum(map(len, getattr(source, "letters", ())))
+    return max(letters, 4000) * (1 + scenario.both_strands) * scenario.width * scenario.max_iter > 100_000_000
+
+
+def examples(lab: Lab, scenario: sc.Scenario | None) -> None:
+    """The list of presets. It names the one that was opened until a setting is changed."""
+    options = presets(lab.base.lab)
+    origin = next((preset for preset in options.values() if preset.scenario.data == lab.base.data), None)
+    unchanged = origin is not None and origin.scenario == scenario
+    key = lab.key(f"example {unchanged}")
+    st.selectbox(
+        "Example",
+        list(options),
+        list(options).index(origin.title) if origin and unchanged else None,
+        placeholder=f"{origin.title} (changed)" if origin else "Choose an example",
+        key=key,
+        on_change=lambda: st.session_state[key] and open_scenario(options[st.session_state[key]].scenario),
+    )
+    if origin:
+        st.caption(origin.about)
+
+
+def download(label: str, name: str, content: Callable[[], str | bytes]) -> None:
+    """A download that is only made when it is clicked."""
+    st.download_button(label, content, name, type="tertiary", icon=":material/download:", on_click="ignore")
+
+
+def menu(shown: Shown, link: str, downloads: Callable[[Shown], None]) -> None:
+    scenario, step, run, packed = shown.scenario, step_in_address(), shown.run, shown.packed
+    if link == links.TOO_LARGE:
+        st.caption("This data is too large for a link. Save the scenario file to keep or share it.")
+    else:
+        st.caption("To share this exact picture, copy the browser's address.")
+    title = "EM for RNA-seq" if scenario.lab == "rnaseq" else "EM for motifs"
+    download("Offline player (HTML)", "emstep.html", lambda: offline.page(title, offline.holder(packed, step)))
+    download("Scenario file (JSON)", "scenario.json", lambda: links.to_file(scenario, step))
+    download("Every iteration (CSV)", "iterations.csv", lambda: iterations_csv(run))
+    downloads(shown)
+
+
+def scenario_opener(lab: Lab) -> None:
+    if upload := st.file_uploader("Open a scenario file", key=lab.key("scenario file")):
+        with refusing():
+            open_and_go(*links.from_file(upload.getvalue()))
+
+
+def tabs(shown: Shown, key: str, parts: Mapping[str, Callable[[Shown], None]]) -> None:
+    """Tabs of which only the open one is computed."""
+    for tab, part in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.values(), strict=True):
+        if tab.open:
+            with tab:
+                part(shown)
+
+
+def derivation(shown: Shown) -> None:
+    with st.container(key="reading"):
+        st.markdown(asset(f"derivations/{shown.scenario.lab}.md"))
+
+
+def show(
+    name: str,
+    title: str,
+    inputs: Callable[[Lab], sc.Scenario],
+    views: Mapping[str, tuple[str, Callable[[Shown], None]]],
+    downloads: Callable[[Shown], None],
+    action: tuple[str, Callable[[Shown], None]] | None = None,
+) -> None:
+    """A lab's page. `views` gives each view's label and function by its name in the address; `action` is a button."""
+    lab, scenario, problem = lab_of(name), None, None
+    top = st.sidebar.container()
+    with st.sidebar:
+        try:
+            scenario = inputs(lab)
+        except InputError as error:
+            problem = error
+    with top:
+        examples(lab, scenario)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, width="content", anchor=False)
+        view = st.segmented_control(
+            "View",
+            list(views),
+            default=lab.view if lab.view in views else "steps",
+            required=True,
+            format_func=lambda view: views[view][0],
+            key=lab.key("view"),
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+        st.space("stretch")
+        acting = action and st.button(action[0], type="primary", disabled=scenario is None)
+        popover = st.popover("Save or open", key=f"{name} menu", on_change="rerun")
+
+    link = None
+    if scenario is not None:
+        link = lab.kept("link", scenario, lambda: links.to_link(scenario))
+    component.address(name, **({"s": link} if link else {}), view=None if view == "steps" else view)
+    with st.container(gap="xsmall"), refusing():
+        if lab.problem and scenario == lab.base:
+            st.error(literal(lab.problem))
+        if scenario is None or link is None:
+            raise problem or InputError("Choose an example.")
+        shown = Shown(lab, scenario)
+        with st.container(), refusing():
+            if action and acting:
+                action[1](shown)
+        views[view][1](shown)
+        if popover.open:
+            with popover.container(gap=None):
+                menu(shown, link, downloads)
+    if popover.open:
+        with popover:
+            scenario_opener(lab)

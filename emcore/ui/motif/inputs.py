@@ -1,0 +1,137 @@
+"""The motif lab's sidebar."""
+
+from typing import Any
+
+import streamlit as st
+
+from emcore import limits, motif
+from emcore import scenario as sc
+from emcore.errors import InputError
+from emcore.motif.sequences import DNA, PROTEIN, RNA
+from emcore.presets import presets
+from emcore.runs import letters_of, sequences_of
+from emcore.ui.form import Form, side_by_side
+from emcore.ui.session import Lab
+
+MODELS = {"oops": "OOPS", "zoops": "ZOOPS", "tcm": "TCM"}
+MODELS_HELP = "Sites in each sequence. OOPS: exactly one. ZOOPS: one or none. TCM: any number."
+STARTS = {"best": "The best window", "random": "A random PWM", "window": "A window I choose", "word": "A word I type"}
+GIVEN = {"pwm": "The example's PWM", "route": "The search's winning run"}
+MOST_PASTED = 100_000  # letters that are put back in the text box when a scenario opens
+SEEDS = 0, 2**32 - 1
+
+
+def planting_inputs(form: Form) -> sc.Planting:
+    with side_by_side():
+        t = form.number("t", "Sequences t", 1, limits.SEQUENCES)
+        n = form.number("n", "Length n", 1, limits.LETTERS, step=10)
+    with side_by_side():
+        length = form.number("length", "Motif l", 1, limits.WIDTH)
+        mutations = form.number("mutations", "Changes d", 0, limits.WIDTH)
+    fields = {"t": t, "n": n, "length": length, "mutations": mutations, "seed": form.number("seed", "Seed", *SEEDS)}
+    with st.expander("More planting"):
+        fields["consensus"] = form.text("consensus", "Consensus", placeholder="Random")
+        fields["alphabet"] = form.choice("alphabet", "Alphabet", {DNA: "DNA", RNA: "RNA", PROTEIN: "Protein"})
+        fields["share"] = form.number(
+            "share", "Share of sequences with a site", 0, 1, step=0.1, help="Under 1 suits ZOOPS."
+        )
+        fields["copies"] = form.number("copies", "Sites in each of those", 1, 100, help="Over 1 suits TCM.")
+        fields["at_content"] = form.number("at_content", "A+T content around the sites", 0, 1, step=0.1)
+        fields["both_strands"] = form.switch("both_strands", "Plant on both strands")
+    return sc.make(sc.Planting, **fields)
+
+
+def own_inputs(lab: Lab) -> sc.Letters | sc.RealSequences:
+    """Whichever was touched last: the text box, which begins with the scenario's sequences, or the upload."""
+    base = lab.base.data
+    if "text" not in lab.drafts:
+        sequences = None if isinstance(base, sc.Planting) else sequences_of(base)[0]
+        small = sequences is not None and len(sequences.codes) <= MOST_PASTED
+        records = zip(sequences.names, sequences.letters, strict=True) if sequences and small else ()
+        lab.drafts["text"] = "".join(f">{name}\n{letters}\n" for name, letters in records)
+
+    def take(key: str, other: str) -> None:
+        value = st.session_state[key]
+        lab.drafts["file"] = getattr(value, "name", None)
+        value = value or st.session_state.get(other) or ""
+        lab.drafts["own"] = value.encode() if isinstance(value, str) else value.getvalue()
+
+    keys = lab.key("pasted"), lab.key("uploaded")
+    options: dict[str, Any] = {
+        "height": 130,
+        "placeholder": "FASTA, or one sequence a line",
+        "persist_state": "session",
+    }
+    st.text_area("Paste sequences", lab.drafts["text"], key=keys[0], on_change=take, args=keys, **options)
+    st.file_uploader("Or upload FASTA, FASTQ or GenBank", key=keys[1], on_change=take, args=keys[::-1])
+    if lab.drafts.get("file"):
+        st.text(f"In use: {lab.drafts['file']}")
+    source = lab.drafts.get("own")
+    if source is None and not isinstance(base, sc.Planting):
+        return base
+    if not source:
+        raise InputError("There are no sequences yet. Paste or upload some in the sidebar.")
+    return lab.kept("sequences", source, lambda: letters_of(motif.read_sequences(source)))
+
+
+def start_inputs(form: Form, fits: bool) -> sc.Start:
+    """`fits` says whether a PWM or route that came with the scenario still belongs to the data and model."""
+    base = form.part.start
+    options = ({base.kind: GIVEN[base.kind]} if base.kind in GIVEN and fits else {}) | STARTS
+    kind = form.choice(f"start {len(options)}", "Start from", options, base.kind if base.kind in options else "best")
+    if kind in GIVEN or kind == "best":
+        return base if kind == base.kind else sc.BestWindow()
+    first = {"random": sc.RandomStart(), "window": sc.WindowStart(), "word": sc.WordStart(word="")}[kind]
+    form = Form(form.lab, base if kind == base.kind else first)
+    if kind == "random":
+        return sc.RandomStart(seed=form.number("seed", "Seed of the start", *SEEDS))
+    if kind == "word":
+        return sc.make(sc.WordStart, word=form.text("word", "Word", placeholder="W letters"))
+    with side_by_side():
+        sequence = form.number("sequence", "Sequence", 1, limits.SEQUENCES, first=1)
+        return sc.WindowStart(sequence=sequence, start=form.number("start", "Position", 1, limits.LETTERS, first=1))
+
+
+def inputs(lab: Lab) -> sc.Motif:
+    form, base = Form(lab, lab.base), lab.base
+    planted = isinstance(base.data, sc.Planting)
+    source = form.choice(
+        "source", "Sequences", {"planted": "Planted", "own": "Paste or upload"}, "planted" if planted else "own"
+    )
+    data, problem = None, None
+    try:
+        first = base.data if planted else next(iter(presets("motif").values())).scenario.data
+        data = planting_inputs(Form(lab, first)) if source == "planted" else own_inputs(lab)
+    except InputError as error:
+        problem = error  # the settings below stay on screen while the data is mended
+
+    fields: dict[str, Any] = {"data": data, "reveal": base.reveal}
+    if source == "planted" or getattr(data, "name", "") in ("crp", "splice-donors"):
+        fields["reveal"] = form.switch("reveal", f"Reveal the {'planted' if source == 'planted' else 'known'} sites")
+    # While W equals l it follows l. Once the user has set it apart, it stays.
+    width, length = lab.key("Motif width"), getattr(data, "length", None)
+    before, lab.drafts["l"] = lab.drafts.get("l"), length
+    if length and before and length != before == st.session_state.get(width):
+        st.session_state[width] = length
+    with side_by_side():
+        fields["width"] = form.number("width", "Width W", 1, limits.WIDTH)
+        fields["pseudocount"] = form.number("pseudocount", "Pseudocount β", 0, 1e6, step=0.25, format="%g")
+    start = st.container()
+    with st.expander("Model and stopping"):
+        fields["model"] = form.choice("model", "Model", MODELS, help=MODELS_HELP)
+        fields["both_strands"] = form.switch("both_strands", "Search both strands")
+        fields["fit_background"] = form.switch("fit_background", "Fit the background", help="Off: all letters alike.")
+        fields["hard"] = form.switch("hard", "Hard assignment", help="Round Z to 0 or 1 before each M-step.")
+        fields["cap"] = form.switch("cap", "Cap overlapping sites") if fields["model"] == "tcm" else base.cap
+        fields["logo"] = form.choice("logo", "Logo in", {"bits": "Bits", "probability": "Probabilities"})
+        with side_by_side():
+            fields["tol"] = form.number(
+                "tol", "ε", 0, 1, format="%g", step=1e-4, help="EM stops when no p changes by this much."
+            )
+            fields["max_iter"] = form.number("max_iter", "Most iterations", 0, sc.MOST_MOTIF_ITERATIONS, step=50)
+    with start:
+        tied = ("data", "width", "model", "both_strands") if base.start.kind == "route" else ("width",)
+        fields["start"] = start_inputs(form, all(fields[name] == getattr(base, name) for name in tied))
+    if problem:
+        raise problem
+    return sc.make(sc.Motif, **fields)

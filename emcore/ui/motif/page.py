@@ -1,0 +1,143 @@
+"""The motif lab's views."""
+
+import streamlit as st
+
+from emcore import motif, searches
+from emcore import scenario as sc
+from emcore.figures import search as figures
+from emcore.figures.logo import logo_svg
+from emcore.motif.buckets import MOST_TRIALS
+from emcore.motif.optima import MOST_STARTS
+from emcore.motif.sequences import PROTEIN
+from emcore.teach.motif import fetched_sheet
+from emcore.teach.stage import gallery
+from emcore.ui import component, jobs, lab
+from emcore.ui.lab import Shown
+from emcore.ui.motif.inputs import inputs
+from emcore.ui.session import LAST, reopen
+
+MOST_LOGOS = 6
+VERDICTS = {
+    "beats chance": "**The motif beats chance.** The search finds nothing as good once the letters are shuffled.",
+    "too close to call": "**Too close to call.** The motif is only a little better than those in shuffled sequences.",
+    "no better than chance": "**No better than chance.** Shuffled sequences give a motif at least as good.",
+}
+
+
+def steps(shown: Shown) -> None:
+    match component.event("stage"):
+        case {"cell": str(cell), "step": int(step)}:
+            shown.play("stage", shown.packed, fetched_sheet(shown.run, cell, step))
+        case _:
+            shown.play("stage", shown.packed)
+
+
+def data_and_model(scenario: sc.Motif) -> sc.Motif:
+    """A scenario without the settings that no search depends on."""
+    return sc.changed(scenario, start=sc.BestWindow(), logo="bits", reveal=False)
+
+
+def local_optima(shown: Shown) -> None:
+    scenario = shown.scenario
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.markdown(
+            "EM only climbs, so where it ends depends on where it starts. Each start here is a window of the data."
+        )
+        starts = st.number_input("Starts", 1, MOST_STARTS, 100, 50, width=130, key="starts", persist_state="session")
+    optima = shown.lab.kept(
+        "optima",
+        (data_and_model(scenario), starts),
+        lambda: jobs.run("Running EM from each start…", searches.many_starts, scenario, starts, cancel=False),
+    )
+    component.draw("endings", gallery([figures.endings_panel(optima)], 1, 14))
+    alphabet = shown.run.model.windows.alphabet
+    component.draw("optima", gallery(figures.optimum_panels(optima[:MOST_LOGOS], alphabet, scenario.logo), 3, 7.5))
+    chosen = st.selectbox(
+        "Step through an optimum",
+        range(len(optima)),
+        None,
+        format_func=lambda rank: f"{rank + 1}. {optima[rank][0].best.consensus} {optima[rank][1]}",
+        placeholder=f"Step through one of the {len(optima)} optima",
+        label_visibility="collapsed",
+    )
+    chosen = component.event("endings").get("point", chosen)
+    if isinstance(chosen, int) and 0 <= chosen < len(optima):
+        reopen(sc.changed(scenario, start=sc.WordStart(word=optima[chosen][0].best.start)))
+
+
+def find(shown: Shown) -> None:
+    reopen(jobs.run("Searching…", searches.find, shown.scenario, st.session_state.get("given d")), LAST)
+
+
+def search(shown: Shown) -> None:
+    scenario = shown.scenario
+    st.markdown(
+        "**Find the motif** tries many promising starts, shifts the best and polishes it. It sees only the letters and "
+        "W, never the planted sites. A search always finds something, so check it against shuffled sequences."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label, hint = "Changes in each site, d", "If you give it, “Find the motif” uses it too."
+        mutations = st.number_input(
+            label, 0, None, None, placeholder="Not known", help=hint, width=200, key="given d", persist_state="session"
+        )
+        check = st.button("Check against chance")
+    key = data_and_model(scenario), mutations
+    if check:
+        shown.lab.kept(
+            "chance", key, lambda: jobs.run("Searching shuffles…", searches.against_chance, scenario, mutations)
+        )
+    if chance := shown.lab.known("chance", key):
+        st.markdown(VERDICTS[chance.verdict])
+        component.draw("chance", gallery([figures.chance_panel(chance)], 1, 11))
+
+
+def projection(shown: Shown) -> None:
+    scenario, run = shown.scenario, shown.run
+    windows, width = run.model.windows, scenario.width
+    st.markdown(
+        "Buhler and Tompa's method picks k columns at random and puts windows with the same letters there in one "
+        "bucket. In a lucky trial several sites have no change in those columns, and their bucket is a good start for EM."
+    )
+
+    def number(label: str, low: int, high: int, value: int) -> int:
+        key = f"projection {label} {low} {high} {value}"
+        return st.number_input(
+            label, low, high, min(max(value, low), high), width=115, key=key, persist_state="session"
+        )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        d = number("Changes d", 0, width - 1, getattr(scenario.data, "mutations", width // 4))
+        k = number("Columns k", 1, width - d, 7 if len(windows) > 4**6 else 5)
+        s = number("Bucket size s", 1, len(windows.first), 4)
+        m = number("Trials m", 1, MOST_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s))
+        trial = number("Show trial", 1, min(m, 200), 1)
+        go = st.button("Run PROJECTION")
+    if go:
+        reopen(jobs.run("Projecting…", searches.project, scenario, d, k, s, m), LAST)
+    panels = figures.bucket_panels(
+        motif.projection_trial(windows, k, 0, trial - 1), s, run.known if scenario.reveal else None
+    )
+    component.draw("buckets", gallery(panels, 2, 23))
+
+
+def searching(shown: Shown) -> None:
+    lab.tabs(shown, "search tab", {"Our search, and chance": search, "PROJECTION": projection})
+
+
+def downloads(shown: Shown) -> None:
+    trace, alphabet, scale = shown.run.trace, shown.run.model.windows.alphabet, shown.scenario.logo
+    lab.download("Motif (MEME)", "motif.meme", lambda: motif.to_meme(trace))
+    if alphabet != PROTEIN:
+        lab.download("Motif (JASPAR)", "motif.jaspar", lambda: motif.to_jaspar(trace))
+    lab.download("Sites (TSV)", "sites.tsv", lambda: motif.sites_tsv(trace))
+    lab.download("Logo (SVG)", "logo.svg", lambda: logo_svg(trace.params[-1].pwm, alphabet, scale))
+
+
+def show() -> None:
+    views = {
+        "steps": ("Step through", steps),
+        "optima": ("Local optima", local_optima),
+        "search": ("Search", searching),
+        "maths": ("Maths and code", lab.derivation),
+    }
+    lab.show("motif", "Motif lab", inputs, views, downloads, ("Find the motif", find))

@@ -1,0 +1,1 @@
+"""The RNA-seq lab."""

@@ -1,0 +1,68 @@
+"""The RNA-seq lab's sidebar."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from emcore import scenario as sc
+from emcore.errors import InputError
+from emcore.presets import presets
+from emcore.runs import reads_of
+from emcore.ui.form import Form, filled, side_by_side
+from emcore.ui.rnaseq.real import real_inputs
+from emcore.ui.rnaseq.toys import gene_inputs, matrix_inputs
+from emcore.ui.session import Lab
+
+SOURCES = {"matrix": "Table", "gene": "Exons", "example": "Real data"}
+EDITORS = {"matrix": matrix_inputs, "gene": gene_inputs, "example": real_inputs}
+STARTS = {"alpha": "Equal α", "rho": "Equal ρ", "typed": "Typed α"}
+
+
+def typed_start(form: Form, data: Any) -> list[float]:
+    names = reads_of(data).problem.names if isinstance(data, sc.RealGene) else data.names
+    given = form.part.start if isinstance(form.part.start, tuple) else ()
+
+    def table(shares: tuple[float, ...]) -> pd.DataFrame:
+        values = shares if len(shares) == len(names) else [round(1 / max(len(names), 1), 4)] * len(names)
+        return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": pd.Series(values, dtype=float)})
+
+    columns = {"name": "Transcript", "share": st.column_config.NumberColumn("Starting α", min_value=0)}
+    options: dict[str, Any] = {"num_rows": "fixed", "disabled": ["name"], "alt": "Starting shares"}
+    edited = form.table(
+        "start", lambda: table(given), columns, names, lambda old, _: table(tuple(old["share"])), **options
+    )
+    st.caption("These are scaled to sum to 1.")
+    return filled(edited, "share", "starting α")
+
+
+def inputs(lab: Lab) -> sc.RnaSeq:
+    form, base = Form(lab, lab.base), lab.base.data
+    opened = "example" if isinstance(base, sc.Classes) else base.kind
+    source = form.choice("source", "Data", SOURCES, opened)
+    first = (
+        base
+        if source == opened
+        else next(p.scenario.data for p in presets("rnaseq").values() if p.scenario.data.kind == source)
+    )
+    data, problem = None, None
+    try:
+        data = EDITORS[source](Form(lab, first))
+    except InputError as error:
+        problem = error  # the settings below stay on screen while the data is mended
+
+    reveal = lab.base.reveal
+    if isinstance(data, sc.Gene) or getattr(data, "truth", None):
+        reveal = form.switch("reveal", "Show the truth")
+    form_of = form.choice("form", "Write the recursion in", {"alpha": "α (reads)", "rho": "ρ (molecules)"})
+    typed = isinstance(lab.base.start, tuple)
+    with st.expander("Start and stop", expanded=typed):
+        start: Any = form.choice("start", "Start from", STARTS, "typed" if typed else lab.base.start)
+        with side_by_side():
+            tol = form.number("tol", "ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much.")
+            max_iter = form.number("max_iter", "Most iterations", 0, sc.MOST_RNASEQ_ITERATIONS, step=100)
+        if problem:
+            raise problem
+        if start == "typed":
+            start = typed_start(form, data)
+    return sc.make(sc.RnaSeq, data=data, start=start, tol=tol, max_iter=max_iter, form=form_of, reveal=reveal)

@@ -1,0 +1,102 @@
+"""The RNA-seq lab's views."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import streamlit as st
+
+from emcore import rnaseq
+from emcore import scenario as sc
+from emcore.presets import presets
+from emcore.runs import RnaSeqRun
+from emcore.teach import why
+from emcore.teach.stage import pack
+from emcore.ui import component, jobs, lab
+from emcore.ui.lab import Shown
+from emcore.ui.rnaseq.inputs import inputs
+from emcore.ui.rnaseq.real import loaded
+from emcore.ui.session import LAST, reopen
+from emcore.ui.shell import literal
+
+T = TypeVar("T")
+
+
+def worked_out(shown: Shown, function: Callable[[RnaSeqRun], T]) -> T:
+    def compute() -> T:
+        heavy = lab.is_heavy(shown.scenario)
+        return jobs.run("Working…", function, shown.run, cancel=False) if heavy else function(shown.run)
+
+    return shown.lab.kept(function.__name__, shown.scenario, compute)
+
+
+def offer(shown: Shown, *titles: str) -> None:
+    """Buttons that open examples in this view."""
+    with st.container(horizontal=True):
+        for title in titles:
+            if presets("rnaseq")[title].scenario != shown.scenario and st.button(f"Open “{title}”"):
+                reopen(presets("rnaseq")[title].scenario, view="why")
+
+
+def climb(shown: Shown) -> None:
+    if len(shown.run.problem.names) not in (2, 3):
+        st.info("The likelihood can be drawn for two transcripts, as a curve, or for three, as a triangle.")
+        offer(shown, "Unique reads steer shared ones", "Pachter's five reads")
+        return
+    if point := component.event("climb").get("point"):
+        reopen(sc.changed(shown.scenario, start=point), LAST, view="why")
+    shown.play("climb", shown.lab.kept("climb", shown.scenario, lambda: pack(why.climb(shown.run))))
+
+
+def shortcuts(shown: Shown) -> None:
+    figures, notes = worked_out(shown, why.shortcuts)
+    component.draw("shortcuts", figures)
+    st.markdown("\n".join(f"- {note}" for note in notes))
+    offer(shown, "A gene with three isoforms", "An isoform with no read of its own")
+
+
+def speed(shown: Shown) -> None:
+    (figures, updates), trace = worked_out(shown, why.speed), shown.run.trace
+    st.markdown(
+        f"Plain EM {'took' if trace.converged else 'was stopped after'} **{trace.iterations:,}** updates here, and "
+        f"accelerated EM took **{updates:,}**. It takes two EM steps, sees where they are heading and jumps ahead "
+        "(SQUAREM). A jump that would lower log L is thrown away."
+    )
+    component.draw("speed", figures)
+    offer(shown, "Slow is not finished")
+
+
+def why_it_works(shown: Shown) -> None:
+    lab.tabs(shown, "why tab", {"The climb": climb, "EM against shortcuts": shortcuts, "Speeding it up": speed})
+
+
+def how_sure(shown: Shown) -> None:
+    trust = worked_out(shown, why.trust)
+    for notice in trust.notices:
+        st.info(literal(notice))
+    component.draw("trust", trust.figures)
+    st.dataframe(trust.table, hide_index=True, alt="The converged estimates")
+    with st.container(key="reading"):
+        st.markdown(
+            "- **Why are the counts fractional?** A shared read is divided by λ, and a count is the sum of those parts.\n"
+            "- **Why is TPM not in step with the counts?** A long transcript gives more reads a copy. "
+            "TPM is 10⁶ ρ, which divides by the effective length.\n"
+            "- **Why do similar transcripts swap reads between runs?** Few reads tell them apart, so chance moves "
+            "many shared ones. The intervals show how far: they cover 95% of 200 fits to resampled reads."
+        )
+
+
+def downloads(shown: Shown) -> None:
+    problem = shown.run.problem
+    lab.download("Estimates (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
+    if whole := loaded():
+        lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(whole.fit))
+
+
+def show() -> None:
+    views = {
+        "steps": ("Step through", lambda shown: shown.play("stage", shown.packed)),
+        "why": ("Why it works", why_it_works),
+        "sure": ("How sure?", how_sure),
+        "maths": ("Maths and code", lab.derivation),
+    }
+    lab.show("rnaseq", "RNA-seq lab", inputs, views, downloads)

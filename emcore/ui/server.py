@@ -1,0 +1,64 @@
+"""What the web server does beside Streamlit: it serves the player's files."""
+
+import gc
+import gzip
+import hashlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from threading import Thread
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import net_util
+from threadpoolctl import threadpool_limits
+
+from emcore.teach.offline import bundle
+
+# Streamlit asks a web service for this machine's public address, at start-up and when a page of another origin
+# connects. It has no setting against that, and EMstep makes no request to any other host.
+net_util.get_external_ip = lambda: None
+
+
+@cache
+def version() -> str:
+    """Changes whenever a file does, so that browsers may keep the files for good."""
+    return hashlib.sha256("".join(bundle().values()).encode()).hexdigest()[:12]
+
+
+@cache
+def gzipped(name: str) -> bytes:
+    return gzip.compress(bundle()[name].encode(), 5)
+
+
+def serve(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in bundle():
+        return Response(status_code=404)
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return Response(bundle()[name], headers=headers, media_type=kind)
+    return Response(gzipped(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=kind)
+
+
+def routes() -> list[Route]:
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return [Route(f"/{base}/emstep/{{name}}".replace("//", "/"), serve)]
+
+
+def warm() -> None:
+    """Do once, while the browser is still opening, what the first visitor would wait for."""
+    gzipped("plotly.js")
+    import pandas  # noqa: F401
+
+    gc.freeze()  # the modules live for good, so collections need not walk them
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    threadpool_limits(1)  # the arrays are small, and a class shares the cores
+    Thread(target=warm, daemon=True).start()
+    yield

@@ -1,0 +1,3 @@
+from emcore.ui.motif import page
+
+page.show()

@@ -1,0 +1,3 @@
+from emcore.ui.rnaseq import page
+
+page.show()
