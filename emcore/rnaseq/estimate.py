@@ -53,8 +53,10 @@ class Fit:
         return frozen(np.ptp(self.ranges("counts"), axis=1) > 0, bool)
 
     def ranges(self, of: str) -> Floats:
-        """(K, 2) the least and greatest equally good "counts", "alpha" or "rho"; the fit's own value off a ridge."""
+        """(K, 2) the least and greatest equally good "counts", "alpha" or "rho" of every transcript."""
         ranges = np.repeat(getattr(self, of)[:, None], 2, axis=1)
+        if of == "rho" and self.ridges:  # a ridge can change the number of molecules, and so every ρ
+            ranges = (self.counts / self.problem.effective_lengths)[:, None] / self._survey.molecules[::-1]
         for ridge in self.ridges:
             ranges[ridge.transcripts] = getattr(ridge, of)
         return ranges

@@ -89,6 +89,7 @@ def read_json(source: Source) -> dict[str, object]:
 
 def ragged(text: str) -> tuple[Floats, Ints, Ints]:
     """All the numbers of a text, with the index of each line's first and how many it has. Empty lines are skipped."""
+    text = text.translate(str.maketrans(',;"', "   "))
     letters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
     filled = letters > ord(" ")
     words = np.flatnonzero(filled[1:] & ~filled[:-1])
@@ -135,7 +136,7 @@ def read_salmon_classes(source: Source) -> tuple[tuple[str, ...], Classes]:
 
 def read_kallisto_classes(source: Source) -> tuple[Ints, Ints]:
     """Lines of: the class's number, and its transcripts with commas between."""
-    values, starts, lengths = ragged(read_text(source).replace(",", " ").replace('"', " "))
+    values, starts, lengths = ragged(read_text(source))
     if not len(starts) or (values[starts] != np.arange(len(starts))).any() or (lengths < 2).any():
         raise InputError(DAMAGED)
     return lengths - 1, whole_numbers(np.delete(values, starts))

@@ -23,7 +23,7 @@ from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, we
 from emcore.rnaseq.squarem import Progress
 
 K = 31
-MOST_BASES = 50_000_000  # in the transcripts; indexing takes about 50 bytes a base
+MOST_BASES = 20_000_000  # in the transcripts; indexing takes about 85 bytes a base
 BATCH = 250_000  # bases at a time, few enough for the processor's cache
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # multiplying by an odd number spreads words evenly and merges none
 CODES = bytes({"A": 0, "C": 1, "G": 2, "T": 3, "U": 3}.get(chr(byte), 4) for byte in range(256))

@@ -47,7 +47,7 @@ def bootstrap(
         ends = np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], axis=0).T
         ridge = best.ranges(of)
         spread = np.abs(ends - getattr(best, of)[:, None]) * [-1, 1]
-        return np.where(best.undecided[:, None], np.clip(ridge + spread, 0, 1), ends)
+        return np.where(ridge[:, 1:] > ridge[:, :1] * (1 + 1e-6), np.clip(ridge + spread, 0, 1), ends)
 
     shares = interval("alpha", alpha)
     return Bootstrap(shares * problem.n_reads, shares, interval("rho", to_rho(alpha, problem.effective_lengths)), alpha)

@@ -41,6 +41,7 @@ class Ridge:
 class Survey(NamedTuple):
     ridges: tuple[Ridge, ...]
     unchecked: Ints  # transcripts in tangles too large to examine, which may lie on a ridge
+    molecules: tuple[float, float]  # the least and the greatest Σ_k c_k / l̃_k, which every ρ is a share of
 
 
 def flat_directions(weights: Floats) -> Floats:
@@ -148,12 +149,15 @@ def survey(problem: Problem, counts: Floats) -> Survey:
     def keep_identical(k: Ints) -> None:
         keep(k, np.eye(len(k)) * counts[k].sum(), True)
 
+    def give_up(k: Ints, cells: sparse.coo_array) -> None:
+        unchecked.extend(k)
+        for same in twins(cells):
+            if affordable(len(same) ** 2 * 1000):
+                keep_identical(k[same])
+
     for tangle, cells in sorted(tangles(problem, counts), key=lambda pair: len(pair[0])):
         if not affordable(len(tangle) ** 2 * (4 * len(tangle) + cells.shape[0])):
-            unchecked.extend(tangle)
-            for same in twins(cells):
-                if affordable(len(same) ** 2 * 1000):
-                    keep_identical(tangle[same])
+            give_up(tangle, cells)
             continue
         weights = cells.toarray()
         for inside, directions in independent(flat_directions(weights)):
@@ -168,11 +172,11 @@ def survey(problem: Problem, counts: Floats) -> Survey:
                 others = molecules - float(counts[k] @ (1 / lengths[k]))
                 keep(k, extreme_corners(counts[k], directions, lengths[k], others), False)
             else:
-                unchecked.extend(k)
-    return Survey(with_ranges(problem, counts, found), np.array(unchecked, dtype=int))
+                give_up(k, sparse.coo_array(weights[:, inside]))
+    return with_ranges(problem, counts, found, np.array(unchecked, dtype=int))
 
 
-def with_ranges(problem: Problem, counts: Floats, found: list[tuple[Ints, Floats, bool]]) -> tuple[Ridge, ...]:
+def with_ranges(problem: Problem, counts: Floats, found: list[tuple[Ints, Floats, bool]], unchecked: Ints) -> Survey:
     """Ridges from their corners, widest first."""
     lengths = problem.effective_lengths
     # ρ_k is greatest when every other ridge holds its fewest molecules, and least when they hold their most.
@@ -185,4 +189,5 @@ def with_ranges(problem: Problem, counts: Floats, found: list[tuple[Ints, Floats
         reads = np.column_stack([corners.min(axis=0), corners.max(axis=0)])
         rho = np.column_stack([low.min(axis=0), high.max(axis=0)])
         ridges.append(Ridge(k, tuple(problem.names[i] for i in k), reads, reads / problem.n_reads, rho, same))
-    return tuple(sorted(ridges, key=lambda ridge: -np.ptp(ridge.counts, axis=1).max()))
+    ridges.sort(key=lambda ridge: -np.ptp(ridge.counts, axis=1).max())
+    return Survey(tuple(ridges), unchecked, (fewest, most))

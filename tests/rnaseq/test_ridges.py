@@ -60,6 +60,20 @@ def test_rho_allows_for_the_molecules_of_other_ridges(monkeypatch, most_corners)
     assert found[0].rho == approx(np.array([[0, 1 / 2], [0, 1 / 3], [0, 1 / 3]]), abs=1e-6)
 
 
+def test_a_ridge_can_move_the_rho_of_a_decided_transcript():
+    fit = rnaseq.fit(Problem.from_matrix([[1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 1]], [200, 100, 100, 100], 1))
+    assert fit.undecided.tolist() == [True, True, True, False]
+    assert fit.ranges("rho")[3] == approx([1 / 3, 1 / 2])
+
+
+def test_a_ridge_with_too_many_corners_is_named_and_its_twins_are_still_found():
+    random = np.random.default_rng(0)
+    y = np.array([random.permutation(8) < 4 for _ in range(200)]).T
+    fit = rnaseq.fit(Problem.from_matrix(y, [9] * 200, 1, [100] * 8))
+    assert len(fit.unchecked) == 200
+    assert fit.ridges and all(ridge.identical for ridge in fit.ridges)
+
+
 def test_a_tangle_too_large_is_named_and_its_twins_are_still_found():
     size = 2000
     ring = np.eye(size) + np.roll(np.eye(size), 1, axis=1)
