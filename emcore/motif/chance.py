@@ -37,14 +37,14 @@ def chance_check(
     shuffles: int = 5,
     progress: Progress | None = None,
 ) -> Chance:
-    """The score of the search on a model's sequences, and of the same search on shuffles of them."""
+    """The score of `discover` on a model's sequences, and of the same search on shuffles of them."""
     if not 1 <= shuffles <= MOST_SHUFFLES:
         raise InputError(f"The number of shuffles must be from 1 to {MOST_SHUFFLES}.")
     real, random, scores = model.windows, stable_random(seed), []
     for i in range(shuffles + 1):
         windows = Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) if i else real
         stage = part(progress, i / (shuffles + 1), (i + 1) / (shuffles + 1))
-        scores.append(search(replace(model, windows=windows), mutations, seed, stage)[1])
+        scores.append(search(replace(model, windows=windows, hard=False, cap=True), mutations, seed, stage)[1])
     part(progress)(1)
     return Chance(scores[0], tuple(scores[1:]))
 

@@ -86,7 +86,8 @@ class Grower:
         shape = (most + 1, *[5] * len(columns))
         e, *own = np.indices(shape).reshape(len(shape), -1, 1)
         ratios = self.ratios(length + 1) / self.places
-        table = np.hstack([ratios[e + (c != np.arange(4))] * text.letter_rarity[c] for c in own]).astype(np.float32)
+        table = np.hstack([ratios[e + (c != np.arange(4))] * text.letter_rarity[c] for c in own])
+        table = table.astype(np.float32 if table.max() < 1e12 else float)  # the faster type, if it cannot overflow
         context = np.ravel_multi_index([text.ahead(c) for c in columns.tolist()], shape[1:]).astype(np.int32)
         # The places that are not looked at add their average.
         far = np.diff(within(length, np.arange(most, length + 1))) @ self.ratios(length)[most + 1 :]

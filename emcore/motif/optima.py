@@ -67,17 +67,20 @@ def local_optima(
     for block in batch.blocks(len(tried), len(windows), part(progress)):
         stage = part(progress, block.start / len(tried), min(block.stop / len(tried), 1))
         endings += converge(model, tried[block], max_iter, tol, stage)
-    groups: list[list[Ending]] = []
-    for ending in sorted(endings, key=lambda e: -e.objective):
-        # The reverse complement of a PWM is the same motif when both strands are searched.
-        forms = np.array([ending.pwm, ending.pwm[::-1, ::-1]][: 1 + windows.both_strands])
-        same = (g for g in groups if np.abs(forms - g[0].pwm).max(axis=(1, 2)).min() <= SAME)
-        if group := next(same, None):
-            group.append(ending)
-        else:
-            groups.append([ending])
-        part(progress)(1)
-    return tuple(Optimum(tuple(group)) for group in groups)
+    return grouped(endings, windows.both_strands)
+
+
+def grouped(endings: Sequence[Ending], both_strands: bool) -> tuple[Optimum, ...]:
+    """The highest ending takes all that are like it, then the highest of the rest does, and so on."""
+    endings = sorted(endings, key=lambda ending: -ending.objective)
+    pwms = np.array([ending.pwm for ending in endings])
+    forms = np.array([pwms, pwms[:, ::-1, ::-1]][: 1 + both_strands])  # a reverse complement is the same motif
+    left, optima = np.arange(len(endings)), []
+    while left.size:
+        same = np.abs(forms[:, left] - pwms[left[0]]).max(axis=(2, 3)).min(axis=0) <= SAME
+        optima.append(Optimum(tuple(endings[i] for i in left[same])))
+        left = left[~same]
+    return tuple(optima)
 
 
 def converge(model: MotifModel, words: Sequence[str], max_iter: int, tol: float, progress: Progress) -> list[Ending]:

@@ -107,7 +107,11 @@ def replay(
         trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol)
     if polish is not None:
         z = frozen(words.nearest(model, polish, route.mutations))
-        rule = "each sequence's nearest window" if model.kind == "oops" else f"the windows within {route.mutations}"
+        rule = (
+            "each sequence's nearest window"
+            if model.kind == "oops"
+            else f"the windows within d = {route.mutations} of it"
+        )
         note = (
             "A free PWM also fits chance look-alikes, so the search takes its best-scoring word, "
             f"{decode(polish, model.windows.alphabet)}, and makes {rule} the sites."

@@ -37,19 +37,20 @@ def sample(windows: Windows, random: np.random.Generator) -> Windows:
 
 
 def screen(
-    whole: Evidence, words: Ints, pairs: int, rival: float, random: np.random.Generator, progress: Progress
+    whole: Evidence, words: Ints, count: int, rival: float, random: np.random.Generator, progress: Progress
 ) -> Pwm:
-    """The starts are `words` and the data's own windows, as many as make `pairs` pairs of a start and a window.
+    """The starts are `words` and `count` of the data's own windows.
 
     It ends early if the best of them falls far short of the evidence of a rival.
     """
     windows = sample(whole.model.windows, random)
     model = replace(whole.model, windows=windows)
     evidence = Evidence(model)
+    opening = Evidence(replace(model, cap=False))  # TCM's cap is slow, and matters only once EM has got going
     # Whole sequences are tried, one after another: each is likely to hold a site.
     forward = np.flatnonzero(windows.reverse == 0)
     order = np.argsort(random.permutation(len(windows.sequences))[windows.sequence[forward]], kind="stable")
-    words = distinct(np.concatenate([words, windows.codes[forward[order[: pairs // len(windows)]]]]))
+    words = distinct(np.concatenate([words, windows.codes[forward[order[:count]]]]))
 
     def on_all(params: Params, on_sample: float, waiting: Progress) -> float:
         if windows is whole.model.windows:
@@ -59,8 +60,9 @@ def screen(
     params, consensuses = batch.from_words(model, words), []
     marks = np.linspace(0, 0.8, 2 * len(HEATS) + 1) ** 0.3
     for i, (iterations, kept) in enumerate(HEATS):
-        params = batch.advanced(model, params, iterations, part(progress, *marks[2 * i : 2 * i + 2]))
-        scores = evidence.of_pwms(params, part(progress, *marks[2 * i + 1 : 2 * i + 3]))
+        judge = evidence if i else opening
+        params = batch.advanced(judge.model, params, iterations, part(progress, *marks[2 * i : 2 * i + 2]))
+        scores = judge.of_pwms(params, part(progress, *marks[2 * i + 1 : 2 * i + 3]))
         waiting = part(progress, marks[2 * i + 2], marks[2 * i + 2])
         best = np.argsort(-scores, kind="stable")[:kept]
         words, params = words[best], batch.take(params, best)

@@ -15,6 +15,7 @@ from emcore.motif.sequences import Sequences, decode
 from emcore.motif.windows import Windows
 from emcore.motif.words import check_mutations, within
 
+PSEUDOCOUNT = 0.25  # a larger β blurs a weak motif until ZOOPS and TCM take look-alikes for sites
 DECISIVE = 8.0  # evidence that chance reaches about once in e^8 = 3,000 data sets
 
 
@@ -33,18 +34,20 @@ class Grow(NamedTuple):
 class Screen(NamedTuple):
     """One search for a free PWM."""
 
-    pairs: int  # of a start and a window
+    pairs: int  # of a start and a window, which gives small data more starts
+    starts: int  # at least
 
     @property
     def cost(self) -> float:
-        return 500 + self.pairs / 4000
+        return 300 + 3 * self.starts
 
 
-GLANCE, THOROUGH = Screen(300_000), Screen(16_000_000)
+GLANCE, THOROUGH = Screen(300_000, 24), Screen(16_000_000, 1200)
 STAGES = (Grow(9, 0, 150), Grow(10, 0, 500), GLANCE, Grow(10, 3, 1000), Grow(10, 4, 1000), THOROUGH, Grow(10, 4, 3000))
 # Knowing d promises that there is such a word, so the search goes on for longer.
 DEEP_STAGES = (*[Grow(10, 4, 3000)] * 3, *[Grow(11, 4, 10_000)] * 6, *[Grow(11, 4, 40_000)] * 5)
 TEXT = 25_000
+NARROWEST = 150
 SCORED = 32  # grown words that get their exact evidence, and start EM
 
 
@@ -56,7 +59,7 @@ def discover(
     mutations: int | None = None,
     seed: int = 0,
     *,
-    pseudocount: float = 1.0,
+    pseudocount: float = PSEUDOCOUNT,
     fit_background: bool = True,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
@@ -102,7 +105,14 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
         else:
             starts = np.concatenate([word.codes[None], starts])
             rival = word.evidence if word.evidence > DECISIVE else -np.inf
-            new = screen(evidence, starts, stage.pairs, rival, random, part(progress, *done[i : i + 2]))
+            new = screen(
+                evidence,
+                starts,
+                max(stage.pairs // len(windows), stage.starts),
+                rival,
+                random,
+                part(progress, *done[i : i + 2]),
+            )
             pwm, screened, words = new if not pwm or new.evidence > pwm.evidence else pwm, stage, new.consensuses
         word = max(word, evidence.polished(words, part(progress, done[i + 1], done[i + 1])), key=lambda w: w.evidence)
 
@@ -116,15 +126,14 @@ def plan(windows: Windows, letters: int, deep: bool) -> list[Grow | Screen]:
     """The stages that suit this data. Protein has too many short words to score them all, so none is grown."""
     stages: list[Grow | Screen] = []
     for stage in (*STAGES, *(DEEP_STAGES if deep else ())):
+        grown = [s for s in stages if isinstance(s, Grow)]
         if isinstance(stage, Screen):
             stages.append(stage)
-        elif len(windows.alphabet) == 4:
+        elif len(windows.alphabet) == 4 and not (grown and grown[-1].length == windows.width):  # that saw every word
             length = min(stage.length, windows.width)
-            beam = max(min(stage.beam * TEXT // max(letters, TEXT), 4 * len(windows)), SCORED)
-            if length < windows.width:
-                stages.append(Grow(length, min(stage.gaps, windows.width - length), beam))
-            elif not any(isinstance(s, Grow) and s.length == length for s in stages):  # it scores every word
-                stages.append(Grow(length, 0, beam))
+            beam = min(stage.beam * TEXT // max(letters, TEXT), 4 * len(windows))
+            if beam >= NARROWEST or len(grown) < 3:
+                stages.append(Grow(length, min(stage.gaps, windows.width - length), max(beam, NARROWEST)))
     return stages
 
 

@@ -1,0 +1,51 @@
+import re
+
+import pytest
+
+from emcore import InputError, motif
+from emcore.motif import Windows, buckets
+
+PLANTED = motif.plant(12, 100, 12, 2)
+WINDOWS = Windows.of(PLANTED.sequences, 12)
+
+
+@pytest.mark.parametrize(
+    ("length", "d", "m"), [(12, 3, 259), (15, 4, 172), (14, 4, 647), (16, 5, 1292), (18, 6, 2217), (19, 6, 711)]
+)
+def test_the_number_of_trials_is_the_published_one(length, d, m):
+    assert motif.trials_needed(20, length, d) == pytest.approx(m, abs=1)
+
+
+def test_a_trial_puts_each_window_in_the_bucket_of_its_letters():
+    trial = motif.projection_trial(WINDOWS, 3, seed=5)
+    words = [WINDOWS.word(w) for w in range(len(WINDOWS))]
+    assert len(trial.columns) == 3 and trial.sizes.sum() == len(words)
+    assert trial.sizes.tolist() == sorted(trial.sizes, reverse=True)
+    for bucket in range(len(trial.sizes)):
+        assert trial.members(bucket).tolist() == [
+            w for w, word in enumerate(words) if re.match(trial.key(bucket), word)
+        ]
+
+
+def test_it_finds_the_motif_and_its_run_starts_from_a_bucket():
+    found = motif.projection(PLANTED.sequences, 12, 2, k=6, s=3)
+    assert (found.consensus, found.score, found.sites) == (PLANTED.consensus, 12, motif.oracle(PLANTED))
+    assert found.route.start.count(".") == 6
+    assert (motif.replay(found.model, found.route).params[-1].pwm == found.pwm).all()
+
+
+def test_every_bucket_of_s_windows_in_m_trials_is_a_start(monkeypatch):
+    started, refined = [], buckets.refined
+    monkeypatch.setattr(
+        buckets, "refined", lambda model, pwms, *rest: started.extend(pwms) or refined(model, pwms, *rest)
+    )
+    assert motif.projection(PLANTED.sequences, 12, 0, k=5, s=4, m=3, seed=1).score < 12
+    assert len(started) == sum((motif.projection_trial(WINDOWS, 5, 1, number).sizes >= 4).sum() for number in range(3))
+
+
+@pytest.mark.parametrize(
+    "options", [{"k": 0}, {"k": 11}, {"k": 13, "m": 1}, {"s": 0}, {"m": 0}, {"m": 10**6}, {"s": 99, "m": 2}]
+)
+def test_bad_settings_are_refused(options):
+    with pytest.raises(InputError):
+        motif.projection(PLANTED.sequences, 12, 2, **options)

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from emcore import InputError, motif
+from emcore.motif import Chance, MotifModel, Sequences, Windows
+from emcore.motif.chance import shuffled
+
+
+def test_a_planted_motif_beats_chance():
+    found, seen = motif.discover(motif.plant(10, 50, 8, 1).sequences, 8), []
+    chance = motif.chance_check(found.model, shuffles=3, progress=seen.append)
+    assert (chance.verdict, chance.score, len(chance.shuffled), seen[-1]) == ("beats chance", found.score, 3, 1)
+
+
+@pytest.mark.parametrize("kind", ["oops", "zoops", "tcm"])
+def test_random_sequences_do_not(kind):
+    model = MotifModel(Windows.of(motif.plant(8, 30, 6, 1, share=0, at_content=0.7).sequences, 6), kind)
+    assert motif.chance_check(model).verdict != "beats chance"
+
+
+def test_a_narrow_lead_is_no_verdict():
+    assert [Chance(score, (-9, -5)).verdict for score in (-6, -4)] == ["no better than chance", "too close to call"]
+
+
+def test_a_shuffle_keeps_each_sequences_letters_and_its_unknowns_in_place():
+    real = Sequences.of(["AACCGGNNTTAC", "", "GGGGCA"])
+    mixed = shuffled(real, np.random.RandomState(0))
+    assert list(map(sorted, mixed.letters)) == list(map(sorted, real.letters))
+    assert mixed.letters[0][6:8] == "NN" and mixed.letters != real.letters
+
+
+@pytest.mark.parametrize(("length", "d", "expected"), [(13, 4, 5.2), (15, 5, 2.8), (17, 6, 0.9), (15, 4, 0)])
+def test_the_expected_number_of_chance_motifs(length, d, expected):
+    assert motif.chance_motifs(20, 600, length, d) == pytest.approx(expected, abs=0.05)
+
+
+def test_no_shuffles_is_refused():
+    with pytest.raises(InputError):
+        motif.chance_check(MotifModel(Windows.of(Sequences.of(["ACGT"]), 2)), shuffles=0)

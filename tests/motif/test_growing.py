@@ -1,0 +1,61 @@
+"""The fast word scores against their definitions."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+
+from emcore import motif
+from emcore.motif import MotifModel, Sequences, Windows
+from emcore.motif.evidence import NEARLY_ALL, Evidence
+from emcore.motif.growing import GAP, Grower
+from emcore.motif.progress import part
+from emcore.motif.sequences import DNA, encode
+from emcore.motif.text import Text
+from emcore.motif.words import within
+
+QUIET = part(None)
+PLANTED = motif.plant(6, 40, 9, 1, both_strands=True)
+MODEL = MotifModel(Windows.of(PLANTED.sequences, 9, both_strands=True), fit_background=False)
+
+
+def test_hits_are_the_windows_within_d():
+    windows = Windows.of(Sequences.of([*PLANTED.sequences.letters, "ACGNACGTACGTA", "AC"]), 9, both_strands=True)
+    text, words = Text(MotifModel(windows)), windows.codes[::50].copy()
+    words[:, 5] = GAP
+    (hits,) = text.hits(words, 4, QUIET)
+    table = np.full((len(words), len(text)), 5)
+    table[hits.word, hits.at] = hits.mismatches
+    plain = ((words[:, None] != windows.codes) & (words[:, None] != GAP)).sum(axis=-1)
+    assert (table[:, text.window_at] == np.minimum(plain, 5)).all()
+    assert set(np.flatnonzero(text.rarity(np.arange(9)))) == set(text.window_at)
+
+
+def test_the_transform_ranks_every_piece_by_its_score():
+    grower, columns = Grower(Text(MODEL), "oops", 1), np.array([0, 1, 3, 4, 6])
+    places = sliding_window_view(np.append(grower.text.letters, grower.text.letters[:6]), 7)[:, columns]
+    places = places[(places < 4).all(axis=1)]
+    gain = np.log1p(grower.ratios(5) / grower.places)
+
+    def scores(pieces):
+        return gain[(pieces[:, None] != places).sum(axis=-1)].sum(axis=-1)
+
+    every = np.sort(scores(np.array(list(product(range(4), repeat=5)))))
+    assert scores(grower.best_pieces(columns, 20)[:, columns]) == pytest.approx(every[::-1][:20], rel=1e-4)
+
+
+def test_the_evidence_of_a_word_is_its_likelihood_ratio_less_its_price():
+    word, windows = encode(PLANTED.consensus, DNA), MODEL.windows
+    mean_ratio = ((windows.codes != word).sum(axis=1) <= 1).reshape(6, -1).mean(axis=1) / within(9, 1)
+    expected = np.log(1 - NEARLY_ALL + NEARLY_ALL * mean_ratio).sum() - 9 * np.log(4)
+    assert Evidence(MODEL, 1).best_word(word[None], QUIET).evidence == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("shift", [-3, 2])
+def test_the_polish_moves_a_shifted_word_back(shift):
+    planted = motif.plant(20, 100, 20, 3)
+    word = encode(planted.consensus, DNA)
+    evidence = Evidence(MotifModel(Windows.of(planted.sequences, 20)))
+    best = evidence.polished(np.roll(word, shift)[None], QUIET)
+    assert (best.codes.tolist(), best.mutations) == (word.tolist(), 3)
