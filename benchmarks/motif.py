@@ -102,7 +102,7 @@ def planted_row(case: Planted, instances: int, random: np.random.Generator) -> t
         if other := meme(planted.sequences, length, "oops", False):
             peer.append((motif.performance(planted.sites, length, other.sites, length), other.seconds))
     score, oracle, seconds = np.mean(results, axis=0).tolist()
-    peer_score, peer_seconds = np.mean(peer, axis=0).tolist() if peer else (None, None)
+    peer_score, peer_seconds = np.mean(peer, axis=0).tolist() if peer else (0, 0)
     return (
         f"({length},{case.mutations}), {'d given' if given else 'width only'}, {instances} instances",
         f"{score / oracle:.1%} of the oracle's {oracle:.3f}",

@@ -17,9 +17,10 @@ from emcore.motif.text import Text
 from emcore.motif.words import distinct, within
 
 GAP = 4  # a column of a piece that has no letter yet
-WIDEST = 13  # past this many letters a piece tells enough for fewer to be kept
-NARROWING = 0.5
+WIDEST = 14  # past this many letters, or near the full width, a piece tells enough for fewer to be kept
+NARROWING = 0.3
 FEWEST = 24
+REVISING = 5000  # the narrowest beam whose pieces are revised before their last letter
 COUNTED = 0.012  # only the nearest places are looked at: at most this share of all
 STRETCH = 256  # in TCM, stretches of this many letters take the place of sequences
 
@@ -37,12 +38,20 @@ class Grower:
     def grow(self, columns: Ints, beam: int, progress: Progress) -> Ints:
         """(B, W) words, best first, grown from the `beam` best of all words in `columns`, which begin with 0."""
         words = self.best_pieces(columns, beam)
-        narrowed = NARROWING ** np.maximum(np.arange(len(columns), self.width + 1) - WIDEST, 0)
-        beams = np.maximum(beam * narrowed, min(beam, FEWEST)).astype(int)
+        narrowed = NARROWING ** np.maximum(np.arange(len(columns), self.width + 1) - min(WIDEST, self.width - 3), 0)
+        beams = np.maximum(beam * narrowed, max(beam // 25, FEWEST)).astype(int)
         done = np.append(0, beams.cumsum()) / beams.sum()
         for i, kept in enumerate(beams[1:]):
+            if beam >= REVISING and words.shape[1] == self.width - 1 and GAP not in words[0]:
+                words = self.revised(words[: beam // self.width], part(progress, done[i], done[i]))
             words = self.longer(words, kept, part(progress, done[i], done[i + 1]))
         return words
+
+    def revised(self, pieces: Ints, progress: Progress) -> Ints:
+        """The pieces and their best changes of one letter, since a much mutated column is often grown wrong."""
+        columns = np.arange(pieces.shape[1])
+        erased = (distinct(np.where(columns == column, GAP, pieces)) for column in columns)
+        return distinct(np.concatenate([pieces, *(self.longer(e, len(pieces) // 8 + 1, progress) for e in erased)]))
 
     def ratios(self, length: int) -> Floats:
         """r(e) for e = 0 … length."""

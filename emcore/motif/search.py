@@ -43,9 +43,23 @@ class Screen(NamedTuple):
 
 
 GLANCE, THOROUGH = Screen(300_000, 24), Screen(16_000_000, 1200)
-STAGES = (Grow(9, 0, 150), Grow(10, 0, 500), GLANCE, Grow(10, 3, 1000), Grow(10, 4, 1000), THOROUGH, Grow(10, 4, 3000))
+Stage = Grow | Screen
+STAGES: tuple[Stage, ...] = (
+    Grow(9, 0, 150),
+    Grow(10, 0, 500),
+    GLANCE,
+    Grow(10, 3, 1000),
+    Grow(10, 4, 1000),
+    THOROUGH,
+    Grow(10, 4, 3000),
+)
 # Knowing d promises that there is such a word, so the search goes on for longer.
-DEEP_STAGES = (*[Grow(10, 4, 3000)] * 3, *[Grow(11, 4, 10_000)] * 6, *[Grow(11, 4, 40_000)] * 5)
+DEEP_STAGES: tuple[Stage, ...] = (
+    *(Grow(10, gaps, 3000) for gaps in (2, 4)),
+    *(Grow(11, gaps, 10_000) for gaps in (3, 4, 2)),
+    *(Grow(11, gaps, 25_000) for gaps in (4, 3, 5)),
+    *(Grow(11, gaps, 70_000) for gaps in (3, 4, 2, 5, 4, 3)),
+)
 TEXT = 25_000
 NARROWEST = 150
 SCORED = 32  # grown words that get their exact evidence, and start EM
@@ -84,19 +98,17 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
     stages = plan(windows, len(evidence.text), deep=mutations is not None)
     done = np.append(0, np.cumsum([stage.cost for stage in stages])) / sum(stage.cost for stage in stages)
 
-    word, pwm, screened = Word(-np.inf, windows.codes[0], 0), None, None
+    word, pwm = Word(-np.inf, windows.codes[0], 0), None
     starts = windows.codes[:1]
     for i, stage in enumerate(stages):
+        # A decisive PWM may not be the best one, so it waits for the thorough screen. A decisive word may be a rough
+        # version of a PWM, so it waits for a glance at those, unless d was given.
         if pwm and pwm.evidence > max(word.evidence, DECISIVE):
-            if screened == THOROUGH:
-                break
-            if stage != THOROUGH:
-                continue
-        elif word.evidence > DECISIVE:
-            if screened or mutations is not None:
-                break
-            if stage != GLANCE:
-                continue
+            wanted = stage == THOROUGH
+        else:
+            wanted = word.evidence <= DECISIVE or (stage == GLANCE and mutations is None)
+        if not wanted:
+            continue
         if isinstance(stage, Grow):
             columns = np.sort(random.permutation(stage.length + stage.gaps)[: stage.length])
             words = grower.grow(columns - columns[0], stage.beam, part(progress, *done[i : i + 2]))
@@ -113,7 +125,7 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
                 random,
                 part(progress, *done[i : i + 2]),
             )
-            pwm, screened, words = new if not pwm or new.evidence > pwm.evidence else pwm, stage, new.consensuses
+            pwm, words = new if not pwm or new.evidence > pwm.evidence else pwm, new.consensuses
         word = max(word, evidence.polished(words, part(progress, done[i + 1], done[i + 1])), key=lambda w: w.evidence)
 
     if pwm and pwm.evidence > word.evidence:
@@ -122,16 +134,16 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
     return Route(consensus, (), consensus, word.mutations), word.evidence
 
 
-def plan(windows: Windows, letters: int, deep: bool) -> list[Grow | Screen]:
+def plan(windows: Windows, letters: int, deep: bool) -> list[Stage]:
     """The stages that suit this data. Protein has too many short words to score them all, so none is grown."""
-    stages: list[Grow | Screen] = []
-    for stage in (*STAGES, *(DEEP_STAGES if deep else ())):
+    stages: list[Stage] = []
+    for stage in STAGES + DEEP_STAGES * deep:
         grown = [s for s in stages if isinstance(s, Grow)]
         if isinstance(stage, Screen):
             stages.append(stage)
         elif len(windows.alphabet) == 4 and not (grown and grown[-1].length == windows.width):  # that saw every word
             length = min(stage.length, windows.width)
-            beam = min(stage.beam * TEXT // max(letters, TEXT), 4 * len(windows))
+            beam = min(stage.beam * TEXT // max(letters, TEXT), 8 * len(windows))
             if beam >= NARROWEST or len(grown) < 3:
                 stages.append(Grow(length, min(stage.gaps, windows.width - length), max(beam, NARROWEST)))
     return stages

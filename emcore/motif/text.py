@@ -11,7 +11,7 @@ from emcore.motif.model import MotifModel
 from emcore.motif.progress import Progress
 
 TABLE_ROWS, TABLE_BYTES = 625, 2**25
-BLOCK_BYTES = 2**19
+BLOCK_BYTES = 2**20
 
 
 class Hits(NamedTuple):
@@ -66,7 +66,7 @@ class Text:
         """tables[n − 1][v, p] is the number of mismatches of the v-th word of n letters at position p."""
         single = np.zeros((self.size + 1, len(self)), dtype=np.uint8)
         single[:-1] = self.letters != np.arange(self.size, dtype=np.uint8)[:, None]
-        tables = [single]
+        tables: list[Ints] = [single]
         while len(tables[-1]) * len(single) <= min(TABLE_ROWS, TABLE_BYTES // len(self)):
             tables.append((tables[-1][:, None] + np.roll(single, -len(tables), axis=1)).reshape(-1, len(self)))
         return tables
