@@ -25,7 +25,7 @@ class Chance:
 
     @property
     def verdict(self) -> Literal["beats chance", "too close to call", "no better than chance"]:
-        if self.score > max(self.shuffled) + MARGIN:
+        if self.score > max(max(self.shuffled) + MARGIN, 0):
             return "beats chance"
         return "too close to call" if self.score > max(self.shuffled) else "no better than chance"
 

@@ -52,6 +52,7 @@ STAGES: tuple[Stage, ...] = (
     Grow(10, 4, 1000),
     THOROUGH,
     Grow(10, 4, 3000),
+    GLANCE,
 )
 # Knowing d promises that there is such a word, so the search goes on for longer.
 DEEP_STAGES: tuple[Stage, ...] = (
@@ -99,34 +100,28 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
     done = np.append(0, np.cumsum([stage.cost for stage in stages])) / sum(stage.cost for stage in stages)
 
     word, pwm = Word(-np.inf, windows.codes[0], 0), None
-    starts = windows.codes[:1]
+    starts, screened = windows.codes[:1], False  # the last words grown, and whether they have started EM
     for i, stage in enumerate(stages):
         # A decisive PWM may not be the best one, so it waits for the thorough screen. A decisive word may be a rough
         # version of a PWM, so it waits for a glance at those, unless d was given.
         if pwm and pwm.evidence > max(word.evidence, DECISIVE):
             wanted = stage == THOROUGH
         else:
-            wanted = word.evidence <= DECISIVE or (stage == GLANCE and mutations is None)
+            wanted = word.evidence <= DECISIVE or (stage == GLANCE and mutations is None and not screened)
         if not wanted:
             continue
+        report, screened = part(progress, *done[i : i + 2]), isinstance(stage, Screen)
         if isinstance(stage, Grow):
             columns = np.sort(random.permutation(stage.length + stage.gaps)[: stage.length])
-            words = grower.grow(columns - columns[0], stage.beam, part(progress, *done[i : i + 2]))
-            # Growing ends on the exact score of whole words, so only its best few need another look.
+            words = grower.grow(columns - columns[0], stage.beam, report)
+            # Growing ends on nearly the exact score of whole words, so only its best few need another look.
             starts, words = words[:SCORED], words[: SCORED if stage.length < windows.width else None]
         else:
-            starts = np.concatenate([word.codes[None], starts])
             rival = word.evidence if word.evidence > DECISIVE else -np.inf
-            new = screen(
-                evidence,
-                starts,
-                max(stage.pairs // len(windows), stage.starts),
-                rival,
-                random,
-                part(progress, *done[i : i + 2]),
-            )
+            count = max(stage.pairs // len(windows), stage.starts)
+            new = screen(evidence, np.concatenate([word.codes[None], starts]), count, rival, random, report)
             pwm, words = new if not pwm or new.evidence > pwm.evidence else pwm, new.consensuses
-        word = max(word, evidence.polished(words, part(progress, done[i + 1], done[i + 1])), key=lambda w: w.evidence)
+        word = max(word, evidence.polished(words, part(report, 1, 1)), key=lambda w: w.evidence)
 
     if pwm and pwm.evidence > word.evidence:
         return pwm.route, pwm.evidence

@@ -19,7 +19,10 @@ def test_random_sequences_do_not(kind):
 
 
 def test_a_narrow_lead_is_no_verdict():
-    assert [Chance(score, (-9, -5)).verdict for score in (-6, -4)] == ["no better than chance", "too close to call"]
+    assert [Chance(score, (-9, -5)).verdict for score in (-6, -4, -1)] == [
+        "no better than chance",
+        *["too close to call"] * 2,
+    ]
 
 
 def test_a_shuffle_keeps_each_sequences_letters_and_its_unknowns_in_place():
