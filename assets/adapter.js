@@ -8,15 +8,15 @@ function load(tag, attributes) {
   });
 }
 
-/** Write a lab's step into the address. Browsers refuse a page that does so many times a second. */
-function writePlace(lab, path = location.pathname) {
+/** Write a lab's step into the address, after the paint. Browsers refuse a page that does so many times a second. */
+function writePlace(lab) {
+  const place = shared.places[lab], path = location.pathname;
   clearTimeout(shared.timer);
-  const place = shared.places[lab];
-  if (!place || path !== location.pathname) return;
-  const wait = (shared.written ?? -Infinity) + 320 - performance.now();
-  if (wait > 0) return void (shared.timer = setTimeout(() => writePlace(lab, path), wait));
-  shared.written = performance.now();
-  EMstep.writeAddress({ step: place.step, present: place.presenting ? 1 : null });
+  shared.timer = setTimeout(() => {
+    if (!place || path !== location.pathname) return;
+    shared.written = performance.now();
+    EMstep.writeAddress({ step: place.step, present: place.presenting ? 1 : null });
+  }, Math.max(30, (shared.written ?? 0) + 320 - performance.now()));
 }
 
 /** A lab keeps its place across reruns, views and pages. */

@@ -14,14 +14,14 @@
       counts: [1, 1, 1, 1, 1]
 
 - title: A gene with three isoforms
-  about: Reads simulated from three isoforms that share exons. B skips the middle exon.
+  about: Reads simulated from three isoforms that share exons. B skips the middle exon, and C the last.
   scenario:
     lab: rnaseq
     data:
       kind: gene
       names: [A, B, C]
-      exons: [200, 120, 160, 240]
-      has: ["1111", "1011", "1110"]
+      exons: [240, 140, 220]
+      has: ["111", "101", "110"]
       copies: [10, 60, 30]
       read_length: 60
       reads: 1000
@@ -80,8 +80,9 @@
   about: Each sequence hides one copy of an 8-letter word, with one letter changed.
   scenario:
     lab: motif
-    data: {kind: planted, t: 10, n: 40, length: 8, mutations: 1, seed: 1}
+    data: {kind: planted, t: 10, n: 40, length: 8, mutations: 1, seed: 1415}
     width: 8
+    pseudocount: 0.5
 
 - title: Three sequences, by hand
   about: Small enough to check on paper. The inputs are from MIT 6.047, lecture 10.

@@ -72,7 +72,8 @@ def reads_of(data: sc.Matrix | sc.Gene | sc.Classes | sc.RealGene) -> Reads:
 
 def problem_of(data: sc.Classes) -> rnaseq.Problem:
     size, members = len(data.names), np.array(data.members, dtype=int)
-    columns = [data.lengths, data.effective_lengths, data.exons, data.tool and data.tool.counts]
+    tool = Tool(data.tool.name, frozen(data.tool.counts), data.tool.reason) if data.tool else None
+    columns = [data.lengths, data.effective_lengths, data.exons, tool.counts if tool else None]
     if not (
         all(len(column) == size for column in columns if column is not None)
         and len(data.sizes) == len(data.counts)
@@ -91,7 +92,6 @@ def problem_of(data: sc.Classes) -> rnaseq.Problem:
     values = 1 / effective[members] if data.weights is None else np.array(data.weights)
     weights = sparse.csr_array((values, members, np.cumsum([0, *data.sizes])), shape=(len(data.sizes), size))
     weights.sum_duplicates()
-    tool = data.tool and Tool(data.tool.name, frozen(data.tool.counts), data.tool.reason)
     return rnaseq.Problem(data.names, frozen(data.lengths), effective, weights, frozen(data.counts), tool=tool)
 
 

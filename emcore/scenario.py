@@ -173,7 +173,7 @@ class Motif(Frozen):
     fit_background: bool = True
     hard: bool = False
     cap: bool = True
-    start: Start = Field(BestWindow(), discriminator="kind")
+    start: Start = Field(default=BestWindow(), discriminator="kind")
     tol: Share = 1e-4
     max_iter: int = Field(default=200, ge=0, le=MOST_MOTIF_ITERATIONS)
     logo: Literal["bits", "probability"] = "bits"

@@ -11,6 +11,7 @@ import sys
 import time
 import traceback
 from collections.abc import Generator
+from contextlib import suppress
 
 from emcore.errors import InputError
 
@@ -29,7 +30,7 @@ def serve() -> None:
             last = time.monotonic()
             send("progress", float(done))
 
-    while requests.peek(1):
+    while True:
         function, args, kwargs, reports = pickle.load(requests)
         try:
             result = function(*args, **kwargs, **({"progress": progress} if reports else {}))
@@ -49,4 +50,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and the closed pipe then stops this
     if hasattr(os, "nice"):
         os.nice(19)
-    serve()
+    with suppress(EOFError, BrokenPipeError):  # the server has gone
+        serve()

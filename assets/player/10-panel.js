@@ -78,16 +78,17 @@ function tableOf({ table: spec, patches }, frame, onCell) {
   );
 }
 
-function makePanel(spec, { onCell, onPoint }) {
+function makePanel(spec, { onCell, onPoint, frames = 1 }) {
   const readout = h("span", { class: "em-readout" });
-  const plot = h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
+  const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
+  let plot = makePlot(), spare = makePlot();
   const table = h("div", { class: "em-table", hidden: "", tabindex: 0, role: "group", "aria-label": spec.title });
   const toggle = h(
     "button",
     { class: "em-quiet", "aria-pressed": "false", "aria-label": `${spec.title}: show as a table`, title: "Show the numbers",
       onclick: () => {
         table.hidden = !table.hidden;
-        plot.style.visibility = table.hidden ? "" : "hidden";
+        body.classList.toggle("em-tabled", !table.hidden);
         toggle.setAttribute("aria-pressed", !table.hidden);
         fillTable();
       } },
@@ -100,7 +101,7 @@ function makePanel(spec, { onCell, onPoint }) {
     h("header", { title: spec.hint }, h("strong", {}, spec.title), readout, toggle),
     body,
   );
-  let base = null, size = "", frame = 0, outlined = null, drawn = null;
+  let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null;
 
   const fillTable = () => table.hidden || table.replaceChildren(tableOf(spec, frame, onCell));
 
@@ -110,6 +111,7 @@ function makePanel(spec, { onCell, onPoint }) {
     base = themed(spec.figure, element);
     const layout = Object.assign(base.layout, { width: body.clientWidth, height: body.clientHeight });
     layout.font = { ...layout.font, size: font, family: style.fontFamily };
+    for (const { title } of [layout.xaxis, layout.yaxis]) if (title) title.font = { size: font };
     for (const side of "lrtb") layout.margin[side] *= font / DESIGN_FONT;
     for (const trace of base.data.filter((t) => t.meta?.characters)) {
       const { l, r, t, b } = layout.margin, { rows, columns, characters } = trace.meta;
@@ -117,7 +119,7 @@ function makePanel(spec, { onCell, onPoint }) {
       if (room < 7.5) trace.texttemplate = "";
       trace.textfont = { size: Math.min(room, font * 1.15) };
     }
-    drawn = null;
+    fitting += 1;
   }
 
   function outline() {
@@ -128,17 +130,35 @@ function makePanel(spec, { onCell, onPoint }) {
     return [{ type: "rect", x0: x - trace.dx / 2, x1: x + trace.dx / 2, y0: row - 0.5, y1: +row + 0.5, line: { color, width: 2.5 } }];
   }
 
+  const pictureOf = (at) => `${fitting} ${at} ${JSON.stringify(outline())}`;
+
+  function paint(target, at) {
+    const data = [...base.data], shapes = [...(base.layout.shapes ?? []), ...outline()], fresh = !target.data;
+    for (const patch of spec.patches) data[patch.trace] = traceAt(data[patch.trace], patch, at);
+    Plotly.react(target, withEnds(data, spec.patches), { ...structuredClone(base.layout), shapes }, PLOT_CONFIG);
+    if (fresh) target.on("plotly_click", ({ points: [point] }) => clicked(point));
+    target.picture = pictureOf(at);
+  }
+
+  /** Draw the frame that is likely to come next on a spare plot, so that a step only has to swap the two. */
+  function paintAhead() {
+    const next = frame + direction;
+    if (!base || next < 0 || next >= frames || spare.picture === pictureOf(next)) return;
+    const offstage = body.appendChild(h("div", { style: "visibility: hidden" }, spare)); // Plotly measures its text
+    paint(spare, next);
+    offstage.remove();
+  }
+
   function draw() {
-    if (!body.clientWidth) return;
+    if (base && plot.picture === pictureOf(frame)) return;
+    if (!base && !body.clientWidth) return;
     if (!base) prepare();
-    const shapes = outline(), key = `${frame} ${JSON.stringify(shapes)}`;
-    if (key === drawn) return;
-    drawn = key;
-    const data = [...base.data];
-    for (const patch of spec.patches) data[patch.trace] = traceAt(data[patch.trace], patch, frame);
-    const fresh = !plot.data;
-    Plotly.react(plot, withEnds(data, spec.patches), { ...base.layout, shapes: [...(base.layout.shapes ?? []), ...shapes] }, PLOT_CONFIG);
-    if (fresh) plot.on("plotly_click", ({ points: [point] }) => clicked(point));
+    if (spare.picture === pictureOf(frame)) {
+      plot.replaceWith(spare);
+      [plot, spare] = [spare, plot];
+    } else paint(plot, frame);
+    clearTimeout(ahead);
+    ahead = setTimeout(paintAhead, 60);
   }
 
   function clicked(point) {
@@ -170,13 +190,16 @@ function makePanel(spec, { onCell, onPoint }) {
     },
     show(next, cell) {
       const moved = next !== frame;
+      if (moved) direction = next === frame - 1 || next === frames - 1 ? -1 : 1;
       [frame, outlined] = [next, cell];
       draw();
       if (moved) fillTable();
     },
     destroy() {
       watcher.disconnect();
+      clearTimeout(ahead);
       Plotly.purge(plot);
+      Plotly.purge(spare);
     },
   };
 }

@@ -69,7 +69,9 @@ kinds.player = (element, payload, host) => {
   const present = button("present", "Presenter mode", () => setPresenting(!presenting()));
   const sentence = h("p", { class: "em-sentence", "aria-live": "polite", "aria-atomic": "true" });
   const formula = h("div", { class: "em-formula", hidden: !payload.sheets && "" });
-  const panels = payload.panels.map((spec) => makePanel(spec, { onCell: payload.sheets && select, onPoint: host.onPoint }));
+  const panels = payload.panels.map((spec) => makePanel(spec, {
+    onCell: payload.sheets && select, onPoint: host.onPoint, frames: 1 + Math.max(...(steps[spec.role] ?? [0])),
+  }));
   const controls = h("div", { class: "em-controls", role: "group", "aria-label": "Player" },
     first, back, next, play, end, speed, scrubber, label, present);
   const root = h("div", { class: "em-player" },

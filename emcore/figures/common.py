@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from emcore import em
-from emcore.arrays import Floats
+from emcore.arrays import Floats, Ints
 from emcore.figures.panel import DASHES, FAINT, INK, Json, Panel, axis, figure, padded, rounded, table
-
-LABEL_PLACES = ("middle right", "top right", "bottom right")  # so that equal curves keep readable labels
 
 
 def sets_hidden(step: em.Step) -> bool:
@@ -35,10 +34,10 @@ def hidden_frames(trace: em.Trace) -> list[int]:
 
 
 def iteration_axis(last: int, title: str = "") -> Json:
-    return axis(title, range=[-0.04 * max(last, 1), 1.12 * max(last, 1)], showgrid=False, dtick=1 if last < 6 else None)
+    return axis(title, range=[-0.04 * max(last, 1), 1.15 * max(last, 1)], showgrid=False, dtick=1 if last < 6 else None)
 
 
-def curve(x: Sequence[float] | Floats, y: Floats, colour: str, number: int = 0, name: str = "", **more: object) -> Json:
+def curve(x: ArrayLike, y: Floats, colour: str, number: int = 0, name: str = "", **more: object) -> Json:
     """A line that differs from the others in its dashes as well as its colour."""
     return {
         "type": "scatter",
@@ -49,7 +48,7 @@ def curve(x: Sequence[float] | Floats, y: Floats, colour: str, number: int = 0, 
         "marker": {"color": colour, "size": 10},
         "name": name,
         "text": name,
-        "textposition": LABEL_PLACES[number % 3],
+        "textposition": "middle right",
         "cliponaxis": False,
         "hovertemplate": "%{y}<extra></extra>",
         **more,
@@ -66,15 +65,15 @@ def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
     # A start with a probability of 0 has an objective far below the rest, which would flatten the curve.
     ranged = y[1:] if len(y) > 2 and y[1] - y[0] > 200 * np.ptp(y[1:]) > 1 else y
     y_axis = axis(range=padded(ranged, 0.12), nticks=4, tickformat="~f" if np.abs(y).max() < 1e6 else "~s")
-    widest = max(len(f"{value:.0f}") for value in y[[0, -1]]) + 2 * (np.ptp(ranged) < 3)
-    drawn = figure([curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 10, 4, 38))
+    widest = max(len(f"{value:.0f}") for value in y[[0, -1]]) + 2 * bool(np.ptp(ranged) < 3)
+    drawn = figure([curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 22, 4, 42))
     numbers = table("Iteration", x, [title], values=y[:, None], grow=True)
     readout = [f"{value:,.3f}".replace("-", "−") for value in y]
     return Panel("objective", title, hint, drawn, numbers, "params", growing(1), readout)
 
 
 def probability_heatmap(
-    values: Floats, bands: Floats, colours: Sequence[str], cell: str, decimals: int, zero: bool = True
+    values: Floats, bands: Floats | Ints, colours: Sequence[str], cell: str, decimals: int, zero: bool = True
 ) -> tuple[Json, list[Json]]:
     """A heatmap of (frames, rows, columns) probabilities with their numbers, and its patches.
 

@@ -112,7 +112,7 @@ def interval_panel(best: rnaseq.Fit, interval: Floats | None, of: str, drawn: In
     value, ranges, undecided = getattr(best, of)[drawn], best.ranges(of)[drawn], best.undecided[drawn]
     colours, y = COLOURS[: len(drawn)], np.arange(len(drawn))
     ends = ranges if interval is None else interval[drawn]
-    data = [
+    data: list[Json] = [
         bars(np.diff(ranges)[:, 0], INK, base=ranges[:, 0], width=0.5, hoverinfo="skip")
         | {"marker": {"color": colours}},
         {"type": "scatter", "mode": "lines+markers", "line": {"color": INK, "width": 2}, "hoverinfo": "x"}

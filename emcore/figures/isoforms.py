@@ -94,7 +94,7 @@ def isoform_panel(frames: Frames) -> Panel:
             np.isin(simulation.read_class, frames.classes) & np.isin(simulation.origin, frames.transcripts)
         )
         shown = shown[: MOST_READS * 3 // max(size, 3)]
-        pieces = [[place(block) for block in simulation.read_blocks(read)] for read in shown]
+        pieces = [[place(block) for block in simulation.read_blocks(read)] for read in shown.tolist()]
         rows = stacked([(blocks[0][0], blocks[-1][1]) for blocks in pieces])
         pitch = (0.78 - top) / max(max(rows, default=0) + 1, 4)
         for read, blocks, row in zip(shown, pieces, rows, strict=True):
@@ -118,12 +118,12 @@ def isoform_panel(frames: Frames) -> Panel:
         patch = {"trace": 2, "key": "x", "frames": (0.9 * pitch * lam).round(4), "pick": cells}
 
     names = [
-        f"<b>{label(tag)}</b> {label(name) if name != tag else ''} l̃ = {effective:,.6g}"
+        f"<b>{label(tag)}</b> {label(name) if name != tag else ''} · l̃ = {effective:,.6g}"
         for tag, name, effective in zip(
             frames.tags, frames.names, run.problem.effective_lengths[frames.transcripts], strict=True
         )
     ]
-    captions = {
+    captions: Json = {
         "type": "scatter",
         "mode": "text",
         "x": [0] * size,
@@ -134,7 +134,7 @@ def isoform_panel(frames: Frames) -> Panel:
     lettering = {"text": texts, "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
     outlines = reads.trace(filled=False, **lettering, textfont={"color": INK})
     drawn = figure(
-        [lines, bodies.trace(), reads.trace(hoverinfo="skip"), outlines, captions],
+        [lines, bodies.trace(), reads.trace(hoverinfo="skip", opacity=1 if simulation else 0.6), outlines, captions],
         axis(range=[-0.01, 1.01], visible=False),
         axis(range=[max(size, 2), 0], visible=False),
         (2, 2, 2, 2),

@@ -13,6 +13,7 @@ from emcore.figures.panel import (
     ORANGE,
     PAPER,
     SOFT,
+    Json,
     Panel,
     axis,
     figure,
@@ -47,8 +48,8 @@ def bound_panel(frames: Frames) -> Panel:
         )
         dots_x.append([at[step.params]] * (1 + len(tops)))
         dots_y.append([trace.objective[step.params], *map(float, tops)])
-    dots = {"type": "scatter", "mode": "lines+markers", "name": "EM is here", "hoverinfo": "x+y"}
-    dots |= {"marker": {"size": 14, "color": [INK, ORANGE], "symbol": ["circle", "diamond"]}, "line": {"color": SOFT}}  # type: ignore[dict-item]
+    dots: Json = {"type": "scatter", "mode": "lines+markers", "name": "EM is here", "hoverinfo": "x+y"}
+    dots |= {"marker": {"size": 14, "color": [INK, ORANGE], "symbol": ["circle", "diamond"]}, "line": {"color": SOFT}}
     data = [
         curve(x, likelihood.round(digits), INK, 0, "log L"),
         curve(x, np.empty(0), ORANGE, 1, "the E-step's lower bound"),
@@ -85,9 +86,9 @@ def triangle_panel(frames: Frames) -> Panel:
     land |= {"colorscale": [[0, FAINT], [1, HEAT]], "zmin": 0, "zmax": 1.25, "hoverinfo": "skip"}
     land |= {"contours": {"start": 0.04, "end": 0.99, "size": 0.094}, "autocontour": False, "line": {"width": 0}}
     (left, _), (right, _), (middle, high) = CORNERS.tolist()
-    mask = {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": PAPER, "hoverinfo": "skip"}
-    mask |= {"x": [left, middle, right, 1.02, 1.02, -0.02, -0.02], "y": [0, high, 0, 0, high + 0.02, high + 0.02, 0]}  # type: ignore[dict-item]
-    edge = {"type": "scatter", "mode": "lines+text", "x": [left, right, middle, left], "y": [0, 0, high, 0]}
+    mask: Json = {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": PAPER, "hoverinfo": "skip"}
+    mask |= {"x": [left, middle, right, 1.02, 1.02, -0.02, -0.02], "y": [0, high, 0, 0, high + 0.02, high + 0.02, 0]}
+    edge: Json = {"type": "scatter", "mode": "lines+text", "x": [left, right, middle, left], "y": [0, 0, high, 0]}
     edge |= {"text": [f"all {label(name, 18)}" for name in frames.names] + [""], "line": {"color": SOFT, "width": 1.5}}
     edge |= {"textposition": ["bottom center", "bottom center", "top center"], "hoverinfo": "skip", "cliponaxis": False}
     starts = simplex(25).round(2)

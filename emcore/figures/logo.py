@@ -38,11 +38,8 @@ def boxes(height: Floats) -> Floats:
 
 
 def column_axis(width: int, first: int = 1) -> Json:
-    ticks = [
-        k
-        for k in range(1, width + 1)
-        if width <= 12 or k == 1 or k % (2 if width <= 20 else 5 if width < 60 else 10) == 0
-    ]
+    every = 1 if width <= 12 else 2 if width <= 20 else 5 if width < 60 else 10
+    ticks = sorted({1, *range(every, width + 1, every)})
     return axis(range=[first - 0.5, width + 0.5], tickvals=ticks, showgrid=False, tickangle=0)
 
 
@@ -57,7 +54,9 @@ def logo_panel(
         for colour in letter_colours(alphabet)
     ]
     patches = [{"trace": c, "outline": outline(letter), "frames": stacks[:, :, c]} for c, letter in enumerate(alphabet)]
-    drawn = figure(letters, column_axis(width), axis(scale, range=[0, most], nticks=4), (44, 4, 8, 22))
+    drawn = figure(
+        letters, column_axis(width), axis(scale, range=[0, most * 1.01], dtick=0.5 if most < 2 else 1), (44, 4, 8, 22)
+    )
     numbers = table(f"Height in {scale}", list(alphabet), range(1, width + 1), frames=rounded(height.swapaxes(1, 2), 2))
     hint = "A sequence logo: the taller a letter, the more a site needs it in that column."
     return Panel("logo", title, hint, drawn, numbers, "params", patches, readout)

@@ -81,8 +81,9 @@ def z_panel(frames: Frames) -> Panel:
             patches.append({"trace": 0, "key": "text", "frames": [letters, *numbered[1:].tolist()]})
             heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 7}
 
-    box = {"color": CLEAR, "line": {"color": INK, "width": 1.5}}
-    frames_of_boxes = {
+    # In thin rows an outline would hide the cell that it begins at.
+    box = {"color": CLEAR, "line": {"color": INK, "width": 1.5}} if rows <= 14 else {"color": "rgba(138,79,255,0.35)"}
+    frames_of_boxes: dict[str, list] = {
         "base": [windows.start[shot.sites] + 0.5 for shot in frames.snapshots],
         "x": [[windows.width] * len(shot.sites) for shot in frames.snapshots],
         "y": [grid.row[shot.sites] for shot in frames.snapshots],
@@ -105,9 +106,9 @@ def z_panel(frames: Frames) -> Panel:
     names = windows.sequences.names[: grid.sequences]
     ticked = range(0, grid.sequences, -(-grid.sequences // 11))
     y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])
-    y_axis["ticktext"] = [label(names[i], 14) for i in ticked]
+    y_axis |= {"ticktext": [label(names[i], 14) for i in ticked], "ticklabeloverflow": "allow"}
     x_axis = axis(range=[0.5, columns * pool + 0.5], showgrid=False, dtick=1 if grid.longest <= 12 else None)
-    drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 2, 20))
+    drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 4, 24))
     spans = [f"{c * pool + 1}" + f"–{(c + 1) * pool}" * (pool > 1) for c in range(columns)]
     hint = "Z is the probability that a site starts at a position (column) of a sequence (row)."
     hint += f" Each column shows the largest Z of {pool} positions." * (pool > 1)
@@ -138,7 +139,7 @@ def pwm_panel(frames: Frames) -> Panel:
     y_axis = named_axis([f"<b>{letter}</b>" for letter in alphabet], reverse=True)
     if len(alphabet) > 4:
         y_axis["tickfont"] = {"size": 9}
-    drawn = figure([heatmap], x_axis, y_axis, (20, 2, 4, 22), shapes=[divider])
+    drawn = figure([heatmap], x_axis, y_axis, (20, 2, 4, 24), shapes=[divider])
     hint = "The probability of each letter (row) in each column of a site, and in the background (bg)."
     numbers = cell_table("Letter", list(alphabet), ["background", *range(1, width + 1)], frames.table, "p")
     symbol = {"oops": "", "zoops": "γ", "tcm": "π"}[frames.run.model.kind]

@@ -85,7 +85,8 @@ def frames_of(run: MotifRun) -> Frames:
     trace, model = run.trace, run.model
     windows, grid = model.windows, Grid(model.windows)
     table = np.array([np.vstack([params.background, params.pwm]).T for params in trace.params])
-    counts, snapshots, before = np.zeros_like(table), [], np.zeros(len(windows))
+    counts, snapshots = np.zeros_like(table), []
+    before: Floats = np.zeros(len(windows))
     score, scored = None, np.array([-1])
     for step in setting_steps(trace):
         z = trace.hidden(step)

@@ -5,7 +5,7 @@ var(--em-ink) is filled in by the browser from the page's theme.
 """
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -58,7 +58,16 @@ def rounded(values: ArrayLike, digits: int = 4) -> Floats:
 def axis(title: str = "", **more: Any) -> Json:
     """An axis that holds still: give it a `range`."""
     heading = {"title": {"text": title, "standoff": 4}} if title else {}
-    return {"fixedrange": True, "zeroline": False, "gridcolor": FAINT, "linecolor": LINE, **heading, **more}
+    return {
+        "fixedrange": True,
+        "zeroline": False,
+        "ticks": "",
+        "ticklabelstandoff": 3,
+        "gridcolor": FAINT,
+        "linecolor": LINE,
+        **heading,
+        **more,
+    }
 
 
 def named_axis(names: Sequence[str], reverse: bool = False, **more: Any) -> Json:
@@ -82,7 +91,7 @@ def figure(data: Sequence[Json], x: Json, y: Json, margin: Sequence[float] = (48
         "yaxis": y,
         "margin": dict(zip("lrtb", margin, strict=True)),
         "paper_bgcolor": CLEAR,
-        "plot_bgcolor": CLEAR,
+        "plot_bgcolor": PAPER,
         "font": {"color": INK},
         "hoverlabel": {"bgcolor": PAPER, "font": {"color": INK}},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
@@ -93,6 +102,6 @@ def figure(data: Sequence[Json], x: Json, y: Json, margin: Sequence[float] = (48
     return {"data": list(data), "layout": layout | more}
 
 
-def table(corner: str, rows: Sequence[object], columns: Sequence[object], **source: Any) -> Json:
+def table(corner: str, rows: Iterable[object], columns: Iterable[object], **source: Any) -> Json:
     """A table of fixed `values`, or of `frames`. With neither, it shows the frames of the panel's first patch."""
     return {"corner": corner, "rows": list(map(str, rows)), "columns": list(map(str, columns)), **source}

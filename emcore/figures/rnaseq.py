@@ -48,26 +48,29 @@ def heatmap_panels(frames: Frames) -> list[Panel]:
 def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) -> Panel:
     name, title = (("alpha", "α: share of reads"), ("rho", "ρ: share of molecules"))[row]
     x, shown = list(range(len(values))), rounded(values)
+    # The labels of curves that end close together stand side by side.
+    crowded = np.tril(np.abs(values[-1] - values[-1, :, None]) < 0.16 * values.max(), -1).sum(axis=1)
     lines = [
-        curve(x, shown[:, k], colour, k, label(tag), meta={"cell": f"share:{row}:{k}"})
+        curve(x, shown[:, k], colour, k, "\u2003" * min(crowded[k], 2) + label(tag), meta={"cell": f"share:{row}:{k}"})
         for k, (tag, colour) in enumerate(zip(frames.tags, frames.colours, strict=True))
     ]
     x_axis, highest = iteration_axis(x[-1]), values.max()
     hint, readout = "Each transcript's share at each iteration.", None
     if truth is not None:
         marks = {"symbol": "triangle-left", "size": 13, "color": frames.colours}
-        place = {"x": [x_axis["range"][1]] * len(truth), "y": rounded(truth), "cliponaxis": False}
+        place = {"x": [x_axis["range"][1] * 1.06] * len(truth), "y": rounded(truth), "cliponaxis": False}
         lines.append({"type": "scatter", "mode": "markers", **place, "marker": marks, "hoverinfo": "y"})
         highest, readout = max(highest, truth.max()), ["◀ truth"] * len(x)
         hint += f" The triangles mark the truth: {', '.join(f'{value:.3f}' for value in truth)}."
     y_axis = axis(range=[-0.05 * highest, 1.15 * highest], nticks=5)
     numbers = table("Iteration", x, frames.names, values=shown, grow=True)
-    drawn = figure(lines, x_axis, y_axis, (48, 10, 4, 22))
+    drawn = figure(lines, x_axis, y_axis, (48, 22, 4, 22))
     return Panel(name, title, hint, drawn, numbers, "params", growing(len(frames.tags)), readout)
 
 
 def stage_panels(frames: Frames) -> list[Panel]:
-    run, truths = frames.run, [None, None]
+    run = frames.run
+    truths: list[Floats | None] = [None, None]
     if run.scenario.reveal and run.truth is not None:
         truths = [
             shares[frames.transcripts] for shares in (to_alpha(run.truth, run.problem.effective_lengths), run.truth)

@@ -62,7 +62,8 @@ def frames_of(run: RnaSeqRun) -> Frames:
     short = max(map(len, part.names)) <= 4
     tags = list(part.names) if short else [str(k + 1) for k in range(len(transcripts))]
     class_names = list(part.class_names)
-    if not class_names or run.simulation:
+    # Classes that are named after their transcripts, as in A+B, take the tags too.
+    if not class_names or (not short and set("+".join(class_names).split("+")) <= set(problem.names)):
         elsewhere = np.diff(problem.weights.indptr)[classes] > np.count_nonzero(weights, axis=1)
         class_names = [
             "+".join([tags[k] for k in np.flatnonzero(row)] + ["…"] * int(more))

@@ -23,7 +23,7 @@ from emcore.rnaseq.groups import components
 from emcore.rnaseq.model import responsibilities
 from emcore.rnaseq.problem import Problem
 
-Progress = Callable[[float], None]  # is told the share of the work that is done
+Progress = Callable[[float], object]  # is told the share of the work that is done
 
 FLOOR = 1e-30  # reads; a count of exactly 0 could never grow again
 NOTHING = 1e-6  # reads; less than this is reported as 0

@@ -97,7 +97,7 @@ class Slots:
         else:
             steps = params_steps(trace)
             remarks = ["A starting value. The first M-step replaces it.", *(not_em(step) for step in steps[1:])]
-        columns = [self.arrays[name][(slice(None), *index)] for name, index in self.used]
+        columns = [self.arrays[name].T[index[::-1]] for name, index in self.used]
         numbers = rounded(np.array(columns).reshape(len(columns), len(remarks)).T)
         return Sheet(role, cells, numbers, remarks, [role == "hidden" and not i for i in range(len(remarks))])
 
@@ -134,5 +134,5 @@ def from_to(old: float, new: float) -> str:
 def ending(trace: em.Trace) -> str:
     """Why a run stopped."""
     if trace.converged:
-        return f"Converged: nothing moved by ε = {np.format_float_positional(trace.tol, trim='-')} or more."
+        return "Converged: every change is under ε."
     return f"Stopped at the limit of {trace.iterations:,} iteration{'s' * (trace.iterations != 1)}, not converged."

@@ -46,7 +46,14 @@ def z_sheet(run: MotifRun, cells: Mapping[str, int]) -> Sheet:
         assert hidden is not None
         z[frame], r[frame], sums[frame] = hidden[chosen], ratios[chosen], windows.sum_by_sequence(ratios)[member]
     pwm, background = np.array([p.pwm for p in used]), np.array([p.background for p in used])
-    slot = Slots(z=z, r=r, sums=sums, pwm=pwm, background=background, rate=np.array([p.rate or 1.0 for p in used]))
+    slot = Slots(
+        z=z,
+        r=r,
+        sums=sums,
+        pwm=pwm,
+        background=background,
+        rate=np.array([1.0 if p.rate is None else p.rate for p in used]),
+    )
     first_of = {int(i): n for n, i in reversed(list(enumerate(member)))}  # so a sequence's sum takes one slot
 
     formulas, rest = {}, constant(1) + MINUS + slot("rate")
@@ -148,9 +155,10 @@ def step_sentence(frames: Frames, step: em.Step, frame: int) -> str:
         if len(windows) == len(windows.first) and frames.run.model.kind == "oops":
             return "The sites are already aligned: each sequence has one window, so every Z is 1."
         site = windows.site(shot.mover)
-        gains = f"{windows.word(shot.mover)} at {site.start + 1} in {windows.sequences.names[site.sequence][:30]}"
-        sure = f"{shot.sure:,} window{' is' if shot.sure == 1 else 's are'} now more likely a site than not"
-        return f"Scored with the PWM, {gains} gains most, to Z = {percent(shot.mover_z)}, and {sure}."
+        gains = f"{windows.word(shot.mover)} in {windows.sequences.names[site.sequence][:30]}"
+        sure = f"{shot.sure or 'no'} window{' has' if shot.sure < 2 else 's have'} over 50%"
+        gains += f" gains most, to {percent(shot.mover_z)}"
+        return f"Each window gets a Z by how well it fits the PWM: {gains}, and {sure}."
     if step.kind == "M":
         old, new = frames.table[step.params - 1 : step.params + 1, :, 1:]
         c, k = np.unravel_index((new - old).argmax(), new.shape)

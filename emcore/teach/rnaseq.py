@@ -56,10 +56,8 @@ def lambda_sheet(frames: Frames) -> Sheet:
     cells = {}
     for f, read in enumerate(frames.class_names):
         members = np.flatnonzero(frames.weights[f]).tolist()
-        if len(members) == sizes[f] <= MOST_TERMS:
-            total = added(members, partial(term, f))
-        else:
-            total = slot("total", f)
+        few = len(members) == sizes[f] <= MOST_TERMS
+        total = added(members, partial(term, f)) if few else slot("total", f)
         for k, name in enumerate(frames.names):
             if k in members:
                 working = equal(fraction(general(tags[k]), sum_over(general("i"))), fraction(term(f, k), total))
@@ -149,7 +147,7 @@ def e_sentences(frames: Frames) -> list[str]:
         else:
             ahead = (alpha > alpha[top] - 1e-12).sum() == 1
             why = "is ahead" if ahead else otherwise
-            sentences.append(f"{subject}, and {names[top]} {why}, so it takes {percent(lam[top])} of {each}.")
+            sentences.append(f"{subject}, and {names[top]} {why}, so {names[top]} takes {percent(lam[top])} of {each}.")
     return sentences
 
 

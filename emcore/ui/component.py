@@ -1,6 +1,7 @@
 """Payloads on a Streamlit page. assets/adapter.js is the other half."""
 
 import hashlib
+import time
 from typing import Any
 
 import streamlit as st
@@ -32,4 +33,5 @@ def event(key: str) -> Json:
 
 def address(lab: str | None = None, **parts: str | None) -> None:
     """Write parts of the browser's address, and a lab's step, without a history entry. It also preloads the scripts."""
-    _mount("address", address=parts, lab=lab)
+    # The time makes the browser write it after every run, even when Streamlit has cleared an unchanged address.
+    _mount("address", address=parts, lab=lab, time=time.time())

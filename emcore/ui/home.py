@@ -1,9 +1,13 @@
 """The first page."""
 
+import os
+
+import segno
 import streamlit as st
 
 from emcore.presets import presets
 from emcore.ui import component
+from emcore.ui.launcher import CLASSROOM
 from emcore.ui.session import open_and_go
 
 CARDS = {
@@ -13,11 +17,20 @@ CARDS = {
         "Watch EM share out reads",
     ),
     "motif": (
-        "Where is the word that all the sequences hide?",
+        "Where is the word that every sequence hides?",
         "The EM inside MEME, on a planted motif or on real binding sites.",
         "Watch EM find a motif",
     ),
 }
+
+
+def invitation(address: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.image(segno.make(address).png_data_uri(scale=7), alt=f"QR code of {address}")
+        with st.container():
+            st.header("Join on your own device", anchor=False)
+            st.header(address, anchor=False)
+            st.caption("Classroom mode is on: anyone on this network can open the app.")
 
 
 def page() -> None:
@@ -26,7 +39,7 @@ def page() -> None:
         with st.container(key="pitch"):
             st.markdown(
                 "Expectation-maximisation (EM) works out what cannot be observed by guessing, counting and guessing "
-                "again. EMstep lets you take it one half-step at a time, and click any number to see where it came from."
+                "again. EMstep lets you take it one half-step at a time, and click any number to see how it was made."
             )
         for column, (lab, (question, about, button)) in zip(st.columns(2, border=True), CARDS.items(), strict=True):
             with column:
@@ -34,4 +47,8 @@ def page() -> None:
                 st.markdown(about)
                 if st.button(button, type="primary", icon=":material/play_arrow:"):
                     open_and_go(next(iter(presets(lab).values())).scenario, autoplay=True)
+        if address := os.environ.get(CLASSROOM):
+            invitation(address)
+        else:
+            st.page_link("pages/learn.py", label="New to EM? Take the course, five minutes a lesson →")
     component.address()

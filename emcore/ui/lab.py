@@ -17,9 +17,9 @@ from emcore.runs import Run
 from emcore.teach import offline
 from emcore.teach.iterations import iterations_csv
 from emcore.teach.stage import packed_stage, to_json
-from emcore.ui import component, jobs
+from emcore.ui import code, component, jobs
 from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, step_in_address
-from emcore.ui.shell import asset, literal, refusing
+from emcore.ui.shell import asset, literal, refusing, rerun_on_reconnect
 
 DRAWN_ONLY = {"form", "logo", "reveal"}  # settings that leave the run, and so the step, as it is
 
@@ -81,13 +81,18 @@ def examples(lab: Lab, scenario: sc.Scenario | None) -> None:
     origin = next((preset for preset in options.values() if preset.scenario.data == lab.base.data), None)
     unchanged = origin is not None and origin.scenario == scenario
     key = lab.key(f"example {unchanged}")
+
+    def choose() -> None:
+        if title := st.session_state[key]:
+            open_scenario(options[title].scenario, view=st.session_state.get(lab.key("view"), "steps"))
+
     st.selectbox(
         "Example",
         list(options),
         list(options).index(origin.title) if origin and unchanged else None,
         placeholder=f"{origin.title} (changed)" if origin else "Choose an example",
         key=key,
-        on_change=lambda: st.session_state[key] and open_scenario(options[st.session_state[key]].scenario),
+        on_change=choose,
     )
     if origin:
         st.caption(origin.about)
@@ -126,8 +131,11 @@ def tabs(shown: Shown, key: str, parts: Mapping[str, Callable[[Shown], None]]) -
 
 
 def derivation(shown: Shown) -> None:
-    with st.container(key="reading"):
+    maths, lines = st.columns([3, 2], gap="large")
+    with maths.container(key="reading"):
         st.markdown(asset(f"derivations/{shown.scenario.lab}.md"))
+    with lines:
+        code.view(shown.run)
 
 
 def show(
@@ -169,6 +177,8 @@ def show(
     if scenario is not None:
         link = lab.kept("link", scenario, lambda: links.to_link(scenario))
     component.address(name, **({"s": link} if link else {}), view=None if view == "steps" else view)
+    with st.container(key="unseen"):
+        rerun_on_reconnect()
     with st.container(gap="xsmall"), refusing():
         if lab.problem and scenario == lab.base:
             st.error(literal(lab.problem))

@@ -19,7 +19,7 @@ from emcore.teach.offline import bundle
 
 # Streamlit asks a web service for this machine's public address, at start-up and when a page of another origin
 # connects. It has no setting against that, and EMstep makes no request to any other host.
-net_util.get_external_ip = lambda: None
+net_util.get_external_ip = cache(lambda: None)
 
 
 @cache

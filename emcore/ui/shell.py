@@ -20,8 +20,17 @@ def asset(name: str) -> str:
 
 
 def begin() -> None:
-    st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=330)
     st.html(f"<style>{asset('app.css')}</style>")
+
+
+@st.fragment(run_every="1d")
+def rerun_on_reconnect() -> None:
+    """A page with a timed fragment runs again as soon as its connection is back.
+
+    After a laptop's sleep the server has forgotten the session, and that run rebuilds it from the address. Otherwise
+    the user's first click would do so, and be lost.
+    """
 
 
 def literal(text: str) -> str:

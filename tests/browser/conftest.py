@@ -89,6 +89,11 @@ class App:
         expect(self.page.locator("[data-drawn]" if step is None else f'[data-drawn="{step}"]')).to_be_visible()
         return self
 
+    def reaches(self, step):
+        """Wait until a player that is playing has come this far."""
+        self.page.wait_for_function("step => document.querySelector('[data-drawn]')?.dataset.drawn >= step", arg=step)
+        return self
+
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
@@ -108,6 +113,14 @@ class App:
         field.fill(str(value))
         field.blur()
         return self.settle()
+
+    def download(self, label):
+        """The file that a button in a lab's menu gives."""
+        if not self.page.get_by_role("button", name=label).is_visible():
+            self.click("Save or open")
+        with self.page.expect_download() as saved:
+            self.page.get_by_role("button", name=label).click()
+        return Path(saved.value.path())
 
 
 @pytest.fixture

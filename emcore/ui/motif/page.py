@@ -96,7 +96,8 @@ def projection(shown: Shown) -> None:
     windows, width = run.model.windows, scenario.width
     st.markdown(
         "Buhler and Tompa's method picks k columns at random and puts windows with the same letters there in one "
-        "bucket. In a lucky trial several sites have no change in those columns, and their bucket is a good start for EM."
+        "bucket. In a lucky trial several sites have no change in those columns, "
+        "and their bucket is a good start for EM."
     )
 
     def number(label: str, low: int, high: int, value: int) -> int:

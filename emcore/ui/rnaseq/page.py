@@ -77,7 +77,7 @@ def how_sure(shown: Shown) -> None:
     st.dataframe(trust.table, hide_index=True, alt="The converged estimates")
     with st.container(key="reading"):
         st.markdown(
-            "- **Why are the counts fractional?** A shared read is divided by λ, and a count is the sum of those parts.\n"
+            "- **Why are the counts fractional?** A shared read is divided by λ, and a count adds up the parts.\n"
             "- **Why is TPM not in step with the counts?** A long transcript gives more reads a copy. "
             "TPM is 10⁶ ρ, which divides by the effective length.\n"
             "- **Why do similar transcripts swap reads between runs?** Few reads tell them apart, so chance moves "

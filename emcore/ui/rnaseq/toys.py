@@ -26,9 +26,9 @@ def ticks_of(table: pd.DataFrame, size: int) -> tuple[str, ...]:
 
 
 def tick_config(labels: Sequence[str]) -> dict[str, object]:
-    width = max(26, 130 // max(len(labels), 1))
+    width = max(42, 124 // max(len(labels), 1))
     return {
-        f"tick {k}": Column.CheckboxColumn(label, default=False, width=max(width, min(16 + 8 * len(label), 90)))
+        f"tick {k}": Column.CheckboxColumn(label, default=False, width=max(width, min(34 + 8 * len(label), 100)))
         for k, label in enumerate(labels)
     }
 
@@ -71,9 +71,9 @@ def matrix_inputs(form: Form) -> sc.Matrix:
         "reads",
         lambda: ticked_table(base.reads, base.fits, len(base.names), base.counts),
         {
-            "name": Column.TextColumn("Read", width=46),
+            "name": Column.TextColumn("Read", width=62),
             **tick_config(names),
-            "amount": Column.NumberColumn("Count", min_value=0, default=1, width=54),
+            "amount": Column.NumberColumn("Count", min_value=0, default=1, width=70),
         },
         names,
         carried,
@@ -106,9 +106,9 @@ def gene_inputs(form: Form) -> sc.Gene:
         "isoforms",
         lambda: ticked_table(base.names, base.has, size, base.copies),
         {
-            "name": Column.TextColumn("Name", width=50),
+            "name": Column.TextColumn("Name", width=64),
             **tick_config([str(e + 1) for e in range(size)]),
-            "amount": Column.NumberColumn("Copies", min_value=0, default=10, width=58),
+            "amount": Column.NumberColumn("Copies", min_value=0, default=10, width=74),
         },
         size,
         lambda table, old: with_ticks(table, [e if e < old else None for e in range(size)], True),
