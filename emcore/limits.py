@@ -13,6 +13,7 @@ LETTERS = 5_000_000
 WIDTH = 100
 WINDOW_LETTERS = 120_000_000  # windows × W, which is what a motif model holds in memory
 TRANSCRIPTS = 2_000_000
+TRANSCRIPT_BASES = 20_000_000  # to pseudoalign to; the index takes about 85 bytes a base
 READS = 20_000_000
 ITERATIONS = 100_000
 LINK_CHARACTERS = 8_000

@@ -4,7 +4,9 @@ from dataclasses import asdict
 
 from emcore import motif
 from emcore import scenario as sc
-from emcore.motif.progress import Progress
+from emcore.figures.panel import Panel
+from emcore.figures.search import bucket_panels
+from emcore.progress import Progress
 from emcore.runs import motif_model
 
 
@@ -29,6 +31,11 @@ def project(scenario: sc.Motif, mutations: int, k: int, s: int, m: int, progress
     sequences = motif_model(scenario)[0].windows.sequences
     found = motif.projection(sequences, scenario.width, mutations, k, s, m, progress=progress, **_options(scenario))
     return sc.changed(soft(scenario), model="oops", start=sc.RouteStart(**asdict(found.route)))
+
+
+def trial_picture(scenario: sc.Motif, k: int, s: int, number: int) -> list[Panel]:
+    model, known = motif_model(scenario)
+    return bucket_panels(motif.projection_trial(model.windows, k, 0, number), s, known if scenario.reveal else None)
 
 
 def against_chance(scenario: sc.Motif, mutations: int | None, progress: Progress) -> motif.Chance:

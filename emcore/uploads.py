@@ -7,7 +7,7 @@ import numpy as np
 
 from emcore import rnaseq
 from emcore import scenario as sc
-from emcore.motif.progress import Progress, part
+from emcore.progress import Progress, part
 from emcore.runs import classes_of
 
 MOST_EDITED = 12, 200  # transcripts and rows of a table that opens in the editor

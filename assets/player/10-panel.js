@@ -210,8 +210,8 @@ kinds.figures = (element, payload, host) => {
   const style = `--height: ${payload.height}em; --columns: ${payload.columns}`;
   element.replaceChildren(h("div", { class: "em-gallery", style }, panels.map((panel) => panel.element)));
   for (const panel of panels) {
-    panel.label(0);
-    panel.show(0);
+    panel.label(payload.frame);
+    panel.show(payload.frame);
   }
   return { destroy: () => panels.forEach((panel) => panel.destroy()) };
 };

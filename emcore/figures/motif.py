@@ -97,6 +97,8 @@ def z_panel(frames: Frames) -> Panel:
         consensus = run.known.consensus
         data.append(known_sites(grid, run.known.sites, len(consensus)))
         remarks.append(f"underlined: {'planted ' + consensus if consensus.strip('N') else 'known sites'}")
+    if grid.strands == 2:
+        remarks.append("upper row + strand, lower row −")
     if grid.sequences < len(windows.sequences):
         remarks.append(f"first {grid.sequences} of {len(windows.sequences):,} sequences")
     scores = [

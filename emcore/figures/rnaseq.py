@@ -10,7 +10,7 @@ from emcore.figures.rnaseq_frames import Frames
 from emcore.rnaseq.model import to_alpha
 
 GRID = (
-    '"data hidden alpha" 1fr "data hidden rho" 1fr "data shares objective" 1.05fr'
+    '"data hidden alpha" 1fr "data hidden rho" 1fr "data shares objective" 1.2fr'
     " / minmax(0, 1fr) minmax(0, 1.1fr) minmax(0, 1fr)"
 )
 
@@ -18,7 +18,7 @@ GRID = (
 def row_labels(frames: Frames) -> list[str]:
     counts = frames.run.problem.counts[frames.classes]
     return [
-        name[:11] + "…" * (len(name) > 11) + ("" if (counts == 1).all() else f" ×{n:,.7g}")
+        name[:11] + "…" * (len(name) > 11) + ("" if (counts == 1).all() else f" ×{n:,.10g}")
         for name, n in zip(frames.class_names, counts, strict=True)
     ]
 

@@ -64,7 +64,8 @@ def bucket_panels(trial: motif.Trial, s: int, known: motif.Planted | None) -> li
                 for place in zip(trial.windows.sequence.tolist(), trial.windows.start.tolist(), strict=True)
             ]
         )
-    held = np.array([planted[trial.members(b)].sum() for b in range(len(trial.sizes))])
+    held = np.add.reduceat(planted[trial.order], starts := np.sort(trial.first), dtype=int)
+    held = held[np.searchsorted(starts, trial.first)]
     shown = sorted({*range(min(MOST_BUCKETS - 1, len(held))), int(held.argmax())})
     keys, sizes, sites = [trial.key(b) for b in shown], trial.sizes[shown], held[shown]
     bar = {"type": "bar", "orientation": "h", "hoverinfo": "x"}

@@ -7,8 +7,8 @@ from numpy.typing import DTypeLike
 
 from emcore.arrays import Floats, Ints
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.progress import Progress
 from emcore.motif.starts import word_pwm
+from emcore.progress import Progress
 
 CELLS = 200_000  # values of Z in one block of starts, which then stays in the processor's cache
 

@@ -13,12 +13,12 @@ from emcore.arrays import Floats, Ints, stable_random
 from emcore.errors import InputError
 from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
-from emcore.motif.progress import Progress, part
 from emcore.motif.route import Found, Route, replay
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.starts import bucket_pwm
 from emcore.motif.windows import Windows
 from emcore.motif.words import check_mutations, mismatches
+from emcore.progress import Progress, part
 
 ITERATIONS = 5  # of EM, from each bucket
 MOST_TRIALS = 20_000

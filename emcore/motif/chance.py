@@ -8,11 +8,11 @@ import numpy as np
 from emcore.arrays import stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel
-from emcore.motif.progress import Progress, part
 from emcore.motif.search import search
 from emcore.motif.sequences import Sequences
 from emcore.motif.windows import Windows
 from emcore.motif.words import check_mutations, within
+from emcore.progress import Progress, part
 
 MARGIN = 3.0  # in evidence, so a factor of e³ = 20: the best of a few shuffles is not the best that chance can do
 MOST_SHUFFLES = 100

@@ -16,9 +16,9 @@ from scipy.special import gammaln
 from emcore.arrays import Floats, Ints, safe_log
 from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.progress import Progress, part
 from emcore.motif.text import Text
 from emcore.motif.words import distinct, within
+from emcore.progress import Progress, part
 
 NEARLY_ALL = 0.98  # the share of sequences with a site in OOPS, so that one exception does not rule out a motif
 COMMON = 0.02  # a radius that takes in more than this share of all windows says too little to try unasked

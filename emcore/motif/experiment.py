@@ -21,10 +21,10 @@ from emcore.motif import starts
 from emcore.motif.buckets import MOST_TRIALS, projection, trials_needed
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
 from emcore.motif.planting import Planted, oracle, performance, plant
-from emcore.motif.progress import Progress, part
 from emcore.motif.search import discover
 from emcore.motif.windows import Site, Windows
 from emcore.paths import ASSETS
+from emcore.progress import Progress, part
 
 T, N = 20, 600
 CASES = ((12, 3), (15, 4), (18, 5), (21, 6), (24, 7))

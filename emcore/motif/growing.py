@@ -12,9 +12,9 @@ from numpy.polynomial.polynomial import polymul, polypow
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints
-from emcore.motif.progress import Progress, part
 from emcore.motif.text import Text
 from emcore.motif.words import distinct, within
+from emcore.progress import Progress, part
 
 GAP = 4  # a column of a piece that has no letter yet
 WIDEST = 14  # past this many letters, or near the full width, a piece tells enough for fewer to be kept

@@ -13,10 +13,10 @@ from emcore.errors import InputError
 from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
 from emcore.motif.planting import Planted
-from emcore.motif.progress import Progress, part
 from emcore.motif.sequences import decode
 from emcore.motif.starts import word_codes
 from emcore.motif.windows import Site
+from emcore.progress import Progress, part
 
 MOST_STARTS = 1000
 SAME = 0.02  # two endings are one optimum if no PWM value differs by more

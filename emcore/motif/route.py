@@ -12,9 +12,9 @@ from emcore.arrays import Floats, frozen
 from emcore.errors import InputError
 from emcore.motif import starts, words
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace
-from emcore.motif.progress import Progress, part
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Site
+from emcore.progress import Progress, part
 
 MOST_SHIFTS = 8
 

@@ -9,11 +9,11 @@ from emcore.arrays import Ints
 from emcore.motif import batch
 from emcore.motif.evidence import Evidence
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.progress import Progress, part
 from emcore.motif.route import MOST_SHIFTS, Route, shifted
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Windows
 from emcore.motif.words import distinct
+from emcore.progress import Progress, part
 
 SAMPLE_CELLS = 6_000_000  # windows × W × A, in the sample that the starts run on
 HEATS = ((1, 48), (3, 12), (8, 4), (20, 1))  # iterations, and how many starts are left after them

@@ -8,12 +8,12 @@ from emcore.arrays import stable_random
 from emcore.motif.evidence import Evidence, Word
 from emcore.motif.growing import Grower
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
-from emcore.motif.progress import Progress, part
 from emcore.motif.route import Found, Route, replay
 from emcore.motif.screening import screen
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.windows import Windows
 from emcore.motif.words import check_mutations, within
+from emcore.progress import Progress, part
 
 PSEUDOCOUNT = 0.25  # a larger β blurs a weak motif until ZOOPS and TCM take look-alikes for sites
 DECISIVE = 8.0  # evidence that chance reaches about once in e^8 = 3,000 data sets

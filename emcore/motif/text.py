@@ -8,7 +8,7 @@ import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.motif.model import MotifModel
-from emcore.motif.progress import Progress
+from emcore.progress import Progress
 
 TABLE_ROWS, TABLE_BYTES = 625, 2**25
 BLOCK_BYTES = 2**20

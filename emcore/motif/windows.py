@@ -60,6 +60,10 @@ class Windows:
         start, reverse = np.repeat(at - offsets[sequence], strands), np.tile(np.arange(strands), at.size)
         return cls(sequences, both_strands, codes, np.repeat(sequence, strands), start, reverse)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Between processes only the sequences travel, since the windows are far larger and quick to make again."""
+        return Windows.of, (self.sequences, self.width, self.both_strands)
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from emcore.arrays import Floats, Ints, frozen, normalised
 from emcore.errors import listed
+from emcore.progress import Progress
 from emcore.rnaseq.likelihood import log_likelihood
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.ridges import Ridge, Survey, flat_directions, survey
-from emcore.rnaseq.squarem import Progress, maximise
+from emcore.rnaseq.squarem import maximise
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,13 +17,12 @@ from emcore import limits
 from emcore.arrays import Ints, frozen
 from emcore.errors import InputError, listed
 from emcore.files import Source
+from emcore.progress import Progress
 from emcore.records import is_nucleic, read_records, short_names
 from emcore.rnaseq.groups import distinct_rows
 from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, weights_of
-from emcore.rnaseq.squarem import Progress
 
 K = 31
-MOST_BASES = 20_000_000  # in the transcripts; indexing takes about 85 bytes a base
 BATCH = 250_000  # bases at a time, few enough for the processor's cache
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # multiplying by an odd number spreads words evenly and merges none
 CODES = bytes({"A": 0, "C": 1, "G": 2, "T": 3, "U": 3}.get(chr(byte), 4) for byte in range(256))
@@ -131,10 +130,10 @@ def nucleotides(source: Source, most: int, what: str) -> tuple[Sequence[str], Se
 def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = None) -> Problem:
     """The problem that transcripts and single-end reads pose. `progress` is told the share that is done."""
     names, letters, lengths, about_transcripts = nucleotides(transcripts, limits.TRANSCRIPTS, "transcripts")
-    if lengths.sum() > MOST_BASES:
+    if lengths.sum() > limits.TRANSCRIPT_BASES:
         raise InputError(
-            f"EMstep pseudoaligns to at most {MOST_BASES:,} bases of transcripts, and these have {lengths.sum():,}. "
-            "Use fewer, or run salmon or kallisto and load its output."
+            f"EMstep pseudoaligns to at most {limits.TRANSCRIPT_BASES:,} bases of transcripts, "
+            f"and these have {lengths.sum():,}. Use fewer, or run salmon or kallisto and load its output."
         )
     if "" in names:
         raise InputError(f"Transcript {names.index('') + 1} has no name. Write one after its >.")

@@ -7,10 +7,11 @@ from scipy import sparse
 
 from emcore.arrays import Floats, normalised, stable_random
 from emcore.errors import InputError
+from emcore.progress import Progress
 from emcore.rnaseq.estimate import fit
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem
-from emcore.rnaseq.squarem import Progress, maximise
+from emcore.rnaseq.squarem import maximise
 
 MOST_CELLS = 3_000_000  # replicates × the weights and transcripts of one
 

@@ -9,7 +9,7 @@ Three things speed it up, and none changes the maximum that it reaches:
 The code works in counts, c_k = N α_k: the E-step does not mind the scale, and the M-step then needs no division.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
@@ -19,11 +19,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints, normalised
+from emcore.progress import Progress
 from emcore.rnaseq.groups import components
 from emcore.rnaseq.model import responsibilities
 from emcore.rnaseq.problem import Problem
-
-Progress = Callable[[float], object]  # is told the share of the work that is done
 
 FLOOR = 1e-30  # reads; a count of exactly 0 could never grow again
 NOTHING = 1e-6  # reads; less than this is reported as 0

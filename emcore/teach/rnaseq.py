@@ -133,8 +133,8 @@ def e_sentences(frames: Frames) -> list[str]:
             frames.lam
         )
     names = [frames.names[k] for k in members]
-    fitted = listed(names) if size == len(names) and sum(map(len, names)) < 50 else f"{size} transcripts"
-    subject = f"Read {frames.class_names[f]} fits {fitted}" if count == 1 else f"{count:,.7g} reads fit {fitted}"
+    fitted = listed(names) if size == len(names) and sum(map(len, names)) < 50 else f"the same {size} transcripts"
+    subject = f"Read {frames.class_names[f]} fits {fitted}" if count == 1 else f"{count:,.10g} reads fit {fitted}"
     each = "it" if count == 1 else "each"
     otherwise = "explains them better" if is_weighted(problem) else "has more reads for its length"
     sentences = []
@@ -158,9 +158,10 @@ def sentences(frames: Frames, undecided: bool) -> list[str]:
     guess = {"alpha": "gets the same share of the reads", "rho": "gets the same share of the molecules"}
     begins = guess.get(str(run.scenario.start), "gets the share of the reads that was set for it")
     said = [f"EM starts from a guess: every transcript {begins}. The E-step will share out each read by that guess."]
+    reads = "1 read" if total == 1 else f"{total:,.10g} reads"
     movers = np.diff(shares, axis=0).round(12).argmax(axis=1).tolist()
     for i, (k, expectation) in enumerate(zip(movers, e_sentences(frames), strict=False), 1):
-        held = f"{frames.names[k]} was given {frames.alpha[i, k] * total:,.2f} of the {total:,.7g} reads"
+        held = f"{frames.names[k]} was given {frames.alpha[i, k] * total:,.2f} of the {reads}"
         said += [expectation, f"{held}, so its {letter} {from_to(shares[i - 1, k], shares[i, k])}."]
     said[-1] += f" {ending(run.trace)}" + " Other answers are just as good: see below." * undecided
     return said

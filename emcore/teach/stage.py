@@ -55,9 +55,9 @@ def player(
     }
 
 
-def gallery(panels: Sequence[Panel], columns: int = 2, height: float = 20) -> Json:
+def gallery(panels: Sequence[Panel], columns: int = 2, height: float = 20, frame: int = 0) -> Json:
     """The payload of panels that do not step. `height` is each row's, in lines of text."""
-    return {"kind": "figures", "panels": panels, "columns": columns, "height": height}
+    return {"kind": "figures", "panels": panels, "columns": columns, "height": height, "frame": frame}
 
 
 def rnaseq_stage(run: RnaSeqRun) -> Json:

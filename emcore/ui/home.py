@@ -1,11 +1,14 @@
 """The first page."""
 
 import os
+from functools import cache
 
 import segno
 import streamlit as st
 
 from emcore.presets import presets
+from emcore.runs import run_of
+from emcore.teach.stage import gallery, pack, stage
 from emcore.ui import component
 from emcore.ui.launcher import CLASSROOM
 from emcore.ui.session import open_and_go
@@ -22,6 +25,14 @@ CARDS = {
         "Watch EM find a motif",
     ),
 }
+
+
+@cache
+def picture(lab: str) -> str:
+    """One panel of the lab's first example, at the end of its run."""
+    run = run_of(next(iter(presets(lab).values())).scenario)
+    panel = next(panel for panel in stage(run)["panels"] if panel.id in ("data", "logo"))
+    return pack(gallery([panel], 1, 14, run.trace.iterations))
 
 
 def invitation(address: str) -> None:
@@ -41,14 +52,14 @@ def page() -> None:
                 "Expectation-maximisation (EM) works out what cannot be observed by guessing, counting and guessing "
                 "again. EMstep lets you take it one half-step at a time, and click any number to see how it was made."
             )
+        if address := os.environ.get(CLASSROOM):
+            invitation(address)
         for column, (lab, (question, about, button)) in zip(st.columns(2, border=True), CARDS.items(), strict=True):
             with column:
                 st.header(question, anchor=False)
+                component.draw(f"{lab} picture", picture(lab))
                 st.markdown(about)
                 if st.button(button, type="primary", icon=":material/play_arrow:"):
                     open_and_go(next(iter(presets(lab).values())).scenario, autoplay=True)
-        if address := os.environ.get(CLASSROOM):
-            invitation(address)
-        else:
-            st.page_link("pages/learn.py", label="New to EM? Take the course, five minutes a lesson →")
+        st.page_link("pages/learn.py", label="New to EM? Take the course, five minutes a lesson →")
     component.address()

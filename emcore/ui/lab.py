@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 import orjson
 import streamlit as st
@@ -21,6 +21,7 @@ from emcore.ui import code, component, jobs
 from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, step_in_address
 from emcore.ui.shell import asset, literal, refusing, rerun_on_reconnect
 
+T = TypeVar("T")
 DRAWN_ONLY = {"form", "logo", "reveal"}  # settings that leave the run, and so the step, as it is
 
 
@@ -45,6 +46,12 @@ class Shown:
     @property
     def packed(self) -> str:
         return self.lab.kept("stage", self.scenario, lambda: self._prepared()[1])
+
+    def worked_out(self, function: Callable[..., T], *args: Any) -> T:
+        """A view's result for this scenario: kept, and on heavy data worked out in a worker."""
+        call = partial(jobs.run, "Working…", function, cancel=False) if is_heavy(self.scenario) else function
+        plain = [arg for arg in args if not isinstance(arg, Run)]  # the run follows from the scenario
+        return self.lab.kept(function.__name__, (self.scenario, *plain), lambda: call(*args))
 
     def play(self, key: str, payload: Json | str, sheet: object = None) -> None:
         """A player that keeps the lab's step."""

@@ -10,10 +10,10 @@ from emcore import motif
 from emcore.motif import MotifModel, Sequences, Windows
 from emcore.motif.evidence import NEARLY_ALL, Evidence
 from emcore.motif.growing import GAP, Grower
-from emcore.motif.progress import part
 from emcore.motif.sequences import DNA, encode
 from emcore.motif.text import Text
 from emcore.motif.words import within
+from emcore.progress import part
 
 QUIET = part(None)
 PLANTED = motif.plant(6, 40, 9, 1, both_strands=True)

@@ -95,8 +95,8 @@ def test_bad_input(transcripts, reads, message):
         rnaseq.pseudoalign(transcripts, reads)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(kmers, "MOST_BASES"), (limits, "READS"), (limits, "TRANSCRIPTS")])
-def test_limits(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 2)
+@pytest.mark.parametrize("limit", ["TRANSCRIPT_BASES", "READS", "TRANSCRIPTS"])
+def test_limits(monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(InputError, match="at most 2 "):
         rnaseq.pseudoalign(fasta(GENE), fasta([E1, E2, E3]))

@@ -65,8 +65,13 @@ def local_optima(shown: Shown) -> None:
         reopen(sc.changed(scenario, start=sc.WordStart(word=optima[chosen][0].best.start)))
 
 
+def d_key(scenario: sc.Motif) -> str:
+    """The key of the d that a search may be given. It is forgotten when W, or the kind of data, changes."""
+    return f"given d {scenario.width} {getattr(scenario.data, 'mutations', None)}"
+
+
 def find(shown: Shown) -> None:
-    reopen(jobs.run("Searching…", searches.find, shown.scenario, st.session_state.get("given d")), LAST)
+    reopen(jobs.run("Searching…", searches.find, shown.scenario, st.session_state.get(d_key(shown.scenario))), LAST)
 
 
 def search(shown: Shown) -> None:
@@ -78,7 +83,15 @@ def search(shown: Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label, hint = "Changes in each site, d", "If you give it, “Find the motif” uses it too."
         mutations = st.number_input(
-            label, 0, None, None, placeholder="Not known", help=hint, width=200, key="given d", persist_state="session"
+            label,
+            0,
+            None,
+            None,
+            placeholder="Not known",
+            help=hint,
+            width=200,
+            key=d_key(scenario),
+            persist_state="session",
         )
         check = st.button("Check against chance")
     key = data_and_model(scenario), mutations
@@ -92,8 +105,8 @@ def search(shown: Shown) -> None:
 
 
 def projection(shown: Shown) -> None:
-    scenario, run = shown.scenario, shown.run
-    windows, width = run.model.windows, scenario.width
+    scenario = shown.scenario
+    windows, width = shown.run.model.windows, scenario.width
     st.markdown(
         "Buhler and Tompa's method picks k columns at random and puts windows with the same letters there in one "
         "bucket. In a lucky trial several sites have no change in those columns, "
@@ -111,13 +124,11 @@ def projection(shown: Shown) -> None:
         k = number("Columns k", 1, width - d, 7 if len(windows) > 4**6 else 5)
         s = number("Bucket size s", 1, len(windows.first), 4)
         m = number("Trials m", 1, MOST_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s))
-        trial = number("Show trial", 1, min(m, 200), 1)
+        trial = number("Show trial", 1, min(m, 50), 1)
         go = st.button("Run PROJECTION")
     if go:
         reopen(jobs.run("Projecting…", searches.project, scenario, d, k, s, m), LAST)
-    panels = figures.bucket_panels(
-        motif.projection_trial(windows, k, 0, trial - 1), s, run.known if scenario.reveal else None
-    )
+    panels = shown.worked_out(searches.trial_picture, scenario, k, s, trial - 1)
     component.draw("buckets", gallery(panels, 2, 23))
 
 

@@ -1,32 +1,18 @@
 """The RNA-seq lab's views."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import streamlit as st
 
 from emcore import rnaseq
 from emcore import scenario as sc
 from emcore.presets import presets
-from emcore.runs import RnaSeqRun
 from emcore.teach import why
 from emcore.teach.stage import pack
-from emcore.ui import component, jobs, lab
+from emcore.ui import component, lab
 from emcore.ui.lab import Shown
 from emcore.ui.rnaseq.inputs import inputs
 from emcore.ui.rnaseq.real import loaded
 from emcore.ui.session import LAST, reopen
 from emcore.ui.shell import literal
-
-T = TypeVar("T")
-
-
-def worked_out(shown: Shown, function: Callable[[RnaSeqRun], T]) -> T:
-    def compute() -> T:
-        heavy = lab.is_heavy(shown.scenario)
-        return jobs.run("Working…", function, shown.run, cancel=False) if heavy else function(shown.run)
-
-    return shown.lab.kept(function.__name__, shown.scenario, compute)
 
 
 def offer(shown: Shown, *titles: str) -> None:
@@ -48,14 +34,14 @@ def climb(shown: Shown) -> None:
 
 
 def shortcuts(shown: Shown) -> None:
-    figures, notes = worked_out(shown, why.shortcuts)
+    figures, notes = shown.worked_out(why.shortcuts, shown.run)
     component.draw("shortcuts", figures)
     st.markdown("\n".join(f"- {note}" for note in notes))
     offer(shown, "A gene with three isoforms", "An isoform with no read of its own")
 
 
 def speed(shown: Shown) -> None:
-    (figures, updates), trace = worked_out(shown, why.speed), shown.run.trace
+    (figures, updates), trace = shown.worked_out(why.speed, shown.run), shown.run.trace
     st.markdown(
         f"Plain EM {'took' if trace.converged else 'was stopped after'} **{trace.iterations:,}** updates here, and "
         f"accelerated EM took **{updates:,}**. It takes two EM steps, sees where they are heading and jumps ahead "
@@ -70,7 +56,7 @@ def why_it_works(shown: Shown) -> None:
 
 
 def how_sure(shown: Shown) -> None:
-    trust = worked_out(shown, why.trust)
+    trust = shown.worked_out(why.trust, shown.run)
     for notice in trust.notices:
         st.info(literal(notice))
     component.draw("trust", trust.figures)
