@@ -7,9 +7,11 @@ from emcore.ui import server, shell
 
 PAGES = {
     "home": "Home",
+    "learn": "Learn",
     "rnaseq": "RNA-seq lab",
     "motif": "Motif lab",
     "paper": "Paper",
+    "practice": "Practice",
 }
 
 

@@ -1,0 +1,156 @@
+// A lesson: read, predict, step to the answer on the player, and then see why.
+
+/** How far the learner is in each lesson, so that a visit to a lab loses nothing. */
+const progress = new Map();
+
+/** An element around markup that Python built and escaped. */
+function marked(tag, attributes, markup) {
+  return Object.assign(h(tag, attributes), { innerHTML: markup });
+}
+
+/** host.onOpen({lesson} or {question, run}) follows a link inside the app. Without it, links are ordinary ones. */
+kinds.lesson = (element, payload, host) => {
+  const { questions } = payload;
+  const identity = JSON.stringify([payload.id, questions.map(({ ask, choices, runs }) => [ask, choices, runs.length])]);
+  if (!progress.has(identity)) {
+    progress.set(identity, { at: 0, answers: questions.map(() => ({ choice: null, run: 0, places: [], seen: [] })) });
+  }
+  const state = progress.get(identity);
+  let player = null;
+
+  const link = (attributes, target, ...children) => h("a", { ...attributes, onclick(event) {
+    if (!host.onOpen || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    host.onOpen(target);
+  } }, ...children);
+
+  function turnTo(at) {
+    state.at = at;
+    show().focus({ preventScroll: true });
+  }
+
+  /** Draw the current question, and return its first text. */
+  function show() {
+    const question = questions[state.at], answer = state.answers[state.at], { runs, choices } = question;
+    const unseen = () => runs.findIndex((run, r) => run.until !== null && !answer.seen[r]);
+    const more = state.at + 1 < questions.length;
+
+    const setup = marked("div", { class: "em-setup", tabindex: -1 }, question.setup);
+    const options = choices.map((choice, c) => h("button", { class: "em-choice", onclick: () => predict(c) },
+      marked("span", {}, choice.text), h("small")));
+    const askLabel = questions.length > 1 ? `Predict (${state.at + 1} of ${questions.length})` : "Predict";
+    const status = h("p", { class: "em-status", role: "status" });
+    const shortcut = h("button", { onclick: advance });
+    const watch = h("div", { class: "em-watch", tabindex: -1 },
+      h("h2", {}, "Find out"), marked("p", {}, question.watch), shortcut);
+    const tabs = runs.map((run, r) => h("button", { onclick: () => play(r) }, run.label));
+    const seat = h("div");
+    const verdict = h("div", { class: "em-verdict", tabindex: -1 });
+    const onward = h("div", { class: "em-onward" });
+    const outcome = h("div", {}, verdict, marked("div", {}, question.explanation), onward);
+    const root = h("div", { class: "em-lesson" },
+      h("div", { class: "em-before em-prose" }, setup,
+        h("div", { class: "em-ask", role: "group", "aria-label": askLabel },
+          h("h2", {}, askLabel), marked("p", {}, question.ask), options),
+        watch),
+      h("div", { class: "em-theatre" },
+        h("div", { class: "em-runs" },
+          runs.length > 1 ? h("div", { role: "group", "aria-label": "Runs" }, tabs) : null, status,
+          h("button", { class: "em-read", onclick: read }, "Read why")),
+        seat),
+      h("div", { class: "em-after em-prose" }, outcome,
+        h("nav", { class: "em-beside", "aria-label": "Lessons" },
+          state.at ? h("button", { class: "em-back", onclick: () => turnTo(state.at - 1) }, "Previous question") : null,
+          payload.beside.map(({ word, lesson, title, href }) =>
+            link({ href, title, rel: word === "Next" ? "next" : "prev" }, { lesson }, `${word} lesson`)))));
+
+    function predict(c) {
+      if (answer.choice !== null) return;
+      answer.choice = c;
+      player.unlock();
+      watch.focus({ preventScroll: true });
+      watch.scrollIntoView({ block: "nearest" });
+    }
+
+    function read() {
+      verdict.focus({ preventScroll: true });
+      outcome.parentElement.scrollIntoView({ block: "nearest" });
+    }
+
+    /** Go to the next run that has something to show, or to the step that shows it. */
+    function advance() {
+      const next = unseen();
+      if (next !== answer.run) play(next);
+      player.go(runs[next].until);
+    }
+
+    function play(r) {
+      const presenting = answer.places[answer.run]?.presenting;
+      player?.destroy();
+      answer.run = r;
+      player = mount(seat, runs[r].player, {
+        step: runs[r].step,
+        ...answer.places[r],
+        presenting,
+        locked: answer.choice === null,
+        onChange(place) {
+          answer.places[r] = place;
+          if (answer.choice !== null && place.step >= (runs[r].until ?? Infinity)) answer.seen[r] = true;
+          update();
+        },
+      });
+    }
+
+    function update() {
+      const phase = answer.choice === null ? "predict" : unseen() < 0 ? "explain" : "watch", next = runs[unseen()];
+      const key = `${phase} ${answer.run} ${unseen()}`, before = root.dataset.phase;
+      if (key === root.dataset.key) return;
+      Object.assign(root.dataset, { phase, key });
+      const explaining = phase === "explain", right = choices.find((choice) => choice.right), chosen = choices[answer.choice];
+      const hadFocus = watch.contains(document.activeElement);
+
+      options.forEach((option, c) => {
+        option.setAttribute("aria-pressed", c === answer.choice);
+        option.setAttribute("aria-disabled", phase !== "predict");
+        const tick = explaining && choices[c].right ? "✓ " : "";
+        option.lastChild.textContent = c === answer.choice ? `${tick}your prediction` : tick && `${tick}the answer`;
+      });
+      tabs.forEach((tab, r) => tab.setAttribute("aria-pressed", r === answer.run));
+      watch.hidden = phase !== "watch";
+      outcome.hidden = !explaining;
+      shortcut.textContent = next && runs.filter((run) => run.until !== null).length > 1 ? `Skip ahead in “${next.label}”` : "Skip to the answer";
+      status.textContent = {
+        predict: "The player unlocks when you have made your prediction.",
+        watch: runs[answer.run].until !== null && !answer.seen[answer.run] ? "Step with the blue button or the → key." : `Now choose “${next?.label}”.`,
+        explain: chosen?.right ? "You were right." : "Not what you predicted.",
+      }[phase];
+      if (!explaining) return;
+
+      verdict.dataset.right = chosen.right;
+      verdict.replaceChildren(
+        h("h2", {}, chosen.right ? "✓ You were right" : "✗ Not this time"),
+        marked("p", {}, chosen.right ? chosen.why : `${chosen.why}<br>Answer: <strong>${right.text}</strong>`));
+      const { text, note, ...attributes } = payload.labs[state.at][answer.run];
+      onward.replaceChildren(
+        more ? h("button", { class: "em-primary", onclick: () => turnTo(state.at + 1) }, "Next question") : "",
+        link({ ...attributes, class: "em-lab" }, { question: state.at, run: answer.run }, text),
+        note ? h("small", {}, note) : "");
+      root.classList.toggle("em-finished", !more);
+      if (before !== "watch") return;
+      // Beside the player the text can move by itself. On a phone that would take the player away mid-step.
+      if (getComputedStyle(root).display !== "grid") hadFocus && root.querySelector(".em-read").focus();
+      else if (hadFocus) read();
+      else outcome.parentElement.scrollIntoView({ block: "nearest" });
+    }
+
+    element.replaceChildren(root);
+    play(answer.run);
+    for (let outer = element; outer; outer = outer.parentElement) outer.scrollTop = 0;
+    return setup;
+  }
+
+  const followed = element.querySelector(".em-beside")?.contains(document.activeElement);
+  const first = show();
+  if (followed) first.focus({ preventScroll: true });
+  return { destroy: () => player.destroy() };
+};

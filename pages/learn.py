@@ -1,0 +1,3 @@
+from emcore.ui import learn
+
+learn.page()

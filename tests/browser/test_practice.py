@@ -1,0 +1,55 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from emcore.teach.exercises import TOPICS, exercise
+from emcore.teach.homework import homework
+
+
+def submit(app, task, texts):
+    for blank, text in zip(task.blanks, texts, strict=True):
+        app.page.get_by_label(blank, exact=True).fill(text)
+    app.page.keyboard.press("Enter")
+    return app.page.get_by_test_id("stAlert")
+
+
+def test_an_unparseable_a_diagnosed_and_a_right_answer(app):
+    page, task = app.open("/practice").page, exercise("e-step", 1)
+    expect(submit(app, task, ["![a](b)", "1", "1"])).to_contain_text("λ for A cannot be read")
+    expect(submit(app, task, ["30%", "1/2", "0,2"])).to_contain_text("Length left out")
+    app.click("Show a hint").click("Show the worked solution")
+    expect(page.locator(".em-working").nth(1)).to_contain_text("0.678")
+    expect(submit(app, task, ["15/59", "68%", "0,07"])).to_contain_text("Right")
+
+    app.click("Next exercise")
+    expect(page.get_by_label(task.blanks[0], exact=True)).to_have_value("")
+    expect(page.locator(".em-working")).to_have_count(0)
+    app.click(TOPICS["z"].title).click("Next exercise")
+    expect(page).to_have_url(re.compile("topic=z&exercise=2"))
+    page.reload()
+    task = exercise("z", 2)
+    expect(submit(app.settle(), task, [f"{z:.2f}" for z in task.answer])).to_contain_text("Right")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_everyone_can_practise_on_a_phone(visit, scheme):
+    app = visit(color_scheme=scheme, viewport={"width": 390, "height": 844}).open("/practice?topic=z&exercise=x")
+    expect(submit(app, exercise("z", 1), ["1", "1", "1", "1"])).to_contain_text("Not yet")
+    app.click("Show a hint").click("Show the worked solution")
+    expect(app.page.locator(".em-working")).to_have_count(4)
+    for view in ("Exercises", "Homework", "Check my code"):
+        app.click(view).page.locator("h1").click()  # takes the pointer and the focus off Streamlit's button
+        found = Axe().run(app.settle().page, context="[data-testid=stMain]").response["violations"]
+        assert not [
+            (v["id"], n["html"], n["any"]) for v in found for n in v["nodes"] if v["impact"] in ("serious", "critical")
+        ]
+        assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_homework_downloads(app):
+    page = app.open("/practice").click("Homework").fill("Variants", 2).fill("Seed", 77).page
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Whoever has the seed can remake the key")
+    for label, text in zip(("Sheets", "Worked key"), homework(list(TOPICS), 2, 77), strict=True):
+        assert app.download(label).read_text("utf-8") == text
