@@ -29,7 +29,7 @@ TRUTH = {  # spreadsheets write these in their own language
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # its mark could be for decimals or for thousands
 NUMBER = {  # by decimal mark
     mark: re.compile(
-        rf"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
+        rf"[+-]?(?:\d+|[1-9]\d{{0,2}}([{other} '’])\d{{3}}(?:\1\d{{3}})*|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
     )
     for mark, other in (".,", ",.")
 }

@@ -52,6 +52,7 @@ def test_a_quoted_cell_may_hold_anything():
         ("0,125;1234,567", [0.125, 1234.567]),
         ("−2;1'000", [-2, 1000]),
         ("TRUE;Falsch", [1, 0]),
+        ("-3 020,418;1", [-3020.418, 1]),
     ],
 )
 def test_numbers(row, values):

@@ -45,7 +45,7 @@ function formulaOf(sheet, cell, frame) {
 
 /**
  * host.step, host.cell, host.locked, host.presenting, host.autoplay: how it begins
- * host.onChange({step, cell, last, presenting})   after every change
+ * host.onChange({step, cell, last, presenting})   after every change; `cell` only if the user chose it
  * host.onFetch(cell, step)                        a formula that did not travel is wanted; answer with .supply()
  * host.onPoint(data)                              a click on a trace that reports its clicks
  */
@@ -101,7 +101,16 @@ kinds.player = (element, payload, host) => {
     if (payload.sheets && asked !== cell) host.onFetch?.((asked = cell), step);
   }
 
+  /** A long formula shrinks to fit, as far as it stays readable. */
+  function fitFormula() {
+    const math = formula.querySelector(".em-math"), scale = Number(formula.style.getPropertyValue("--fit") || 1);
+    if (math?.scrollWidth > math?.clientWidth) {
+      formula.style.setProperty("--fit", Math.max(0.72, (0.98 * scale * math.clientWidth) / math.scrollWidth));
+    }
+  }
+
   function select(chosen) {
+    formula.style.removeProperty("--fit");
     [cell, fetched, asked] = [chosen, null, null];
     render();
   }
@@ -128,9 +137,10 @@ kinds.player = (element, payload, host) => {
     pending ??= requestAnimationFrame(() => {
       pending = null;
       for (const panel of panels) panel.show(frameOf(panel.spec.role), cell);
+      fitFormula();
       root.dataset.drawn = step;
     });
-    host.onChange?.({ step, cell, last: step === last, presenting: presenting() });
+    host.onChange?.({ step, cell: cell === payload.cell ? undefined : cell, last: step === last, presenting: presenting() });
   }
 
   function go(target) {

@@ -64,7 +64,7 @@ def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
     x, y = [step.iteration for step in params_steps(trace)], trace.objective.round(4)
     # A start with a probability of 0 has an objective far below the rest, which would flatten the curve.
     ranged = y[1:] if len(y) > 2 and y[1] - y[0] > 200 * np.ptp(y[1:]) > 1 else y
-    y_axis = axis(range=padded(ranged, 0.12), nticks=4, tickformat="~f" if np.abs(y).max() < 1e6 else "~s")
+    y_axis = axis(range=padded(ranged, 0.12), nticks=3, tickformat="~f" if np.abs(y).max() < 1e6 else "~s")
     widest = max(len(f"{value:.0f}") for value in y[[0, -1]]) + 2 * bool(np.ptp(ranged) < 3)
     drawn = figure([curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 22, 4, 42))
     numbers = table("Iteration", x, [title], values=y[:, None], grow=True)

@@ -20,7 +20,7 @@ from emcore.figures.panel import (
     rounded,
     table,
 )
-from emcore.figures.rnaseq_frames import largest
+from emcore.figures.rnaseq_frames import drawn_part
 from emcore.runs import RnaSeqRun
 
 
@@ -32,7 +32,7 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit) -> list[Panel]:
     """Without a truth, the errors are distances from EM's answer."""
     answers = {} if run.truth is None else {"The truth": run.truth}
     answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in rnaseq.shortcuts(run.problem)}
-    rho, drawn = np.array(list(answers.values())), largest(best.rho, len(COLOURS))
+    rho, drawn = np.array(list(answers.values())), drawn_part(run)[0]
     names, rows = [best.names[k] for k in drawn], named_axis(list(answers), reverse=True)
     stacks = [
         bars(

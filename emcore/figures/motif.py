@@ -152,7 +152,10 @@ def pwm_panel(frames: Frames) -> Panel:
 def stage_panels(frames: Frames) -> list[Panel]:
     trace, alphabet = frames.run.trace, frames.run.model.windows.alphabet
     pwms = np.array([params.pwm for params in trace.params])
-    consensus = [params.consensus(alphabet) for params in trace.params]
+    # A column with no favourite letter gets a dot.
+    consensus = list(
+        map("".join, np.where(np.ptp(pwms, axis=2) > 1e-9, np.array(list(alphabet))[pwms.argmax(axis=2)], "·"))
+    )
     hint = "The log-likelihood plus the pseudocounts' prior, at each iteration. E- and M-steps never lower it."
     return [
         z_panel(frames),

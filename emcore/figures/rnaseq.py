@@ -39,21 +39,29 @@ def heatmap_panels(frames: Frames) -> list[Panel]:
     heatmap, patches = probability_heatmap(
         shares, np.arange(size), frames.colours, "share", 3 if size < 6 else 2, size < 6
     )
+    title = "α and ρ now"
+    if shares.max() < 0.01:  # as in a very large group
+        title, patches[1]["frames"] = "α and ρ, per million", np.char.mod("%.0f", 1e6 * shares).tolist()
+        heatmap["meta"]["characters"] = 4
     drawn = figure([heatmap], columns, named_axis(["<b>α</b> ", "<b>ρ</b> "], reverse=True), (left, 4, 22, 4))
     hint = "α is each transcript's share of the reads, and ρ its share of the molecules."
     numbers = cell_table("Share", ["α", "ρ"], frames.names, shares, "share")
-    return [hidden, Panel("shares", "α and ρ now", hint, drawn, numbers, "params", patches)]
+    return [hidden, Panel("shares", title, hint, drawn, numbers, "params", patches)]
 
 
 def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) -> Panel:
     name, title = (("alpha", "α: share of reads"), ("rho", "ρ: share of molecules"))[row]
     x, shown = list(range(len(values))), rounded(values)
-    # The labels of curves that end close together stand side by side.
-    crowded = np.tril(np.abs(values[-1] - values[-1, :, None]) < 0.16 * values.max(), -1).sum(axis=1)
     lines = [
-        curve(x, shown[:, k], colour, k, "\u2003" * min(crowded[k], 2) + label(tag), meta={"cell": f"share:{row}:{k}"})
+        curve(x, shown[:, k], colour, k, label(tag), meta={"cell": f"share:{row}:{k}"})
         for k, (tag, colour) in enumerate(zip(frames.tags, frames.colours, strict=True))
     ]
+    # The labels of curves that are close together stand side by side, up to three of them.
+    crowded = np.tril(np.abs(values[:, None] - values[:, :, None]) < 0.14 * values.max(), -1).sum(axis=2)
+    gap, patches = "\u2002" * (1 + max(map(len, frames.tags))), growing(len(lines))
+    for k, tag in enumerate(frames.tags):
+        places = [*(gap * n + label(tag) for n in range(3)), ""]
+        patches.append({"trace": k, "key": "text", "frames": places, "at": np.minimum(crowded[:, k], 3)})
     x_axis, highest = iteration_axis(x[-1]), values.max()
     hint, readout = "Each transcript's share at each iteration.", None
     if truth is not None:
@@ -65,7 +73,7 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
     y_axis = axis(range=[-0.05 * highest, 1.15 * highest], nticks=5)
     numbers = table("Iteration", x, frames.names, values=shown, grow=True)
     drawn = figure(lines, x_axis, y_axis, (48, 22, 4, 22))
-    return Panel(name, title, hint, drawn, numbers, "params", growing(len(frames.tags)), readout)
+    return Panel(name, title, hint, drawn, numbers, "params", patches, readout)
 
 
 def stage_panels(frames: Frames) -> list[Panel]:

@@ -1,15 +1,16 @@
 """The numbers of an RNA-seq run that the stage shows, read from its trace once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.figures.panel import COLOURS
-from emcore.rnaseq.model import to_rho
+from emcore.rnaseq.model import responsibilities, to_rho
 from emcore.runs import RnaSeqRun
 
 MOST_CLASSES = 12
+MOST_OF_MANY = 6  # transcripts drawn when there are more than colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,24 @@ def largest(values: Floats, most: int) -> Ints:
     return np.sort(np.argsort(-values, kind="stable")[:most])
 
 
+def drawn_part(run: RnaSeqRun) -> tuple[Ints, Ints]:
+    """The transcripts and classes to draw: the one searched for and those that compete for its reads, then the largest."""
+    problem, alpha = run.problem, run.trace.params[-1].alpha
+    focus = np.arange(len(alpha)) == run.focus
+    its_reads = problem.counts * (problem.weights @ focus > 0)
+    taken = responsibilities(replace(problem, counts=its_reads), alpha).counts()
+    rival = problem.weights_by_transcript @ its_reads > 0
+    # A rival outranks any other transcript, since α is at most 1.
+    priority = np.where(focus, np.inf, np.where(rival, 2 + taken, alpha))
+    transcripts = largest(priority, len(COLOURS) if len(alpha) <= len(COLOURS) else MOST_OF_MANY)
+    touching = np.flatnonzero(np.diff(problem.weights[:, transcripts].indptr))
+    weight = problem.counts + problem.n_reads * (its_reads > 0)
+    return transcripts, touching[largest(weight[touching], MOST_CLASSES)]
+
+
 def frames_of(run: RnaSeqRun) -> Frames:
     problem, trace = run.problem, run.trace
-    priority = trace.params[-1].alpha + (np.arange(len(problem.names)) == run.focus)
-    transcripts = largest(priority, len(COLOURS))
-    touching = np.flatnonzero(np.diff(problem.weights[:, transcripts].indptr))
-    classes = touching[largest(problem.counts[touching], MOST_CLASSES)]
+    transcripts, classes = drawn_part(run)
     part = problem.part(classes, transcripts)
     weights = part.weights.toarray()
 

@@ -125,10 +125,11 @@ def from_to(old: float, new: float) -> str:
     >>> from_to(1 / 3, 7 / 15), from_to(0.64038, 0.64039), from_to(0.5, 0.5)
     ('rises from 0.333 to 0.467', 'rises from 0.64038 to 0.64039', 'stays at 0.500')
     """
-    for digits in range(3, 8):
+    least = 3 if not 1e-9 < max(old, new) < 0.01 else 2 - int(np.floor(np.log10(max(old, new))))
+    for digits in range(least, least + 5):
         if (before := f"{old:.{digits}f}") != (after := f"{new:.{digits}f}"):
             return f"{'rises' if new > old else 'falls'} from {before} to {after}"
-    return f"stays at {new:.3f}"
+    return f"stays at {new:.{least}f}"
 
 
 def ending(trace: em.Trace) -> str:

@@ -1,4 +1,4 @@
-"""The lesson files in assets/lessons/: Markdown under YAML front matter. docs/teaching.md describes the format."""
+"""The lesson files in assets/lessons/: Markdown under YAML front matter. docs/lessons.md describes the format."""
 
 import re
 from dataclasses import dataclass

@@ -65,9 +65,13 @@ def rnaseq_stage(run: RnaSeqRun) -> Json:
     notes, undecided = rnaseq_notes(run)
     if not frames.whole:
         notes.insert(
-            0,
+            bool(problem.tool),
             f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
-            f"The figures draw the largest {len(frames.names)} and {len(frames.classes)}.",
+            f"The figures draw {len(frames.names)} and {len(frames.classes)} of them, so rows need not add up to 1.",
+        )
+    if isinstance(run.scenario.data, sc.Classes):
+        notes.append(
+            "α and ρ are shares of this group alone. No other transcript shares its reads, so counts are exact."
         )
     sheets = [rnaseq_words.lambda_sheet(frames), rnaseq_words.share_sheet(frames)]
     cell = "lam:{}:{}".format(*rnaseq_words.featured(frames))
@@ -76,7 +80,7 @@ def rnaseq_stage(run: RnaSeqRun) -> Json:
 
 
 def rnaseq_notes(run: RnaSeqRun) -> tuple[list[str], bool]:
-    """What a reader must know before trusting the run's end, and whether it lies on a ridge."""
+    """What a reader must know before trusting the run's end, and whether a drawn transcript is on a ridge."""
     best, last = rnaseq.fit(run.problem), run.trace.params[-1].alpha
     notes = list(best.notices)
     gap = best.log_likelihood - run.trace.objective[-1]
@@ -87,11 +91,10 @@ def rnaseq_notes(run: RnaSeqRun) -> tuple[list[str], bool]:
         notes.append(f"{why}: {best.names[k]} ends with α = {last[k]:.4f}, and the maximum has {best.alpha[k]:.4f}.")
     if tool := run.problem.tool:
         k = max(run.focus, 0) % len(last)
-        ours = (
-            f"{best.names[k]}: {best.counts[k]:,.2f} reads at the maximum; {tool.name} reports {tool.counts[k]:,.2f}."
-        )
-        notes.append(ours + f" {tool.reason}" * bool(abs(best.counts[k] - tool.counts[k]) >= 0.01))
-    return notes, bool(best.ridges)
+        reads = " to ".join(dict.fromkeys(f"{end:,.2f}" for end in best.ranges("counts")[k]))
+        ours = f"{best.names[k]}: {reads} reads at the maximum; {tool.name} reports {tool.counts[k]:,.2f}."
+        notes.insert(0, ours + f" {tool.reason}" * bool(abs(best.counts[k] - tool.counts[k]) >= 0.01))
+    return notes, bool(best.undecided[rnaseq_frames.drawn_part(run)[0]].any())
 
 
 def motif_stage(run: MotifRun) -> Json:

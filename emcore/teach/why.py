@@ -8,8 +8,8 @@ from emcore import rnaseq
 from emcore.errors import InputError
 from emcore.figures import comparison, landscape
 from emcore.figures.common import objective_panel
-from emcore.figures.panel import COLOURS, Json
-from emcore.figures.rnaseq_frames import frames_of, largest
+from emcore.figures.panel import Json
+from emcore.figures.rnaseq_frames import drawn_part, frames_of
 from emcore.runs import RnaSeqRun
 from emcore.teach import rnaseq as words
 from emcore.teach.formulas import ending, from_to
@@ -62,7 +62,7 @@ def trust(run: RnaSeqRun) -> Trust:
         spread = rnaseq.bootstrap(problem)
     except InputError:
         notices += ("This problem has too many classes, or too few reads, for bootstrap intervals.",)
-    drawn = largest(best.alpha + (np.arange(len(best.names)) == run.focus), len(COLOURS))
+    drawn = drawn_part(run)[0]
     panels = [comparison.interval_panel(best, spread and getattr(spread, of), of, drawn) for of in ("counts", "rho")]
 
     def column(ranges: np.ndarray, digits: int) -> list[str]:

@@ -22,6 +22,7 @@ from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, step_in_a
 from emcore.ui.shell import asset, literal, refusing, rerun_on_reconnect
 
 T = TypeVar("T")
+UNLINKED = "This data is too large for a link, so a reload would lose it. Save a scenario file to keep or share it."
 DRAWN_ONLY = {"form", "logo", "reveal"}  # settings that leave the run, and so the step, as it is
 
 
@@ -85,7 +86,9 @@ def is_heavy(scenario: sc.Scenario) -> bool:
 def examples(lab: Lab, scenario: sc.Scenario | None) -> None:
     """The list of presets. It names the one that was opened until a setting is changed."""
     options = presets(lab.base.lab)
-    origin = next((preset for preset in options.values() if preset.scenario.data == lab.base.data), None)
+    # Edited data still goes by the example that it began as, but data of another kind does not.
+    data = lab.base.data if scenario is None or scenario.data.kind == lab.base.data.kind else scenario.data
+    origin = next((preset for preset in options.values() if preset.scenario.data == data), None)
     unchanged = origin is not None and origin.scenario == scenario
     key = lab.key(f"example {unchanged}")
 
@@ -112,10 +115,7 @@ def download(label: str, name: str, content: Callable[[], str | bytes]) -> None:
 
 def menu(shown: Shown, link: str, downloads: Callable[[Shown], None]) -> None:
     scenario, step, run, packed = shown.scenario, step_in_address(), shown.run, shown.packed
-    if link == links.TOO_LARGE:
-        st.caption("This data is too large for a link. Save the scenario file to keep or share it.")
-    else:
-        st.caption("To share this exact picture, copy the browser's address.")
+    st.caption(UNLINKED if link == links.TOO_LARGE else "To share this exact picture, copy the browser's address.")
     title = "EM for RNA-seq" if scenario.lab == "rnaseq" else "EM for motifs"
     download("Offline player (HTML)", "emstep.html", lambda: offline.page(title, offline.holder(packed, step)))
     download("Scenario file (JSON)", "scenario.json", lambda: links.to_file(scenario, step))
@@ -183,6 +183,8 @@ def show(
     link = None
     if scenario is not None:
         link = lab.kept("link", scenario, lambda: links.to_link(scenario))
+    if link == links.TOO_LARGE:
+        st.sidebar.caption(UNLINKED)
     component.address(name, **({"s": link} if link else {}), view=None if view == "steps" else view)
     with st.container(key="unseen"):
         rerun_on_reconnect()

@@ -55,8 +55,10 @@ def export(arguments: Sequence[str]) -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--app-url", help="the address of a running EMstep, for the links that open a lab")
     options = parser.parse_args(arguments)
-    site.export(options.folder, options.app_url)
-    print(f"Wrote the lessons. Open {options.folder / 'index.html'}")
+    home, problems = site.export(options.folder, options.app_url)
+    print(f"Wrote the lessons. Open {home}")
+    if problems:
+        raise InputError(" ".join(["Some were left out.", *problems]))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -14,8 +14,6 @@ from emcore.ui import component
 from emcore.ui.session import open_and_go
 from emcore.ui.shell import literal, refusing
 
-PHONE = "<style>.stMain h1 { white-space: normal !important; }</style>"  # a long title must wrap
-
 
 def lab_link(showing: Showing) -> Json:
     scenario = lab_scenario(showing)
@@ -43,7 +41,6 @@ def show_glossary() -> None:
 
 
 def page() -> None:
-    st.html(PHONE)
     lessons, opened = course(), component.event("lesson").get("open")
     if isinstance(opened, dict) and "lesson" in opened:
         go(str(opened["lesson"]))

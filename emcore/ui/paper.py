@@ -38,8 +38,8 @@ def verdicts(rows: Sequence[Row]) -> str:
   {mean(first, "Oracle"):.2f} at (12,3), because chance look-alikes compete with the sites. At (24,7) it scores
   {mean(last, "Oracle"):.2f}.
 - **Holds, but not for EM alone: the reported accuracy.** Huang does not say how EM was started. Over the five cases,
-  one random start averages {score["EM, one start"]} and the best start {score["EM, best start"]}. It takes a search,
-  and a last step that is not EM, to reach {score["Search"]}. The oracle averages {score["Oracle"]}.
+  one random start averages {score["EM, one start"]} and the best start {score["EM, best start"]}. It takes a search
+  over words, and a last step that is not EM, to reach {score["Search"]}. The oracle averages {score["Oracle"]}.
 - **Does not hold: EM is more accurate than PROJECTION.** The paper's own table has three ties and two losses. Here
   PROJECTION averages {score["PROJECTION"]}.
 - **Half holds: EM's time grows slowly with l, and PROJECTION's quickly.** From (12,3) to (24,7), one run of EM goes

@@ -75,7 +75,7 @@ def exercises() -> None:
                     for blank in task.blanks
                 ]
             with st.container(horizontal=True, vertical_alignment="center"):
-                if st.form_submit_button("Check"):
+                if st.form_submit_button("Check", type="primary"):
                     now.verdict = judge(task, texts)
                 st.caption("Fractions, decimals and percentages all work.")
         with st.container():

@@ -14,7 +14,7 @@ from emcore.teach import lessons, prose, site
 from emcore.teach.lesson_stage import neighbours, questions_of
 
 # The example in the teachers' guide.
-GOOD = re.search(r"```markdown\n(.*?)```", (ROOT / "docs" / "teaching.md").read_text("utf-8"), re.DOTALL)[1]
+GOOD = re.search(r"```markdown\n(.*?)```", (ROOT / "docs" / "lessons.md").read_text("utf-8"), re.DOTALL)[1]
 SCENARIO = re.search(r"scenario:.*?(?=\n +until)", GOOD, re.DOTALL)[0]
 
 

@@ -48,6 +48,7 @@ def own_inputs(lab: Lab) -> sc.Letters | sc.RealSequences:
         sequences = None if isinstance(base, sc.Planting) else sequences_of(base)[0]
         small = sequences is not None and len(sequences.codes) <= MOST_PASTED
         records = zip(sequences.names, sequences.letters, strict=True) if sequences and small else ()
+        lab.drafts["file"] = f"{len(sequences):,} sequences" if sequences and not small else None
         lab.drafts["text"] = "".join(f">{name}\n{letters}\n" for name, letters in records)
 
     def take(key: str, other: str) -> None:

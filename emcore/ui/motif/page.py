@@ -77,8 +77,9 @@ def find(shown: Shown) -> None:
 def search(shown: Shown) -> None:
     scenario = shown.scenario
     st.markdown(
-        "**Find the motif** tries many promising starts, shifts the best and polishes it. It sees only the letters and "
-        "W, never the planted sites. A search always finds something, so check it against shuffled sequences."
+        "**Find the motif** grows words that every sequence nearly holds, starts EM from many of them, then shifts and "
+        "polishes the best. It sees only the letters and W, never the planted sites. A search always finds something, "
+        "so check it against shuffled sequences."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label, hint = "Changes in each site, d", "If you give it, “Find the motif” uses it too."

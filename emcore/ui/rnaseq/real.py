@@ -26,10 +26,11 @@ def loaded() -> uploads.Transcriptome | None:
 def uploader(lab: Lab, form: Form) -> None:
     kind, files = form.choice("upload", "What you have", KINDS, "run"), {}
     if kind == "run":
-        st.caption(RUN_FILES)
         files = {
             file.name: file
-            for file in st.file_uploader("Files of the run", accept_multiple_files=True, key="run files")
+            for file in st.file_uploader(
+                "Its counts file and its class files", accept_multiple_files=True, help=RUN_FILES, key="run files"
+            )
         }
     labels = {
         "reads": {"transcripts": "Transcripts (FASTA)", "reads": "Single-end reads (FASTQ or FASTA)"},
@@ -56,7 +57,7 @@ def search(lab: Lab, form: Form, whole: uploads.Transcriptome) -> sc.Classes:
     chosen = st.selectbox(
         "Step through the group of",
         matches,
-        format_func=lambda k: f"{problem.names[k][:60]} ({whole.fit.counts[k]:,.0f} reads)",
+        format_func=lambda k: f"{problem.names[k][:60]} ({whole.fit.counts[k]:,.1f} reads)",
         key=lab.key(f"transcript {id(whole)} {query}"),
         persist_state="session",
     )
