@@ -45,8 +45,6 @@ Run = RnaSeqRun | MotifRun
 
 
 def ticks(rows: tuple[str, ...], columns: int) -> Floats:
-    if any(len(row) != columns for row in rows):
-        raise InputError(f"Each row of the table needs {columns} cells.")
     return np.array([list(map(int, row)) for row in rows], dtype=float).reshape(len(rows), columns)
 
 
@@ -57,8 +55,7 @@ def reads_of(data: sc.Matrix | sc.Gene | sc.Classes | sc.RealGene) -> Reads:
             problem = rnaseq.Problem.from_matrix(
                 y, data.lengths, data.read_length, data.counts, names=data.names, class_names=data.reads
             )
-            known = data.truth is not None and len(data.truth) == len(data.names)
-            return Reads(problem, normalised(np.array(data.truth)) if known else None)
+            return Reads(problem, normalised(np.array(data.truth)) if data.truth else None)
         case sc.Gene():
             has = ticks(data.has, len(data.exons))
             made = rnaseq.simulate(data.names, data.exons, has, data.copies, data.read_length, data.reads, data.seed)
@@ -73,18 +70,6 @@ def reads_of(data: sc.Matrix | sc.Gene | sc.Classes | sc.RealGene) -> Reads:
 def problem_of(data: sc.Classes) -> rnaseq.Problem:
     size, members = len(data.names), np.array(data.members, dtype=int)
     tool = Tool(data.tool.name, frozen(data.tool.counts), data.tool.reason) if data.tool else None
-    columns = [data.lengths, data.effective_lengths, data.exons, tool.counts if tool else None]
-    if not (
-        all(len(column) == size for column in columns if column is not None)
-        and len(data.sizes) == len(data.counts)
-        and sum(data.sizes) == len(members) == len(members if data.weights is None else data.weights)
-        and all(data.sizes)
-        and all(data.lengths)
-        and all(data.weights or ())
-        and (members < size).all()
-        and all(begin < end for blocks in data.exons or () for begin, end in blocks)
-    ):
-        raise InputError("The transcripts and classes of this scenario do not belong together. Save it again.")
     if not any(data.counts):
         raise InputError("No read fits this transcript, so its count is 0 and EM has nothing to do. Choose another.")
     check_distinct(data.names)
@@ -134,8 +119,6 @@ def sequences_of(data: sc.Planting | sc.Letters | sc.RealSequences) -> tuple[mot
             planted = motif.plant(**data.model_dump(exclude={"kind"}))
             return planted.sequences, planted
         case sc.Letters():
-            if len(data.names) != len(data.letters):
-                raise InputError("Each sequence needs one name.")
             return motif.Sequences(data.names, data.letters, data.alphabet, data.notices), None
         case sc.RealSequences():
             path = ASSETS / "examples" / f"{data.name}.fa"

@@ -4,9 +4,10 @@ These fields are the stored format, so a change to them needs a new version in `
 sizes. Whether the numbers make sense together is checked by the models, when `runs` builds the run.
 """
 
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Sized
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from emcore import limits
 from emcore.errors import InputError
@@ -31,6 +32,11 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+def same_size(*parts: Sized | None) -> None:
+    if len({len(part) for part in parts if part is not None}) > 1:
+        raise ValueError("its rows and columns do not belong together")
+
+
 class Matrix(Frozen):
     """A compatibility matrix, typed in."""
 
@@ -42,6 +48,12 @@ class Matrix(Frozen):
     fits: tuple[Ticks, ...] = Field(max_length=MOST_ROWS)  # "101" fits the first and third transcripts
     counts: tuple[Amount, ...]
     truth: tuple[Amount, ...] | None = None  # copy numbers, where they are known
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        same_size(self.names, self.lengths, self.truth, *self.fits)
+        same_size(self.reads, self.fits, self.counts)
+        return self
 
 
 class Gene(Frozen):
@@ -55,6 +67,12 @@ class Gene(Frozen):
     read_length: Whole
     reads: int = Field(ge=0, le=MOST_SIMULATED)
     seed: Seed
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        same_size(self.names, self.has, self.copies)
+        same_size(self.exons, *self.has)
+        return self
 
 
 class ToolResult(Frozen):
@@ -77,6 +95,17 @@ class Classes(Frozen):
     focus: Whole = 0  # the transcript that was searched for, which is always drawn
     exons: tuple[tuple[tuple[Whole, Whole], ...], ...] | None = None
     tool: ToolResult | None = None
+
+    @model_validator(mode="after")
+    def _is_a_matrix(self) -> Self:
+        same_size(self.names, self.lengths, self.effective_lengths, self.exons, self.tool.counts if self.tool else None)
+        same_size(self.sizes, self.counts)
+        same_size(range(sum(self.sizes)), self.members, self.weights)
+        empty = 0 in self.sizes or 0 in self.lengths or 0 in (self.weights or ())
+        backwards = any(begin >= end for blocks in self.exons or () for begin, end in blocks)
+        if empty or backwards or max(self.members, default=0) >= len(self.names):
+            raise ValueError("its transcripts and classes do not belong together")
+        return self
 
 
 class RealGene(Frozen):
@@ -117,6 +146,11 @@ class Letters(Frozen):
     letters: tuple[Annotated[str, Field(pattern="^[A-Z]*$")], ...]
     alphabet: Alphabet = "ACGT"
     notices: tuple[Annotated[str, Field(max_length=6000)], ...] = Field(default=(), max_length=20)
+
+    @model_validator(mode="after")
+    def _has_names(self) -> Self:
+        same_size(self.names, self.letters)
+        return self
 
 
 class RealSequences(Frozen):
@@ -188,7 +222,8 @@ F = TypeVar("F", bound=Frozen)
 def explained(error: ValidationError) -> InputError:
     first = error.errors()[0]
     field = next((part for part in reversed(first["loc"]) if isinstance(part, str)), "scenario")
-    return InputError(f"The value of “{field[:40]}” cannot be used. {first['msg'][:200]}.")
+    reason = first["msg"].removeprefix("Value error, ")
+    return InputError(f"The value of “{field[:40]}” cannot be used. {reason[:1].upper()}{reason[1:200]}.")
 
 
 def make(kind: type[F], /, **fields: Any) -> F:

@@ -45,7 +45,7 @@ def largest(values: Floats, most: int) -> Ints:
 
 
 def drawn_part(run: RnaSeqRun) -> tuple[Ints, Ints]:
-    """The transcripts and classes to draw: the one searched for and those that compete for its reads, then the largest."""
+    """The transcripts and classes to draw: the one searched for, its rivals for reads, then the largest."""
     problem, alpha = run.problem, run.trace.params[-1].alpha
     focus = np.arange(len(alpha)) == run.focus
     its_reads = problem.counts * (problem.weights @ focus > 0)

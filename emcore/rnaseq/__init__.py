@@ -1,7 +1,7 @@
 """Transcript quantification: which transcript did each read come from?"""
 
 from emcore.rnaseq.annotation import Annotation, read_gtf
-from emcore.rnaseq.estimate import Fit, find_ridges, fit
+from emcore.rnaseq.estimate import Fit, fit
 from emcore.rnaseq.example import ugt3a2
 from emcore.rnaseq.export import quant_sf
 from emcore.rnaseq.gene import Simulation, simulate
@@ -30,7 +30,6 @@ __all__ = [
     "Trace",
     "accelerated_path",
     "bootstrap",
-    "find_ridges",
     "fit",
     "group_of",
     "groups",

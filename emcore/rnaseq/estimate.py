@@ -12,7 +12,7 @@ from emcore.progress import Progress
 from emcore.rnaseq.likelihood import log_likelihood
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem
-from emcore.rnaseq.ridges import Ridge, Survey, flat_directions, survey
+from emcore.rnaseq.ridges import Ridge, Survey, survey
 from emcore.rnaseq.squarem import maximise
 
 
@@ -118,12 +118,3 @@ def fit(problem: Problem, progress: Progress | None = None) -> Fit:
     alpha = normalised(counts)
     rho, value = to_rho(alpha, problem.effective_lengths), float(log_likelihood(problem, alpha))
     return Fit(problem, frozen(counts), frozen(alpha), frozen(rho), value, converged)
-
-
-def find_ridges(problem: Problem) -> tuple[Ridge, ...]:
-    """`fit(problem).ridges`, without the fit when a small problem has no flat direction at all."""
-    if np.prod(problem.weights.shape) <= 10_000 and len(problem.names) <= 100:
-        weights = problem.weights.toarray()[problem.counts > 0]
-        if not flat_directions(weights).size:
-            return ()
-    return fit(problem).ridges

@@ -6,6 +6,7 @@ from functools import cache
 import segno
 import streamlit as st
 
+from emcore.paths import ROOT
 from emcore.presets import presets
 from emcore.runs import run_of
 from emcore.teach.stage import gallery, pack, stage
@@ -61,5 +62,5 @@ def page() -> None:
                 st.markdown(about)
                 if st.button(button, type="primary", icon=":material/play_arrow:"):
                     open_and_go(next(iter(presets(lab).values())).scenario, autoplay=True)
-        st.page_link("pages/learn.py", label="New to EM? Take the course, five minutes a lesson →")
+        st.page_link(ROOT / "pages" / "learn.py", label="New to EM? Take the course, five minutes a lesson →")
     component.address()

@@ -73,14 +73,20 @@ _shared = lru_cache(maxsize=16)(packed_stage)
 
 def is_heavy(scenario: sc.Scenario) -> bool:
     """Whether a run could take the server more than a moment."""
+    match data := scenario.data:
+        case sc.Gene():
+            return len(data.names) > 20 or data.reads > 100_000
+        case sc.Matrix() | sc.Classes():
+            return len(data.names) > 20 or len(data.counts) > 500
+        case sc.Planting():
+            letters = data.t * data.n
+        case sc.Letters():
+            letters = sum(map(len, data.letters))
+        case _:
+            letters = 4000  # the largest of the real examples
     if isinstance(scenario, sc.RnaSeq):
-        data = scenario.data
-        if isinstance(data, sc.Gene):
-            return data.reads > 100_000 or len(data.names) > 20
-        return len(data.names) > 20 or len(data.counts) > 500 if isinstance(data, sc.Matrix | sc.Classes) else False
-    source = scenario.data
-    letters = source.t * source.n if isinstance(source, sc.Planting) else sum(map(len, getattr(source, "letters", ())))
-    return max(letters, 4000) * (1 + scenario.both_strands) * scenario.width * scenario.max_iter > 100_000_000
+        return False
+    return letters * (1 + scenario.both_strands) * scenario.width * max(scenario.max_iter, 100) > 100_000_000
 
 
 def examples(lab: Lab, scenario: sc.Scenario | None) -> None:

@@ -24,7 +24,7 @@ def begin() -> None:
     st.html(f"<style>{asset('app.css')}</style>")
 
 
-@st.fragment(run_every="1d")
+@st.fragment(run_every=24 * 3600)
 def rerun_on_reconnect() -> None:
     """A page with a timed fragment runs again as soon as its connection is back.
 

@@ -26,7 +26,7 @@ def test_a_transcript_without_reads():
     alone = rnaseq.group_of(PROBLEM, "E").problem
     assert (alone.names, alone.n_reads) == (("E",), 0)
     fit = rnaseq.fit(alone)
-    assert (fit.counts.tolist(), fit.converged, fit.notices, rnaseq.find_ridges(alone)) == ([0], True, (), ())
+    assert (fit.counts.tolist(), fit.converged, fit.notices, fit.ridges) == ([0], True, (), ())
     for needs_reads in rnaseq.trace, rnaseq.bootstrap, rnaseq.accelerated_path:
         with pytest.raises(InputError, match="read"):
             needs_reads(alone)

@@ -25,7 +25,7 @@ def test_is_seeded(steered):
 
 
 def test_covers_a_ridge(undecidable):
-    result, (ridge,) = rnaseq.bootstrap(undecidable), rnaseq.find_ridges(undecidable)
+    result, (ridge,) = rnaseq.bootstrap(undecidable), rnaseq.fit(undecidable).ridges
     for ours, range_ in (result.alpha, ridge.alpha), (result.rho, ridge.rho):
         assert (ours[:, 0] <= range_[:, 0]).all() and (ours[:, 1] > range_[:, 1]).all()
 

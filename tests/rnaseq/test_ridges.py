@@ -37,7 +37,7 @@ def test_identical_transcripts_are_a_group():
     ],
 )
 def test_no_false_alarm_at_a_boundary(y, lengths):
-    assert rnaseq.find_ridges(Problem.from_matrix(y, lengths, 1, [50] * len(y))) == ()
+    assert rnaseq.fit(Problem.from_matrix(y, lengths, 1, [50] * len(y))).ridges == ()
 
 
 @pytest.mark.parametrize("most_corners", [2000, 0])
@@ -47,7 +47,6 @@ def test_ranges_match_linear_programs(any_problem, monkeypatch, most_corners):
     rows = np.vstack([100 * any_problem.weights.toarray()[any_problem.counts > 0], np.ones(size)])
     ends = [[s * linprog(s * goal, A_eq=rows, b_eq=rows @ fit.alpha).fun for s in (1, -1)] for goal in np.eye(size)]
     assert fit.ranges("alpha") == approx(np.array(ends), abs=1e-5)
-    assert len(rnaseq.find_ridges(any_problem)) == len(fit.ridges)
 
 
 @pytest.mark.parametrize("most_corners", [2000, 0])
@@ -55,7 +54,7 @@ def test_rho_allows_for_the_molecules_of_other_ridges(monkeypatch, most_corners)
     monkeypatch.setattr(ridges, "MOST_CORNERS", most_corners)
     # One long transcript explains two classes as well as two short ones, with half the molecules.
     y = [[1, 1, 0], [1, 0, 1]]
-    found = rnaseq.find_ridges(Problem.from_matrix(block_diag(y, y), [200, 100, 100] * 2, 1, [100] * 4))
+    found = rnaseq.fit(Problem.from_matrix(block_diag(y, y), [200, 100, 100] * 2, 1, [100] * 4)).ridges
     assert [ridge.names for ridge in found] in ([tuple("ABC"), tuple("DEF")], [tuple("DEF"), tuple("ABC")])
     assert found[0].rho == approx(np.array([[0, 1 / 2], [0, 1 / 3], [0, 1 / 3]]), abs=1e-6)
 

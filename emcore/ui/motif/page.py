@@ -27,7 +27,7 @@ VERDICTS = {
 def steps(shown: Shown) -> None:
     match component.event("stage"):
         case {"cell": str(cell), "step": int(step)}:
-            shown.play("stage", shown.packed, fetched_sheet(shown.run, cell, step))
+            shown.play("stage", shown.packed, shown.worked_out(fetched_sheet, shown.run, cell, step))
         case _:
             shown.play("stage", shown.packed)
 

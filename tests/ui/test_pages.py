@@ -1,0 +1,72 @@
+"""Every page and view, run without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from emcore import links
+from emcore import scenario as sc
+from emcore.presets import presets
+from emcore.ui.lab import is_heavy
+
+SMALL = presets("motif")["A small planted motif"].scenario
+PACHTER = presets("rnaseq")["Pachter's five reads"].scenario
+
+
+def opened(scenario, view="steps"):
+    script = f"from emcore.ui.{scenario.lab} import page\npage.show()"
+    app = AppTest.from_string(script, default_timeout=60)
+    app.query_params.update(s=links.to_link(scenario), view=view)
+    assert not app.run().exception
+    return app
+
+
+def on_screen(app, lab):
+    return app.session_state[f"lab {lab}"].results["link"][0]
+
+
+def test_the_app_opens_on_its_home_page():
+    app = AppTest.from_string("import app\napp.main()", default_timeout=60).run()
+    assert not app.exception and app.title[0].value == "EMstep"
+
+
+@pytest.mark.parametrize("title", [*presets("rnaseq"), *presets("motif")])
+def test_the_widgets_give_back_the_scenario_that_they_began_from(title):
+    scenario = (presets("rnaseq") | presets("motif"))[title].scenario
+    app = opened(scenario, "maths")
+    assert not app.error and on_screen(app, scenario.lab) == scenario
+
+
+@pytest.mark.parametrize("view", ["steps", "optima", "search", "maths"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"width": 40, "pseudocount": 0},
+        {"width": 1, "max_iter": 0},
+        {"data": sc.changed(SMALL.data, t=1, mutations=0), "tol": 0, "model": "tcm", "hard": True},
+    ],
+)
+def test_extreme_motif_settings(change, view):
+    scenario = sc.changed(SMALL, **change)
+    assert on_screen(opened(scenario, view), "motif") == scenario
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"reads": (), "fits": (), "counts": ()}, "at least one read"),
+        ({"names": (), "lengths": (), "fits": ("",) * 5}, "at least one read and one transcript"),
+        ({"names": ("A", "A", "C")}, "used twice"),
+        ({"counts": (0,) * 5}, "Every count is 0"),
+        ({"lengths": (149,)}, "do not belong together"),
+        ({"counts": (1,)}, "do not belong together"),
+        ({"fits": ("1111",) * 5}, "do not belong together"),
+    ],
+)
+def test_a_bad_table_gets_a_sentence(change, message):
+    broken = PACHTER.model_copy(update={"data": PACHTER.data.model_copy(update=change)})
+    assert message in opened(broken).error[0].value
+
+
+def test_only_large_problems_leave_the_server_process():
+    assert not any(is_heavy(preset.scenario) for lab in ("rnaseq", "motif") for preset in presets(lab).values())
+    assert is_heavy(sc.changed(SMALL, data=sc.changed(SMALL.data, t=1000, n=500), max_iter=0))
