@@ -59,6 +59,7 @@ async function draw(element, data, report) {
     element.dataset.payload = data.id;
   }
   if (data.sheet) slot.view.supply(data.sheet);
+  element.ariaBusy = "false";
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -69,6 +70,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     load("script", { src: `emstep/plotly.js?v=${data.version}` }),
   ]);
   const element = parentElement.querySelector(".emstep-root");
+  element.ariaBusy = String(!data.address);
   shared.loaded.then(() => {
     if (!data.address) return draw(element, data, (event) => setTriggerValue("event", event));
     if (!element.isConnected) return;

@@ -16,7 +16,7 @@ let players = [];
 function keysAreTaken({ target, key }) {
   if (target.closest?.("textarea, [contenteditable], [role=grid], [role=listbox], [role=dialog], .stDataFrame, .em-table")) return true;
   if (key.startsWith("Page")) return false; // a clicker works wherever else the focus is
-  if (target.matches?.("[role=combobox]")) return target.ariaExpanded === "true" || !key.match(/Left|Right/);
+  if (target.matches?.("[role=combobox]")) return target.ariaExpanded === "true" || !key.match(/Left|Right|Home|End/);
   if (key === " " && target.closest?.("button, a, summary, [type=checkbox], [type=radio]")) return true;
   if (target.matches?.("[type=radio], [role=radio]")) return target.matches(":focus-visible") && !pointerWasLast;
   return target.matches?.("input:not([type=checkbox], .em-scrubber), select, [role=slider], [role=tab]");
