@@ -1,6 +1,6 @@
 """Motif discovery beside the oracle and MEME, in CPU time on one core. Prints a Markdown table.
 
-    python -m benchmarks.motif [--only given hard width real chip] [--instances N] [--seed N]
+    python -m benchmarks.motif [--only given hard width real pwm chip] [--instances N] [--seed N]
 
 It uses the `meme` on PATH, if there is one. Without --seed every run plants new instances.
 """
@@ -20,10 +20,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import brentq
 from threadpoolctl import threadpool_limits
 
 from emcore import motif
+from emcore.arrays import Floats, normalised
 from emcore.motif import Sequences, Site
+from emcore.motif.sequences import DNA, decode
 from emcore.paths import ASSETS
 
 
@@ -36,6 +39,34 @@ class Planted(NamedTuple):
     time: float  # the most, as a multiple of MEME's
 
 
+class Sampled(NamedTuple):
+    """Sites drawn from a PWM whose columns differ in weight, as those of real motifs do."""
+
+    model: str
+    t: int
+    n: int
+    width: int
+    bits: float  # in the whole motif; a little more than it takes to point out a site, so the motif is weak
+    share: float = 1.0
+    copies: int = 1
+    both: bool = False
+    at_content: float = 0.5
+
+
+SAMPLED = (
+    Sampled("oops", 20, 100, 8, 9),
+    Sampled("oops", 10, 500, 16, 19, both=True),
+    Sampled("oops", 30, 200, 12, 12, both=True, at_content=0.7),
+    Sampled("zoops", 200, 50, 6, 8.5, share=0.5),
+    Sampled("zoops", 30, 100, 10, 12, share=0.6),
+    Sampled("zoops", 60, 100, 12, 15, share=0.3, both=True, at_content=0.65),
+    Sampled("zoops", 20, 300, 20, 19, share=0.7, both=True),
+    Sampled("zoops", 50, 100, 8, 9, share=0.9, at_content=0.35),
+    Sampled("zoops", 50, 200, 14, 13, share=0.5),
+    Sampled("tcm", 10, 200, 10, 12, copies=2),
+    Sampled("tcm", 20, 150, 14, 14, share=0.5, copies=3, both=True, at_content=0.65),
+    Sampled("tcm", 40, 100, 8, 11, share=0.7),
+)
 EASY = ((15, 4), (18, 5), (21, 6), (24, 7))
 PLANTED = (
     *(Planted("given", *case, 50, 0.98, 0.5) for case in EASY),
@@ -49,7 +80,7 @@ REAL = (
     ("splice-donors", 9, "oops", False),
     ("shine-dalgarno", 6, "zoops", False),
 )
-GROUPS = ("given", "hard", "width", "real", "chip")
+GROUPS = ("given", "hard", "width", "real", "pwm", "chip")
 HEADER = ("Case", "EMstep", "MEME", "EMstep (s)", "MEME (s)", "Target", "Met")
 NO_MEME = "–"
 
@@ -73,8 +104,8 @@ def meme(sequences: Sequences, width: int, model: str, both: bool) -> Answer | N
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input.fa")
         path.write_text("".join(f">s{i}\n{letters}\n" for i, letters in enumerate(sequences.letters)))
-        command = ["meme", str(path), "-dna", "-mod", model, "-w", str(width), "-text", "-nostatus"]
-        command += ["-brief", str(len(sequences)), *["-revcomp"] * both]
+        command = ["meme", str(path), "-dna", "-mod", model.replace("tcm", "anr"), "-w", str(width), "-text"]
+        command += ["-nostatus", "-brief", str(len(sequences)), *["-revcomp"] * both]
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -111,6 +142,49 @@ def planted_row(case: Planted, instances: int, random: np.random.Generator) -> t
         f"{peer_seconds:.3f}" if peer else NO_MEME,
         f"≥ {case.accuracy:.0%}, ≤ {case.time:g} × MEME",
         verdict(score >= case.accuracy * oracle, seconds <= case.time * peer_seconds if peer else None),
+    )
+
+
+def sample(case: Sampled, random: np.random.Generator) -> tuple[Sequences, list[Site]]:
+    background = np.array([case.at_content, 1 - case.at_content, 1 - case.at_content, case.at_content]) / 2
+    liking = random.dirichlet([0.5] * 4, case.width)
+
+    def pwm(power: float) -> Floats:
+        return 0.98 * normalised(background * (liking / liking.max(axis=1, keepdims=True)) ** power) + 0.02 * background
+
+    columns = pwm(brentq(lambda power: (pwm(power) * np.log2(pwm(power) / background)).sum() - case.bits, 0, 1000))
+    places = motif.plant(
+        case.t, case.n, case.width, 0, int(random.integers(2**32)),
+        share=case.share, copies=case.copies, both_strands=case.both,
+    ).sites  # fmt: skip
+    codes = random.choice(4, (case.t, case.n), p=background)
+    for site in places:
+        word = random.multinomial(1, columns).argmax(axis=1)
+        codes[site.sequence, site.start : site.start + case.width] = word if site.strand == "+" else 3 - word[::-1]
+    return Sequences.of(decode(row, DNA) for row in codes), list(places)
+
+
+def sampled_row(case: Sampled, instances: int, random: np.random.Generator) -> tuple[str, ...]:
+    """Level with MEME means no more than two standard errors behind it on the same instances."""
+    results = []
+    for seed in random.integers(2**32, size=instances).tolist():
+        sequences, sites = sample(case, random)
+        task = sequences, case.width, case.model, case.both
+        answers = filter(None, (ours(*task, None, seed), meme(*task)))
+        results.append([(motif.performance(sites, case.width, a.sites, case.width), a.seconds) for a in answers])
+    (score, seconds), *peer = np.mean(results, axis=0).tolist()
+    lead = np.array(results)[:, 0, 0] - np.array(results)[:, -1, 0]
+    error = float(lead.std() / np.sqrt(max(instances - 1, 1)))
+    return (
+        f"PWM of {case.bits:g} bits, W = {case.width}, {case.model.upper()}, {case.t} × {case.n}, "
+        f"{case.copies} in {case.share:.0%}{', both strands' * case.both}, A+T {case.at_content:.0%}, "
+        f"{instances} instances",
+        f"performance {score:.3f}",
+        f"{peer[0][0]:.3f} (lead {lead.mean():+.3f} ± {error:.3f})" if peer else NO_MEME,
+        f"{seconds:.3f}",
+        f"{peer[0][1]:.3f}" if peer else NO_MEME,
+        "level with MEME",
+        verdict(bool(lead.mean() >= -2 * error) if peer else None),
     )
 
 
@@ -174,6 +248,9 @@ def rows(groups: list[str], instances: int | None, seed: int) -> Iterator[tuple[
             yield planted_row(case, instances or case.instances, np.random.default_rng([seed, i]))
     if "real" in groups:
         yield from (real_row(*case, seed) for case in REAL)
+    if "pwm" in groups:
+        for i, sampled in enumerate(SAMPLED, len(PLANTED)):
+            yield sampled_row(sampled, instances or 20, np.random.default_rng([seed, i]))
     if "chip" in groups:
         yield chip_row(*np.random.default_rng(seed).integers(2**32, size=2).tolist())
 
@@ -181,7 +258,7 @@ def rows(groups: list[str], instances: int | None, seed: int) -> Iterator[tuple[
 def main() -> None:
     parser = argparse.ArgumentParser(description="Motif discovery beside the oracle and MEME.")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="the groups of rows to run")
-    parser.add_argument("--instances", type=int, help="for each planted row; 50 by default, and 20 for the hard ones")
+    parser.add_argument("--instances", type=int, help="for each planted row; 50 by default, and 20 for hard and pwm")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**32))
     options = parser.parse_args()
     print(f"Seed {options.seed}.", *([] if shutil.which("meme") else ["There is no `meme` on PATH to compare with."]))

@@ -16,7 +16,7 @@ from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.route import Found, Route, replay
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.starts import bucket_pwm
-from emcore.motif.windows import Windows
+from emcore.motif.windows import Windows, whole
 from emcore.motif.words import check_mutations, mismatches
 from emcore.progress import Progress, part
 
@@ -45,8 +45,8 @@ class Trial:
 
 
 def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
-    if not 1 <= k <= windows.width:
-        raise InputError(f"k must be from 1 to the width, {windows.width}.")
+    if not whole(k, 1, windows.width):
+        raise InputError(f"k must be a whole number from 1 to the width, {windows.width}.")
     random = stable_random(seed)
     while True:
         columns = np.sort(random.permutation(windows.width)[:k])
@@ -117,7 +117,7 @@ def projection(
             words, near = refined(model, pwms, mutations, part(stage, *[block.start / len(large)] * 2))
             if near.max() > score:
                 score, best = int(near.max()), near.argmax()
-                route = Route(trial.key(large[block][best]), (), decode(words[best], windows.alphabet), mutations)
+                route = Route(trial.key(large[block][best]), (), decode(words[best], windows.alphabet), int(mutations))
         if score == t:
             break
     if route is None:

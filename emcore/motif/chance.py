@@ -7,10 +7,10 @@ import numpy as np
 
 from emcore.arrays import stable_random
 from emcore.errors import InputError
-from emcore.motif.model import MotifModel
+from emcore.motif.model import MotifModel, check_model
 from emcore.motif.search import search
 from emcore.motif.sequences import Sequences
-from emcore.motif.windows import Windows
+from emcore.motif.windows import Windows, whole
 from emcore.motif.words import check_mutations, within
 from emcore.progress import Progress, part
 
@@ -25,7 +25,7 @@ class Chance:
 
     @property
     def verdict(self) -> Literal["beats chance", "too close to call", "no better than chance"]:
-        if self.score > max(max(self.shuffled) + MARGIN, 0):
+        if self.score > max(*self.shuffled, 0) + MARGIN:
             return "beats chance"
         return "too close to call" if self.score > max(self.shuffled) else "no better than chance"
 
@@ -38,8 +38,9 @@ def chance_check(
     progress: Progress | None = None,
 ) -> Chance:
     """The score of `discover` on a model's sequences, and of the same search on shuffles of them."""
-    if not 1 <= shuffles <= MOST_SHUFFLES:
-        raise InputError(f"The number of shuffles must be from 1 to {MOST_SHUFFLES}.")
+    check_model(model)
+    if not whole(shuffles, 1, MOST_SHUFFLES):
+        raise InputError(f"The number of shuffles must be a whole number from 1 to {MOST_SHUFFLES}.")
     real, random, scores = model.windows, stable_random(seed), []
     for i in range(shuffles + 1):
         windows = Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) if i else real

@@ -6,6 +6,7 @@ It is the log-likelihood ratio less the price of the parameters that were fitted
 than a word does, and pays more for it. Sequences without a motif seldom score above 0.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,12 +17,15 @@ from scipy.special import gammaln
 from emcore.arrays import Floats, Ints, safe_log
 from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
+from emcore.motif.selection import PRIOR, selected
 from emcore.motif.text import Text
 from emcore.motif.words import distinct, within
 from emcore.progress import Progress, part
 
 NEARLY_ALL = 0.98  # the share of sequences with a site in OOPS, so that one exception does not rule out a motif
 COMMON = 0.02  # a radius that takes in more than this share of all windows says too little to try unasked
+COLUMNS = ((0.8, PRIOR), (0.2, 8 * PRIOR))  # the share and Dirichlet prior of conserved columns, and of loose ones
+SHARP = 0.05  # a pseudocount that hardly blurs a PWM
 MOST_SITES = 2000  # enough to tell the commonest letter of a column
 
 
@@ -29,6 +33,13 @@ class Word(NamedTuple):
     evidence: float
     codes: Ints
     mutations: int
+
+
+def log_marginal(counts: Floats, prior: float) -> Floats:
+    """(…, A) → (…): log P(a column's letters), averaged over a Dirichlet prior whose parameters sum to `prior`."""
+    each = prior / counts.shape[-1]
+    letters = (gammaln(counts + each) - gammaln(each)).sum(axis=-1)
+    return letters - gammaln(counts.sum(axis=-1) + prior) + gammaln(prior)
 
 
 class Evidence:
@@ -56,17 +67,23 @@ class Evidence:
 
     def of_pwms(self, params: Params, progress: Progress) -> Floats:
         """(B,). The price of a PWM is what its counts lose when it is averaged over a Dirichlet prior."""
-        model, prior, scores = self.model, 2 / self.size, []
+        model, scores = self.model, []
         for block in batch.blocks(len(params.pwm), len(model.windows), progress):
             some = batch.take(params, block)
             log_r = model.log_ratios(Params(some.pwm, model.null_background.astype(some.pwm.dtype)))
             top = np.maximum.reduceat(log_r, self.first, axis=-1)
             total = np.add.reduceat(np.exp(log_r - np.repeat(top, self.sizes, axis=-1)), self.first, axis=-1)
             counts = model.windows.count(batch.expected(model, some)).astype(float)
-            averaged = (gammaln(counts + prior) - gammaln(prior)).sum(axis=-1) - gammaln(counts.sum(axis=-1) + 2)
+            averaged = np.logaddexp(*(np.log(share) + log_marginal(counts, prior) for share, prior in COLUMNS))
             price = ((counts * safe_log(some.pwm)).sum(axis=-1) - averaged).sum(axis=-1)
             scores.append(self.log_ratio(top + np.log(total / self.sizes)) - price)
         return np.concatenate(scores)
+
+    def of_motif(self, params: Params, progress: Progress) -> float:
+        """For a batch of one. Any PWM understates its motif's evidence, a blurred one most, so a sharp one is tried."""
+        z = selected(self.model, batch.take(params, 0)).astype(params.pwm.dtype)
+        sharp = replace(self.model, pseudocount=SHARP).m_step(z[None])
+        return float(self.of_pwms(batch.joined([params, sharp]), progress).max())
 
     @cached_property
     def text(self) -> Text:

@@ -10,6 +10,7 @@ mismatches to the piece is r(e) times likelier to be a site than an average plac
 import numpy as np
 from numpy.polynomial.polynomial import polymul, polypow
 from scipy import sparse
+from scipy.special import comb
 
 from emcore.arrays import Floats, Ints
 from emcore.motif.text import Text
@@ -60,6 +61,14 @@ class Grower:
     @property
     def places(self) -> float:
         return len(self.text.windows) / self.groups
+
+    def contrast(self) -> float:
+        """How many standard deviations a site in every sequence adds to the simpler score of a piece of 10 letters."""
+        length = min(10, self.width)
+        e, gains = np.arange(length + 1), np.log1p(self.ratios(length) / self.places)
+        in_site = comb(length, e) * comb(self.width - length, self.mutations - e) / comb(self.width, self.mutations)
+        by_chance = np.diff(within(length, e), prepend=0)
+        return float(in_site @ gains * np.sqrt(self.groups / (self.places * by_chance @ gains**2)))
 
     def best_pieces(self, columns: Ints, count: int) -> Ints:
         """The best of all 4^k pieces, by the simpler score Σ_places log(1 + r / m).

@@ -51,6 +51,7 @@ class MotifModel(em.Model[Params, Floats]):
     cap: bool = True  # TCM only
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", str(self.kind).lower())
         if self.kind not in MODELS:
             raise InputError(f"The model must be one of {', '.join(MODELS)}.")
         if not 0 <= self.pseudocount < np.inf:
@@ -185,6 +186,11 @@ class MotifModel(em.Model[Params, Floats]):
 Trace = em.Trace[Params, Floats]
 
 
+def check_model(model: object) -> None:
+    if not isinstance(model, MotifModel):
+        raise InputError("Pass a model, such as found.model or motif.MotifModel(motif.Windows.of(sequences, width)).")
+
+
 def trace(
     sequences: Sequences,
     start: Params,
@@ -199,6 +205,8 @@ def trace(
     cap: bool = True,
 ) -> Trace:
     """EM from one start, with every half-step kept. The start's PWM sets the width."""
+    if not isinstance(start, Params):
+        raise InputError("The start must be a motif.Params(pwm, background).")
     windows = Windows.of(sequences, len(start.pwm), both_strands)
     fitted = MotifModel(windows, model, pseudocount, fit_background, hard, cap)
     return em.run(fitted, fitted.checked(start), max_iter, tol)

@@ -11,11 +11,11 @@ from emcore import limits
 from emcore.arrays import Floats, stable_random
 from emcore.errors import InputError
 from emcore.motif import batch
-from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, check_model
 from emcore.motif.planting import Planted
 from emcore.motif.sequences import decode
 from emcore.motif.starts import word_codes
-from emcore.motif.windows import Site
+from emcore.motif.windows import Site, whole
 from emcore.progress import Progress, part
 
 MOST_STARTS = 1000
@@ -55,8 +55,9 @@ def local_optima(
     progress: Progress | None = None,
 ) -> tuple[Optimum, ...]:
     """The distinct optima, highest first, from `words` and from `starts` words drawn from the data's own windows."""
-    if not 1 <= starts <= MOST_STARTS:
-        raise InputError(f"The number of starts must be from 1 to {MOST_STARTS:,}.")
+    check_model(model)
+    if not whole(starts, 1, MOST_STARTS):
+        raise InputError(f"The number of starts must be a whole number from 1 to {MOST_STARTS:,}.")
     if max_iter < 1 or not tol >= 0:
         raise InputError("The number of iterations must be 1 or more, and the tolerance ε 0 or more.")
     limits.check(max_iter, limits.ITERATIONS, "iterations")

@@ -11,12 +11,14 @@ from emcore import em
 from emcore.arrays import Floats, frozen
 from emcore.errors import InputError
 from emcore.motif import starts, words
-from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_model
+from emcore.motif.selection import selected
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Site
 from emcore.progress import Progress, part
 
 MOST_SHIFTS = 8
+SELECT = "."  # a polish that names no letters, and so leaves the choice of sites to the PWM
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,13 @@ class Route:
 
     start: str  # a word (starts.from_word) or, if it has dots, a bucket of PROJECTION (starts.from_bucket)
     shifts: tuple[int, ...] = ()  # columns to the right; to the left if negative
-    polish: str = ""  # a consensus, whose nearest windows become the sites
+    polish: str = ""  # a consensus, whose nearest windows become the sites, or SELECT
     mutations: int = 0  # in ZOOPS and TCM, only those within this many mismatches of `polish` do
+
+    @property
+    def word(self) -> str:
+        """The consensus of the polish; empty if the motif is a free PWM."""
+        return "" if self.polish == SELECT else self.polish
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +54,7 @@ class Found:
 
     @property
     def consensus(self) -> str:
-        return self.route.polish or self.trace.params[-1].consensus(self.model.windows.alphabet)
+        return self.route.word or self.trace.params[-1].consensus(self.model.windows.alphabet)
 
     @cached_property
     def sites(self) -> tuple[Site, ...]:
@@ -90,13 +97,14 @@ def replay(
     model: MotifModel, route: Route, max_iter: int = MAX_ITER, tol: float = TOL, progress: Progress | None = None
 ) -> Trace:
     """The run that a route describes. With the search's own model, `max_iter` and `tol`, it ends on its answer."""
+    check_model(model)
     width = model.windows.width
     if not (isinstance(route.start, str) and isinstance(route.polish, str) and isinstance(route.shifts, Sequence)):
         raise InputError("The route of the search is damaged. Run the search again.")
     if len(route.shifts) > MOST_SHIFTS or not all(isinstance(s, int) and 0 < abs(s) < width for s in route.shifts):
         raise InputError(f"A route has at most {MOST_SHIFTS} shifts, each smaller than W. Run the search again.")
     words.check_mutations(route.mutations, width)
-    polish = starts.word_codes(model, route.polish) if route.polish else None
+    polish = starts.word_codes(model, route.word) if route.word else None
 
     reporting = Reporting(model, part(progress), max_iter * (1 + len(route.shifts)))
     start = (starts.from_bucket if "." in route.start else starts.from_word)(model, route.start)
@@ -105,7 +113,14 @@ def replay(
         distance = f"{abs(shift)} column{'s' * (abs(shift) > 1)} to the {'right' if shift > 0 else 'left'}"
         note = f"EM cannot slide a motif sideways, so the search moves it {distance} and lets EM go on from there."
         trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol)
-    if polish is not None:
+    if route.polish == SELECT:
+        z = frozen(selected(model, trace.params[-1]))
+        note = (
+            "In EM each window helps to make the PWM that judges it, which lets look-alikes in. So the search judges "
+            f"each likely window by the others alone, and keeps {z.sum():,.0f} as sites."
+        )
+        trace = trace.moved("Site selection", note, model.m_step(z), z)
+    elif polish is not None:
         z = frozen(words.nearest(model, polish, route.mutations))
         rule = (
             "each sequence's nearest window"

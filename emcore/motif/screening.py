@@ -9,15 +9,15 @@ from emcore.arrays import Ints
 from emcore.motif import batch
 from emcore.motif.evidence import Evidence
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.route import MOST_SHIFTS, Route, shifted
+from emcore.motif.route import MOST_SHIFTS, SELECT, Route, shifted
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Windows
 from emcore.motif.words import distinct
 from emcore.progress import Progress, part
 
 SAMPLE_CELLS = 6_000_000  # windows × W × A, in the sample that the starts run on
-HEATS = ((1, 48), (3, 12), (8, 4), (20, 1))  # iterations, and how many starts are left after them
-SHIFT_ITERATIONS = 20
+HEATS = ((1, 24), (3, 8), (6, 3), (10, 1))  # iterations, and how many starts are left after them
+SHIFT_ITERATIONS = 8
 HOPELESS = 10.0  # evidence that a PWM does not gain once it has had a few iterations
 
 
@@ -52,10 +52,9 @@ def screen(
     order = np.argsort(random.permutation(len(windows.sequences))[windows.sequence[forward]], kind="stable")
     words = distinct(np.concatenate([words, windows.codes[forward[order[:count]]]]))
 
-    def on_all(params: Params, on_sample: float, waiting: Progress) -> float:
-        if windows is whole.model.windows:
-            return float(on_sample)
-        return float(whole.of_pwms(batch.advanced(whole.model, params, 3, waiting), waiting)[0])
+    def on_all(params: Params, waiting: Progress) -> float:
+        iterations = 0 if windows is whole.model.windows else 3
+        return whole.of_motif(batch.advanced(whole.model, params, iterations, waiting), waiting)
 
     params, consensuses = batch.from_words(model, words), []
     marks = np.linspace(0, 0.8, 2 * len(HEATS) + 1) ** 0.3
@@ -67,18 +66,18 @@ def screen(
         best = np.argsort(-scores, kind="stable")[:kept]
         words, params = words[best], batch.take(params, best)
         consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
-        if i and (score := on_all(batch.take(params, slice(1)), scores.max(), waiting)) < rival - HOPELESS:
+        if i and rival > -np.inf and (score := on_all(batch.take(params, slice(1)), waiting)) < rival - HOPELESS:
             return Pwm(score, Route(decode(words[0], windows.alphabet)), consensuses[-1])
 
-    params, score, shifts = best_shifts(model, evidence, params, scores.max(), waiting)
+    params, shifts = best_shifts(model, evidence, params, scores.max(), waiting)
     consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
-    route = Route(decode(words[0], windows.alphabet), shifts)
-    return Pwm(on_all(params, score, waiting), route, distinct(np.concatenate(consensuses[::-1])))
+    route = Route(decode(words[0], windows.alphabet), shifts, "" if model.kind == "oops" else SELECT)
+    return Pwm(on_all(params, waiting), route, distinct(np.concatenate(consensuses[::-1])))
 
 
 def best_shifts(
     model: MotifModel, evidence: Evidence, params: Params, score: float, progress: Progress
-) -> tuple[Params, float, tuple[int, ...]]:
+) -> tuple[Params, tuple[int, ...]]:
     """Move a batch of one sideways for as long as EM then ends higher."""
     steps = [s * sign for s in (1, 2, 4) if 2 * s <= model.windows.width for sign in (1, -1)]
     shifts: list[int] = []
@@ -92,4 +91,4 @@ def best_shifts(
             break
         params, score = batch.take(moved, slice(best, best + 1)), scores[best]
         shifts.append(steps[best])
-    return params, score, tuple(shifts)
+    return params, tuple(shifts)

@@ -15,7 +15,7 @@ from emcore.motif.windows import Windows
 from emcore.motif.words import check_mutations, within
 from emcore.progress import Progress, part
 
-PSEUDOCOUNT = 0.25  # a larger β blurs a weak motif until ZOOPS and TCM take look-alikes for sites
+PSEUDOCOUNT = 0.25  # a larger β blurs a weak motif and draws EM to look-alikes
 DECISIVE = 8.0  # evidence that chance reaches about once in e^8 = 3,000 data sets
 
 
@@ -46,8 +46,8 @@ GLANCE, THOROUGH = Screen(300_000, 24), Screen(16_000_000, 1200)
 Stage = Grow | Screen
 STAGES: tuple[Stage, ...] = (
     Grow(9, 0, 150),
-    Grow(10, 0, 500),
     GLANCE,
+    Grow(10, 0, 500),
     Grow(10, 3, 1000),
     Grow(10, 4, 1000),
     THOROUGH,
@@ -59,8 +59,10 @@ DEEP_STAGES: tuple[Stage, ...] = (
     *(Grow(10, gaps, 3000) for gaps in (2, 4)),
     *(Grow(11, gaps, 10_000) for gaps in (3, 4, 2)),
     *(Grow(11, gaps, 25_000) for gaps in (4, 3, 5)),
-    *(Grow(11, gaps, 70_000) for gaps in (3, 4, 2, 5, 4, 3)),
 )
+# These take most of the time, and are no use if a word would have stood out: then there is none.
+DEEPEST_STAGES: tuple[Stage, ...] = tuple(Grow(11, gaps, 70_000) for gaps in (3, 4, 2, 5, 4, 3))
+CLEAR = 3.8  # in standard deviations: (15,4) in 20 × 600 has 4.2, and (14,4) has 3.3
 TEXT = 25_000
 NARROWEST = 150
 SCORED = 32  # grown words that get their exact evidence, and start EM
@@ -93,22 +95,23 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
     windows = model.windows
     if mutations is not None:
         check_mutations(mutations, windows.width)
+        mutations = int(mutations)
     random = np.random.default_rng(stable_random(seed).randint(2**31, dtype=np.int64))
     evidence = Evidence(model, mutations)
     grower = Grower(evidence.text, model.kind, hardest(windows) if mutations is None else mutations)
-    stages = plan(windows, len(evidence.text), deep=mutations is not None)
+    stages = list(STAGES)
+    if mutations is not None:
+        stages += DEEP_STAGES if model.kind == "oops" and grower.contrast() > CLEAR else DEEP_STAGES + DEEPEST_STAGES
+    stages = plan(stages, windows, len(evidence.text))
     done = np.append(0, np.cumsum([stage.cost for stage in stages])) / sum(stage.cost for stage in stages)
 
     word, pwm = Word(-np.inf, windows.codes[0], 0), None
     starts, screened = windows.codes[:1], False  # the last words grown, and whether they have started EM
     for i, stage in enumerate(stages):
-        # A decisive PWM may not be the best one, so it waits for the thorough screen. A decisive word may be a rough
-        # version of a PWM, so it waits for a glance at those, unless d was given.
         if pwm and pwm.evidence > max(word.evidence, DECISIVE):
-            wanted = stage == THOROUGH
-        else:
-            wanted = word.evidence <= DECISIVE or (stage == GLANCE and mutations is None and not screened)
-        if not wanted:
+            break
+        # A decisive word may be a rough version of a PWM, so it waits for a glance at those, unless d was given.
+        if word.evidence > DECISIVE and (stage != GLANCE or mutations is not None or screened):
             continue
         report, screened = part(progress, *done[i : i + 2]), isinstance(stage, Screen)
         if isinstance(stage, Grow):
@@ -123,20 +126,24 @@ def search(model: MotifModel, mutations: int | None, seed: int, progress: Progre
             pwm, words = new if not pwm or new.evidence > pwm.evidence else pwm, new.consensuses
         word = max(word, evidence.polished(words, part(report, 1, 1)), key=lambda w: w.evidence)
 
-    if pwm and pwm.evidence > word.evidence:
+    # A word that nobody promised may be just the core of a PWM, and its radius would then drop that PWM's weaker sites.
+    doubt = DECISIVE if mutations is None and model.kind != "oops" else 0
+    if pwm and pwm.evidence > min(word.evidence, max(word.evidence - doubt, DECISIVE)):
         return pwm.route, pwm.evidence
     consensus = decode(word.codes, windows.alphabet)
     return Route(consensus, (), consensus, word.mutations), word.evidence
 
 
-def plan(windows: Windows, letters: int, deep: bool) -> list[Stage]:
-    """The stages that suit this data. Protein has too many short words to score them all, so none is grown."""
+def plan(wanted: list[Stage], windows: Windows, letters: int) -> list[Stage]:
+    """The stages that suit this data."""
+    if len(windows.alphabet) > 4:  # protein has too many short words to score them all, so none is grown
+        return [THOROUGH]
     stages: list[Stage] = []
-    for stage in STAGES + DEEP_STAGES * deep:
+    for stage in wanted:
         grown = [s for s in stages if isinstance(s, Grow)]
         if isinstance(stage, Screen):
             stages.append(stage)
-        elif len(windows.alphabet) == 4 and not (grown and grown[-1].length == windows.width):  # that saw every word
+        elif not (grown and grown[-1].length == windows.width):  # that saw every word
             length = min(stage.length, windows.width)
             beam = min(stage.beam * TEXT // max(letters, TEXT), 8 * len(windows))
             if beam >= NARROWEST or len(grown) < 3:

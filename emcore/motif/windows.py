@@ -16,6 +16,10 @@ from emcore.motif.sequences import PROTEIN, Sequences, decode
 DENSE_CELLS = 16_000_000
 
 
+def whole(value: object, least: int, most: float) -> bool:
+    return isinstance(value, int | np.integer) and least <= int(value) <= most
+
+
 class Site(NamedTuple):
     sequence: int  # index
     start: int  # 0-based, on the forward strand
@@ -38,8 +42,11 @@ class Windows:
 
     @classmethod
     def of(cls, sequences: Sequences, width: int, both_strands: bool = False) -> "Windows":
-        if not 1 <= width <= limits.WIDTH:
-            raise InputError(f"The width W must be from 1 to {limits.WIDTH}.")
+        if not isinstance(sequences, Sequences):
+            raise InputError("Pass the result of motif.read_sequences(file) or of motif.Sequences.of(strings).")
+        if not whole(width, 1, limits.WIDTH):
+            raise InputError(f"The width W must be a whole number from 1 to {limits.WIDTH}.")
+        width, both_strands = int(width), bool(both_strands)
         if both_strands and sequences.alphabet == PROTEIN:
             raise InputError("These are protein sequences, which have one strand. Turn off both strands.")
         offsets, letters = sequences.offsets, sequences.codes

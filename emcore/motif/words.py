@@ -7,7 +7,7 @@ from scipy.special import bdtr
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel
-from emcore.motif.windows import Windows
+from emcore.motif.windows import Windows, whole
 
 
 def within(length: int, mutations: ArrayLike, size: int = 4) -> Floats:
@@ -21,7 +21,7 @@ def within(length: int, mutations: ArrayLike, size: int = 4) -> Floats:
 
 
 def check_mutations(mutations: int, width: int) -> None:
-    if not (isinstance(mutations, int | np.integer) and 0 <= mutations < width):
+    if not whole(mutations, 0, width - 1):
         raise InputError(f"d must be a whole number from 0 to {width - 1}, which is below the width.")
 
 

@@ -19,9 +19,10 @@ def test_random_sequences_do_not(kind):
 
 
 def test_a_narrow_lead_is_no_verdict():
-    assert [Chance(score, (-9, -5)).verdict for score in (-6, -4, -1)] == [
+    assert [Chance(score, (-9, -5)).verdict for score in (-6, -4, -1, 2, 4)] == [
         "no better than chance",
-        *["too close to call"] * 2,
+        *["too close to call"] * 3,
+        "beats chance",
     ]
 
 

@@ -69,7 +69,7 @@ def test_real_motifs_get_a_free_pwm(name, width, model, both, core, hits):
     known = [int(start) - 1 for start in re.findall(r"site=(\d+)", path.read_text())]
     assert any(re.search(core, word) for word in strands(found.consensus))
     assert sum(abs(site.start - start) <= width / 2 for site, start in zip(found.sites, known, strict=False)) >= hits
-    assert not found.route.polish
+    assert not found.route.word
     assert_replays(found)
 
 
@@ -90,6 +90,23 @@ def test_any_small_input_gets_a_sound_answer(data, alphabet, model, width, beta)
     assert np.isfinite(found.score) and np.isfinite(found.trace.objective).all()
     assert found.pwm.sum(axis=1) == pytest.approx(np.ones(width))
     assert all(len(texts[s.sequence][s.start : s.start + width].replace("X", "")) == width for s in found.sites)
+
+
+def test_numpy_integers_and_capitals_are_understood():
+    sequences = motif.plant(8, 40, 8, 1).sequences
+    found = motif.discover(sequences, np.uint8(8), "ZOOPS", mutations=np.uint8(1), seed=np.int64(0))
+    assert found.route == motif.discover(sequences, 8, "zoops", mutations=1).route
+
+
+@pytest.mark.parametrize("wrong", [["ACGTACGT"], "sites.fa", ASSETS / "examples" / "crp.fa"])
+def test_other_things_than_sequences_or_a_model_are_refused(wrong):
+    start = motif.Params(np.ones((4, 4)), np.ones(4))
+    for function, *rest in [(motif.discover, 4), (motif.projection, 8, 1), (motif.trace, start)]:
+        with pytest.raises(InputError, match="read_sequences"):
+            function(wrong, *rest)
+    for function in (motif.local_optima, motif.chance_check):
+        with pytest.raises(InputError, match="Pass a model"):
+            function(wrong)
 
 
 def test_a_seed_gives_one_answer():
@@ -117,7 +134,9 @@ def test_progress_rises_to_one_and_can_cancel():
         motif.discover(sequences, 12, progress=cancel)
 
 
-@pytest.mark.parametrize("options", [{"width": 0}, {"width": 41}, {"mutations": 8}, {"mutations": -1}, {"seed": -1}])
+@pytest.mark.parametrize(
+    "options", [{"width": 0}, {"width": 41}, {"mutations": 8}, {"mutations": -1}, {"width": 8.5}, {"seed": -1}]
+)
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError):
         motif.discover(motif.plant(5, 40, 8, 1).sequences, **{"width": 8} | options)
