@@ -1,11 +1,13 @@
 """The search for a free PWM: many starts run a little EM, and the weaker ones are dropped each time."""
 
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import kl_div
 
-from emcore.arrays import Ints
+from emcore.arrays import Floats, Ints
 from emcore.motif import batch
 from emcore.motif.evidence import Evidence
 from emcore.motif.model import MotifModel, Params
@@ -36,10 +38,34 @@ def sample(windows: Windows, random: np.random.Generator) -> Windows:
     return windows.only(np.sort(np.argsort(order[windows.sequence], kind="stable")[:most]))
 
 
+def in_turns(scores: Floats, groups: Ints) -> Ints:
+    """An order: the best of each group, best first, then the second best of each, and so on.
+
+    >>> in_turns(np.array([5, 9, 8, 1]), np.array([0, 1, 1, 0]))
+    array([1, 0, 2, 3])
+    """
+    order = np.lexsort((-scores, groups))
+    turn = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return order[np.lexsort((-scores[order], turn))]
+
+
+def promising(model: MotifModel) -> Ints:
+    """The words of the forward windows. Sequences take turns to give the one whose short pieces recur most."""
+    windows, size = model.windows, len(model.windows.alphabet)
+    length = int(np.clip(np.log(len(windows)) / np.log(size) + 0.5, 1, windows.width))  # so each is expected about once
+    places = windows.width - length + 1
+    pieces = sum(windows.codes[:, k : k + places].astype(np.int32) * size**k for k in range(length))
+    others = np.bincount(np.ravel(pieces), minlength=size**length) / places - 1
+    expected = len(windows) * reduce(np.kron, [model.null_background] * length) + 1e-9
+    surprise = kl_div(np.maximum(others, expected), expected)  # the log-likelihood ratio of a Poisson count
+    forward = windows.reverse == 0
+    return distinct(windows.codes[forward][in_turns(surprise[pieces].sum(axis=1)[forward], windows.sequence[forward])])
+
+
 def screen(
     whole: Evidence, words: Ints, count: int, rival: float, random: np.random.Generator, progress: Progress
 ) -> Pwm:
-    """The starts are `words` and `count` of the data's own windows.
+    """The starts are `words` and `count` of the data's own windows, the most promising first.
 
     It ends early if the best of them falls far short of the evidence of a rival.
     """
@@ -47,10 +73,9 @@ def screen(
     model = replace(whole.model, windows=windows)
     evidence = Evidence(model)
     opening = Evidence(replace(model, cap=False))  # TCM's cap is slow, and matters only once EM has got going
-    # Whole sequences are tried, one after another: each is likely to hold a site.
-    forward = np.flatnonzero(windows.reverse == 0)
-    order = np.argsort(random.permutation(len(windows.sequences))[windows.sequence[forward]], kind="stable")
-    words = distinct(np.concatenate([words, windows.codes[forward[order[:count]]]]))
+    given = len(distinct(words))
+    words = distinct(np.concatenate([words, promising(model)[:count]]))
+    is_window = (np.arange(len(words)) >= given).astype(int)
 
     def on_all(params: Params, waiting: Progress) -> float:
         iterations = 0 if windows is whole.model.windows else 3
@@ -63,8 +88,9 @@ def screen(
         params = batch.advanced(judge.model, params, iterations, part(progress, *marks[2 * i : 2 * i + 2]))
         scores = judge.of_pwms(params, part(progress, *marks[2 * i + 1 : 2 * i + 3]))
         waiting = part(progress, marks[2 * i + 2], marks[2 * i + 2])
-        best = np.argsort(-scores, kind="stable")[:kept]
-        words, params = words[best], batch.take(params, best)
+        # The two kinds of start take places in turn, or a sharp motif would crowd out a stronger one that is slower.
+        best = in_turns(scores, is_window)[:kept]
+        words, is_window, params = words[best], is_window[best], batch.take(params, best)
         consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
         if i and rival > -np.inf and (score := on_all(batch.take(params, slice(1)), waiting)) < rival - HOPELESS:
             return Pwm(score, Route(decode(words[0], windows.alphabet)), consensuses[-1])

@@ -92,6 +92,13 @@ def test_any_small_input_gets_a_sound_answer(data, alphabet, model, width, beta)
     assert all(len(texts[s.sequence][s.start : s.start + width].replace("X", "")) == width for s in found.sites)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_sharp_motif_is_not_hidden_by_a_common_weaker_one(seed):
+    common, rare = motif.plant(40, 100, 16, 4, seed, share=0.6), motif.plant(40, 100, 16, 0, seed + 9, share=0.35)
+    sequences = Sequences.of(map(str.__add__, common.sequences.letters, rare.sequences.letters))
+    assert motif.discover(sequences, 16, "zoops").consensus == rare.consensus
+
+
 def test_numpy_integers_and_capitals_are_understood():
     sequences = motif.plant(8, 40, 8, 1).sequences
     found = motif.discover(sequences, np.uint8(8), "ZOOPS", mutations=np.uint8(1), seed=np.int64(0))
