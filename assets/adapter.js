@@ -26,11 +26,12 @@ function labHost({ lab, opened, step, run, autoplay }) {
   if (!reopened) step = before.run === run ? before.step : before.last && before.step ? Infinity : 0;
   return {
     step,
-    presenting: before?.presenting ?? shared.presenting,
+    presenting: shared.presenting,
     cell: reopened ? undefined : before.cell,
     autoplay: autoplay && reopened,
     onChange(place) {
       shared.places[lab] = { ...place, opened, run };
+      shared.presenting = place.presenting;
       writePlace(lab);
     },
   };
@@ -63,7 +64,7 @@ async function draw(element, data, report) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  shared.presenting ??= new URL(performance.getEntriesByType("navigation")[0].name).searchParams.has("present");
+  shared.presenting ??= new URL(performance.getEntriesByType("navigation")[0].name).searchParams.get("present") === "1";
   shared.loaded ??= Promise.all([
     load("link", { rel: "stylesheet", href: `emstep/player.css?v=${data.version}` }),
     load("script", { src: `emstep/player.js?v=${data.version}` }),

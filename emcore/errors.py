@@ -1,10 +1,19 @@
 """The error that bad input raises."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message is plain text that says what to change."""
+
+
+def naming(names: Sequence[str], one: str, several: str) -> str:
+    """The wording that suits the number of names, with them in place of {}.
+
+    >>> naming(["a", "b"], "Read {} fits", "Reads {} fit")
+    'Reads a and b fit'
+    """
+    return (one if len(names) == 1 else several).format(listed(names))
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

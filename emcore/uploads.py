@@ -1,13 +1,14 @@
 """A user's RNA-seq files as one fitted transcriptome, and the scenario data of a transcript's group in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from emcore import rnaseq
 from emcore import scenario as sc
 from emcore.progress import Progress, part
+from emcore.records import short_names
 from emcore.runs import classes_of
 
 MOST_EDITED = 12, 200  # transcripts and rows of a table that opens in the editor
@@ -15,7 +16,8 @@ MOST_EDITED = 12, 200  # transcripts and rows of a table that opens in the edito
 
 @dataclass(frozen=True, eq=False)
 class Transcriptome:
-    fit: rnaseq.Fit
+    fit: rnaseq.Fit  # with names shortened for the screen
+    full_names: tuple[str, ...]
     notices: tuple[str, ...]
     annotation: rnaseq.Annotation | None
 
@@ -24,8 +26,17 @@ class Transcriptome:
         problem, query = self.fit.problem, query.strip().casefold()
         sharing = problem.weights_by_transcript @ (problem.counts * (np.diff(problem.weights.indptr) > 1)) > 0
         order = np.lexsort((-self.fit.counts, ~sharing)).tolist()
-        found = [k for k in order if query in problem.names[k].casefold()] if query else order
+        found = [k for k in order if query in self.full_names[k].casefold()] if query else order
         return sorted(found[:1000], key=lambda k: problem.names[k].casefold() != query)[:most]
+
+    def label(self, transcript: int) -> str:
+        """A transcript in a list. The fifth field of a GENCODE header is its gene's name and number."""
+        name, full = self.fit.names[transcript], self.full_names[transcript]
+        known_as = full.split("|")[4:5] if name != full else []
+        return f"{' '.join([*known_as, name])[:60]} ({self.fit.counts[transcript]:,.1f} reads)"
+
+    def quant_sf(self) -> str:
+        return rnaseq.quant_sf(replace(self.fit, problem=replace(self.fit.problem, names=self.full_names)))
 
     def group(self, transcript: int) -> sc.Classes:
         group = rnaseq.group_of(self.fit.problem, transcript)
@@ -45,8 +56,8 @@ def load(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Pro
             fits = ["".join("01"[fit] for fit in row) for row in (problem.weights.toarray() > 0).tolist()]
             shape = {"names": problem.names, "lengths": problem.lengths.tolist(), "read_length": 1}
             return sc.make(sc.Matrix, **shape, reads=problem.class_names, fits=fits, counts=problem.counts.tolist())
-    fit = rnaseq.fit(problem, part(progress, 0.8, 1))
+    fit = rnaseq.fit(replace(problem, names=short_names(problem.names)), part(progress, 0.8, 1))
     notices, annotation = fit.notices, None if gtf is None else rnaseq.read_gtf(gtf)
     if annotation is not None and not any(name in annotation for name in problem.names):
         notices += ("None of the transcripts is in the GTF file, so no exons are drawn.",)
-    return Transcriptome(fit, notices, annotation)
+    return Transcriptome(fit, problem.names, notices, annotation)

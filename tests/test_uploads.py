@@ -33,6 +33,17 @@ def test_a_transcript_without_reads_says_so(whole):
         runs.run_of(sc.RnaSeq(data=whole.group(3)))
 
 
+def test_a_gencode_name_is_short_on_screen_and_whole_in_the_search_and_the_export():
+    full = "ENST01.2|ENSG01.5|-|-|GNB1-202|GNB1|1657|protein_coding|"
+    files = {
+        name: text.replace("t2", full).encode() for name, text in [("quant.sf", QUANT), ("eq_classes.txt", CLASSES)]
+    }
+    whole = uploads.load("run", files, None, lambda _: None)
+    assert whole.matches("gnb1") == [1] and whole.label(1) == "GNB1-202 ENST01.2 (25.0 reads)"
+    assert whole.group(1).names == ("t1", "ENST01.2")
+    assert f"\n{full}\t" in whole.quant_sf()
+
+
 def test_a_small_table_comes_back_editable():
     table = b"read,A,B,count\neffective length,100,400,\nr1,1,1,200\nr2,0,1,300\n"
     data = uploads.load("table", {"table": table}, None, lambda _: None)

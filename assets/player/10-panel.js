@@ -113,6 +113,8 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
     layout.font = { ...layout.font, size: font, family: style.fontFamily };
     for (const { title } of [layout.xaxis, layout.yaxis]) if (title) title.font = { size: font };
     for (const side of "lrtb") layout.margin[side] *= font / DESIGN_FONT;
+    const lines = Math.floor((layout.height - layout.margin.t - layout.margin.b) / (1.3 * font));
+    if (layout.yaxis.nticks) layout.yaxis.nticks = Math.max(2, Math.min(layout.yaxis.nticks, lines));
     for (const trace of base.data.filter((t) => t.meta?.characters)) {
       const { l, r, t, b } = layout.margin, { rows, columns, characters } = trace.meta;
       const room = Math.min((layout.height - t - b) / rows / 1.05, (layout.width - l - r) / columns / (0.5 * characters + 0.3));

@@ -13,24 +13,31 @@ const SPEEDS = [0.5, 1, 2, 5, 20, 100]; // steps a second
 /** The players on the page. The keys go to the first, and touching a player makes it the first. */
 let players = [];
 
+/** Whether the focus got where it is by the Tab key. If not, it is only left over from a click. */
+let tabbed = false;
+document.addEventListener("pointerdown", () => (tabbed = false), true);
+
+const TYPING = "textarea, [contenteditable], [role=listbox], [role=dialog], [aria-expanded=true][role=combobox], .em-table";
+const BOXES = "input:not([type=checkbox], [type=radio], [type=range], [role=combobox]), .stDataFrame *";
+
 function keysAreTaken({ target, key }) {
-  if (target.closest?.("textarea, [contenteditable], [role=grid], [role=listbox], [role=dialog], .stDataFrame, .em-table")) return true;
+  if (target.closest?.(TYPING)) return true;
   if (key.startsWith("Page")) return false; // a clicker works wherever else the focus is
-  if (target.matches?.("[role=combobox]")) return target.ariaExpanded === "true" || !key.match(/Left|Right|Home|End/);
-  if (key === " " && target.closest?.("button, a, summary, [type=checkbox], [type=radio]")) return true;
-  if (target.matches?.("[type=radio], [role=radio]")) return target.matches(":focus-visible") && !pointerWasLast;
-  return target.matches?.("input:not([type=checkbox], .em-scrubber), select, [role=slider], [role=tab]");
+  if (target.matches?.(BOXES)) return true;
+  if (target.matches?.("[role=combobox]") && key.toLowerCase() === "p") return true;
+  if (!tabbed) return false;
+  if (key === " " && target.closest?.("button, a, summary, [type=checkbox], [role=combobox]")) return true;
+  return Boolean(target.closest?.("select, [type=radio], [role=radio], [role=tab]"));
 }
 
-let pointerWasLast = false;
-document.addEventListener("pointerdown", () => (pointerWasLast = true), true);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Tab") pointerWasLast = false;
+  tabbed ||= event.key === "Tab";
   const action = players.find((player) => player.root.isConnected)?.keys[event.key];
   if (!action || event.altKey || event.ctrlKey || event.metaKey || keysAreTaken(event)) return;
   if (action() === false) return;
   event.preventDefault();
   event.stopPropagation();
+  if (event.key === " " && !tabbed) event.target.blur?.(); // or its release would press a focused button
 }, true);
 
 /** One cell's formula, with the numbers of a frame in its {slots}. */
@@ -66,7 +73,7 @@ kinds.player = (element, payload, host) => {
   const scrubber = h("input", { class: "em-scrubber", type: "range", min: 0, max: last, "aria-label": "Step",
     oninput: () => jump(scrubber.valueAsNumber) });
   const label = h("span", { class: "em-label" });
-  const present = button("present", "Presenter mode", () => setPresenting(!presenting()));
+  const present = button("present", "Presenter mode", togglePresenting);
   const sentence = h("p", { class: "em-sentence", "aria-live": "polite", "aria-atomic": "true" });
   const formula = h("div", { class: "em-formula", hidden: !payload.sheets && "" });
   const panels = payload.panels.map((spec) => makePanel(spec, {
@@ -80,8 +87,6 @@ kinds.player = (element, payload, host) => {
     h("div", { class: "em-stage", style: `--grid: ${payload.grid}` }, panels.map((panel) => panel.element)),
     formula,
     payload.notes.length ? h("ul", { class: "em-notes", tabindex: 0 }, payload.notes.map((note) => h("li", {}, note))) : null);
-  // After a mouse click the focus leaves the button, so that the space bar plays and does not press it again.
-  root.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
   const frameOf = (role) => steps[role]?.[step] ?? 0;
   const presenting = () => root.classList.contains("em-presenting");
@@ -91,6 +96,10 @@ kinds.player = (element, payload, host) => {
     root.classList.toggle("em-presenting", on);
     present.setAttribute("aria-pressed", on);
     render();
+  }
+
+  function togglePresenting() {
+    setPresenting(!presenting());
   }
 
   function showFormula() {
@@ -185,7 +194,7 @@ kinds.player = (element, payload, host) => {
     keys: {
       ArrowRight: forward, PageDown: forward, ArrowLeft: backward, PageUp: backward,
       Home: () => jump(0), End: () => jump(last), " ": togglePlay,
-      p: () => setPresenting(!presenting()), Escape: () => setPresenting(false),
+      p: togglePresenting, P: togglePresenting, Escape: () => setPresenting(false),
     },
     go: jump,
     unlock() {

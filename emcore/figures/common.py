@@ -61,7 +61,7 @@ def growing(count: int) -> list[Json]:
 
 
 def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
-    x, y = [step.iteration for step in params_steps(trace)], trace.objective.round(4)
+    x, y = [step.iteration for step in params_steps(trace)], trace.objective.round(4) + 0.0
     # A start with a probability of 0 has an objective far below the rest, which would flatten the curve.
     ranged = y[1:] if len(y) > 2 and y[1] - y[0] > 200 * np.ptp(y[1:]) > 1 else y
     y_axis = axis(range=padded(ranged, 0.12), nticks=3, tickformat="~f" if np.abs(y).max() < 1e6 else "~s")

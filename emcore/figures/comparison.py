@@ -39,12 +39,14 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit) -> list[Panel]:
             rho[:, k],
             colour,
             text=[f"{label(name, 6) if len(name) < 7 else n + 1} {v:.2f}" for v in rho[:, k]],
-            name=label(name),
+            name=label(name if len(name) < 7 else f"{n + 1}: {name}"),
         )
         | {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
         for n, (k, name, colour) in enumerate(zip(drawn, names, COLOURS, strict=False))
     ]
-    shares = figure(stacks, axis("ρ", range=[0, 1]), rows, (135, 14, 6, 42), barmode="stack")
+    shares = figure(
+        stacks, axis("ρ", range=[0, 1]), rows, (135, 14, 6, 42), barmode="stack", showlegend=max(map(len, names)) >= 7
+    )
     # Half the summed differences is the share of molecules that went to the wrong transcript.
     errors = 100 * np.abs(rho - rho[0]).sum(axis=1) / 2
     words = [""] + [f"{error:.1f}%" for error in errors[1:]]

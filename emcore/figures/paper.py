@@ -100,7 +100,12 @@ def result_panels(rows: Sequence[Row]) -> list[Panel]:
 
     return [
         panel("accuracy", "Performance coefficient", *accuracy(rows), axis(range=[-0.04, 1.06])),
-        panel("time", "CPU seconds for one sample", *measured(rows, "seconds", 3), axis(type="log", dtick=1)),
+        panel(
+            "time",
+            "CPU seconds for one sample",
+            *measured(rows, "seconds", 3),
+            axis(type="log", dtick=1, range=[-3.6, 1.5]),
+        ),
     ]
 
 

@@ -56,12 +56,12 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
         curve(x, shown[:, k], colour, k, label(tag), meta={"cell": f"share:{row}:{k}"})
         for k, (tag, colour) in enumerate(zip(frames.tags, frames.colours, strict=True))
     ]
-    # The labels of curves that are close together stand side by side, up to three of them.
+    # The labels of curves that are close together stand side by side, up to four of them.
     crowded = np.tril(np.abs(values[:, None] - values[:, :, None]) < 0.14 * values.max(), -1).sum(axis=2)
-    gap, patches = "\u2002" * (1 + max(map(len, frames.tags))), growing(len(lines))
+    gap, patches = "\u2002" * max(map(len, frames.tags)) + "\u2009", growing(len(lines))
     for k, tag in enumerate(frames.tags):
-        places = [*(gap * n + label(tag) for n in range(3)), ""]
-        patches.append({"trace": k, "key": "text", "frames": places, "at": np.minimum(crowded[:, k], 3)})
+        places = [*(gap * n + label(tag) for n in range(4)), ""]
+        patches.append({"trace": k, "key": "text", "frames": places, "at": np.minimum(crowded[:, k], 4)})
     x_axis, highest = iteration_axis(x[-1]), values.max()
     hint, readout = "Each transcript's share at each iteration.", None
     if truth is not None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from emcore import limits
 from emcore.arrays import Floats, Ints, normalised, numbers, stable_random
-from emcore.errors import InputError, listed
+from emcore.errors import InputError, naming
 from emcore.rnaseq.model import to_alpha
 from emcore.rnaseq.problem import Problem, effective_lengths
 
@@ -59,7 +59,7 @@ def simulate(
     if (size < 1).any():
         raise InputError("Every exon needs a length of at least 1.")
     if empty := list(compress(names, has.sum(axis=1) == 0)):
-        raise InputError(f"Isoform {listed(empty)} has no exon. Tick at least one.")
+        raise InputError(f"{naming(empty, 'Isoform {} has', 'Isoforms {} have')} no exon. Tick at least one.")
     if weight.sum() == 0 or n_reads < 1:
         raise InputError("There are no reads to simulate. Ask for at least 1 read and give an isoform some copies.")
     limits.check(n_reads, limits.READS, "reads")

@@ -18,7 +18,7 @@ from emcore.arrays import Ints, frozen
 from emcore.errors import InputError, listed
 from emcore.files import Source
 from emcore.progress import Progress
-from emcore.records import is_nucleic, read_records, short_names
+from emcore.records import is_nucleic, read_records
 from emcore.rnaseq.groups import distinct_rows
 from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, weights_of
 
@@ -116,7 +116,7 @@ class Index:
                 yield members[start:end], reads_of_kind
 
 
-def nucleotides(source: Source, most: int, what: str) -> tuple[Sequence[str], Sequence[str], Ints, tuple[str, ...]]:
+def nucleotides(source: Source, most: int, what: str) -> tuple[tuple[str, ...], Sequence[str], Ints, tuple[str, ...]]:
     """Names, letters, lengths and notices. An error says which of the two files it is about."""
     try:
         names, letters, notices = read_records(source, most, what)
@@ -137,7 +137,6 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
         )
     if "" in names:
         raise InputError(f"Transcript {names.index('') + 1} has no name. Write one after its >.")
-    names = short_names(names)
     check_distinct(names)
     _, read_letters, read_lengths, about_reads = nucleotides(reads, limits.READS, "reads")
     usable = read_lengths[read_lengths >= K]

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from emcore import em
 from emcore.arrays import Floats, frozen, normalised, numbers, safe_log
-from emcore.errors import InputError, listed
+from emcore.errors import InputError, listed, naming
 from emcore.rnaseq.problem import Problem, read_names
 
 
@@ -99,9 +99,9 @@ def start_params(problem: Problem, start: ArrayLike | None = None) -> Params:
     stranded = np.flatnonzero((problem.weights @ alpha == 0) & (problem.counts > 0))
     if stranded.size:
         names = problem.class_names or read_names(len(problem.counts))
+        subject = naming([names[f] for f in stranded], "Read {} fits", "Reads {} fit")
         raise InputError(
-            f"Read {listed(names[f] for f in stranded)} fits only transcripts that start at 0, "
-            "and a share of 0 stays 0. Give one of them a start above 0."
+            f"{subject} only transcripts that start at 0, and a share of 0 stays 0. Give one of them a start above 0."
         )
     return Params(frozen(alpha), problem.effective_lengths)
 

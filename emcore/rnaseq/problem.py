@@ -12,7 +12,7 @@ from scipy import sparse
 
 from emcore import limits
 from emcore.arrays import Floats, Ints, frozen, numbers
-from emcore.errors import InputError, listed
+from emcore.errors import InputError, listed, naming
 
 
 def transcript_names(count: int) -> tuple[str, ...]:
@@ -87,7 +87,7 @@ class Problem:
         """
         fits = numbers(y, "The cells of the compatibility matrix")
         if fits.ndim != 2 or 0 in fits.shape:
-            raise InputError("The table needs at least one read and one transcript. Add a row or a column.")
+            raise InputError("The table needs at least one read and one transcript. Add what is missing.")
         if not np.isin(fits, (0, 1)).all():
             raise InputError("Each cell of the compatibility matrix must be 0 or 1.")
         rows, columns = fits.shape
@@ -103,7 +103,8 @@ class Problem:
         check_distinct(names)
         effective = effective_lengths(names, length, read_length)
         if lost := list(compress(class_names, fits.sum(axis=1) == 0)):
-            raise InputError(f"Read {listed(lost)} fits no transcript. Mark one that it fits, or delete the row.")
+            subject = naming(lost, "Read {} fits", "Reads {} fit")
+            raise InputError(f"{subject} no transcript. Mark one in each such row, or delete the row.")
         if n.sum() == 0:
             raise InputError("Every count is 0. Give at least one row a count of 1 or more.")
         return cls(names, frozen(length), effective, sparse.csr_array(fits / effective), frozen(n), class_names)
@@ -130,7 +131,7 @@ def effective_lengths(names: Sequence[str], lengths: Floats, read_length: int) -
     effective = lengths - read_length + 1
     if short := list(compress(names, effective <= 0)):
         raise InputError(
-            f"Reads of {read_length} bases are longer than transcript {listed(short)}. "
+            f"Reads of {read_length} bases are longer than {naming(short, 'transcript {}', 'transcripts {}')}. "
             "Shorten the reads or lengthen the transcript."
         )
     return frozen(effective)

@@ -11,7 +11,6 @@ import numpy as np
 from emcore.arrays import frozen
 from emcore.errors import InputError, listed
 from emcore.files import Source, read_text
-from emcore.records import short_names
 from emcore.rnaseq.formats import (
     Classes,
     Estimates,
@@ -158,7 +157,7 @@ def assembled(own: Estimates, classes: Classes, tool: str, reasons: list[str], *
     used = (classes.counts > 0) & (np.diff(weights.indptr) > 0)
     if not used.any():
         raise InputError(f"No read matched a transcript in this {tool} run. Check its index and its reads.")
-    weights, counts, names = weights[used], classes.counts[used], short_names(own.names)
+    weights, counts, names = weights[used], classes.counts[used], tuple(own.names)
     weights.sum_duplicates()
     possible = counts @ (weights > 0)
     if (over := np.flatnonzero(own.counts > 1.05 * possible + 0.01 * counts.sum() ** 0.5 + 1)).size:

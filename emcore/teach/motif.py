@@ -161,6 +161,8 @@ def step_sentence(frames: Frames, step: em.Step, frame: int) -> str:
         return f"Each window gets a Z by how well it fits the PWM: {gains}, and {sure}."
     if step.kind == "M":
         old, new = frames.table[step.params - 1 : step.params + 1, :, 1:]
+        if np.array_equal(old, new):
+            return "The PWM is recounted from the same Z as before, so it stays as it is."
         c, k = np.unravel_index((new - old).argmax(), new.shape)
         return (
             f"The PWM is recounted with each window weighted by its Z: "

@@ -67,7 +67,9 @@ def rnaseq_stage(run: RnaSeqRun) -> Json:
         notes.insert(
             bool(problem.tool),
             f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
-            f"The figures draw {len(frames.names)} and {len(frames.classes)} of them, so rows need not add up to 1.",
+            f"The figures draw {len(frames.names)} and {len(frames.classes)} of them."
+            + " A row of λ need not add up to 1 there."
+            * (len(frames.names) < len(problem.names)),
         )
     if isinstance(run.scenario.data, sc.Classes):
         notes.append(
@@ -102,8 +104,8 @@ def motif_stage(run: MotifRun) -> Json:
     cells, last = motif_words.travelling_cells(frames), frames.table[-1][:, 1:]
     c, k = np.unravel_index(last.argmax(), last.shape)
     cell = f"p:{c}:{k + 1}"
-    if cells and frames.snapshots and frames.snapshots[-1].sites.size:
-        cell = motif_words.cell_name(frames.grid, frames.snapshots[-1].sites[0])
+    if cells and frames.snapshots and frames.snapshots[0].sites.size:
+        cell = motif_words.cell_name(frames.grid, frames.snapshots[0].sites[0])
     sheets = [motif_words.pwm_sheet(frames), *([motif_words.z_sheet(run, cells)] if cells else [])]
     searched = isinstance(run.scenario.start, sc.RouteStart)
     notes = [*windows.sequences.notices, *(motif.Found(run.trace, motif.Route(""), 0) if searched else windows).notices]

@@ -51,7 +51,7 @@ def speed(run: RnaSeqRun) -> tuple[Json, int]:
 
 class Trust(NamedTuple):
     figures: Json
-    table: dict[str, object]
+    table: dict[str, list[str]]
     notices: tuple[str, ...]
 
 
@@ -65,18 +65,22 @@ def trust(run: RnaSeqRun) -> Trust:
     drawn = drawn_part(run)[0]
     panels = [comparison.interval_panel(best, spread and getattr(spread, of), of, drawn) for of in ("counts", "rho")]
 
-    def column(ranges: np.ndarray, digits: int) -> list[str]:
-        return [" to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends)) for ends in ranges.tolist()]
+    order = np.lexsort((-best.counts, ~np.isin(np.arange(len(best.names)), drawn)))  # the drawn ones first
 
-    table: dict[str, object] = {
-        "Transcript": problem.names,
-        "Effective length": problem.effective_lengths.round(1),
+    def column(values: np.ndarray, digits: int) -> list[str]:
+        """Values, or ranges with two ends."""
+        rows = values[order].reshape(len(order), -1).tolist()
+        return [" to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends)) for ends in rows]
+
+    table = {
+        "Transcript": [best.names[k] for k in order],
+        "Effective length": column(problem.effective_lengths, 1),
         "Reads": column(best.ranges("counts"), 2),
     }
     if spread:
         table["95% interval"] = column(spread.counts, 1)
     if problem.tool:
-        table[f"Reads from {problem.tool.name}"] = problem.tool.counts.round(2)
+        table[f"Reads from {problem.tool.name}"] = column(problem.tool.counts, 2)
         notices += (problem.tool.reason,)
     table["TPM among these"] = column(1e6 * best.ranges("rho"), 0)
     return Trust(gallery(panels, height=5 + 2.2 * max(len(drawn), 3)), table, notices)

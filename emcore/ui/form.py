@@ -1,6 +1,6 @@
 """Widgets that begin from a part of a scenario, and keep their values until another scenario is opened."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -54,23 +54,42 @@ class Form:
         columns: Mapping[str, Any],
         shape: object = None,
         reshaped: Callable[["pd.DataFrame", Any], "pd.DataFrame"] = lambda frame, _: frame,
+        names: Sequence[str] = (),
         **more: Any,
     ) -> "pd.DataFrame":
         """An editable table. When `shape` changes, `reshaped(table, old shape)` carries the entries over.
 
-        Streamlit forgets an editor's edits once it leaves the screen, so the edited table becomes the next one's start.
+        A row without a name gets the first of `names` that is free. Streamlit forgets an editor's edits once it leaves
+        the screen, so the edited table becomes the next one's start.
         """
-        draft = self.lab.drafts.get(name) or self.lab.drafts.setdefault(
-            name, {"edited": first(), "shape": shape, "n": 0}
-        )
+        if name not in self.lab.drafts:
+            self.lab.drafts[name] = {"edited": first(), "shape": shape, "n": 0, "lent": []}
+        draft, place = self.lab.drafts[name], st.empty()
+        more = {"num_rows": "dynamic", "hide_index": True, "row_height": 28, "placeholder": "", **more}
+
+        def edit() -> "pd.DataFrame":
+            key = self.lab.key(f"{name} {draft['n']}")
+            if key not in st.session_state:
+                draft["start"] = draft["edited"].reset_index(drop=True)
+            draft["edited"] = place.data_editor(draft["start"], key=key, column_config=columns, **more)
+            return draft["edited"]
+
         if shape != draft["shape"]:
             draft.update(edited=reshaped(draft["edited"], draft["shape"]), shape=shape, n=draft["n"] + 1)
-        key = self.lab.key(f"{name} {draft['n']}")
-        if key not in st.session_state:
-            draft["start"] = draft["edited"].reset_index(drop=True)
-        more = {"num_rows": "dynamic", "hide_index": True, "row_height": 28, "placeholder": "", **more}
-        draft["edited"] = st.data_editor(draft["start"], key=key, column_config=columns, **more)
-        return draft["edited"]
+        table = edit()
+        if not names:
+            return table
+        typed = table["name"].fillna("").astype(str).str.strip().tolist()
+        free = (name for name in dict.fromkeys([*draft["lent"], *names]) if name not in typed)
+        lent = [next(free, "?") for name in typed if not name]
+        given = iter(lent)
+        table = table.assign(name=[name or next(given) for name in typed])
+        # A lent name is written into its cell one run later, so that a name being typed there is not cut off.
+        if lent and draft["lent"]:
+            draft.update(edited=table, n=draft["n"] + 1, lent=[])
+            return edit()
+        draft["lent"] = lent
+        return table
 
 
 def filled(table: "pd.DataFrame", column: str, what: str) -> list[Any]:
@@ -81,11 +100,14 @@ def filled(table: "pd.DataFrame", column: str, what: str) -> list[Any]:
     return table[column].tolist()
 
 
-def named(table: "pd.DataFrame", defaults: tuple[str, ...]) -> tuple[str, ...]:
-    """The name column. A row without a name gets the first of `defaults` that is free."""
-    names = table["name"].fillna("").astype(str).str.strip().tolist()
-    free = (name for name in defaults if name not in names)
-    return tuple(name or next(free) for name in names)
+def matched(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
+    """Where each new name was among the old. With as many as before one was renamed, so they go by position.
+
+    >>> matched("ABC", "AXC"), matched("ABC", "BC"), matched("AB", "ABC")
+    ([0, 1, 2], [1, 2], [0, 1, None])
+    """
+    places = {name: k for k, name in enumerate(old)}
+    return list(range(len(new))) if len(old) == len(new) else [places.get(name) for name in new]
 
 
 def side_by_side() -> Any:

@@ -96,7 +96,7 @@ def examples(lab: Lab, scenario: sc.Scenario | None) -> None:
     data = lab.base.data if scenario is None or scenario.data.kind == lab.base.data.kind else scenario.data
     origin = next((preset for preset in options.values() if preset.scenario.data == data), None)
     unchanged = origin is not None and origin.scenario == scenario
-    key = lab.key(f"example {unchanged}")
+    key = lab.key(f"example {origin and origin.title} {unchanged}")
 
     def choose() -> None:
         if title := st.session_state[key]:
@@ -135,9 +135,11 @@ def scenario_opener(lab: Lab) -> None:
             open_and_go(*links.from_file(upload.getvalue()))
 
 
-def tabs(shown: Shown, key: str, parts: Mapping[str, Callable[[Shown], None]]) -> None:
-    """Tabs of which only the open one is computed."""
-    for tab, part in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.values(), strict=True):
+def tabs(shown: Shown, view: str, parts: Mapping[str, Callable[[Shown], None]]) -> None:
+    """A view's tabs, of which only the open one is computed."""
+    first = shown.lab.tab if shown.lab.tab in parts else None
+    row = st.tabs(list(parts), default=first, key=f"{view} tab", on_change="rerun")
+    for tab, part in zip(row, parts.values(), strict=True):
         if tab.open:
             with tab:
                 part(shown)
@@ -157,9 +159,12 @@ def show(
     inputs: Callable[[Lab], sc.Scenario],
     views: Mapping[str, tuple[str, Callable[[Shown], None]]],
     downloads: Callable[[Shown], None],
-    action: tuple[str, Callable[[Shown], None]] | None = None,
+    action: tuple[Callable[[Any], str], Callable[[Shown], None]] | None = None,
 ) -> None:
-    """A lab's page. `views` gives each view's label and function by its name in the address; `action` is a button."""
+    """A lab's page. `views` gives each view's label and function by its name in the address.
+
+    `action` is a button: a function from the scenario to its label, and what it does.
+    """
     lab, scenario, problem = lab_of(name), None, None
     top = st.sidebar.container()
     with st.sidebar:
@@ -183,7 +188,7 @@ def show(
             label_visibility="collapsed",
         )
         st.space("stretch")
-        acting = action and st.button(action[0], type="primary", disabled=scenario is None)
+        acting = action and st.button(action[0](scenario), key="action", type="primary", disabled=scenario is None)
         popover = st.popover("Save or open", key=f"{name} menu", on_change="rerun")
 
     link = None
@@ -191,7 +196,8 @@ def show(
         link = lab.kept("link", scenario, lambda: links.to_link(scenario))
     if link == links.TOO_LARGE:
         st.sidebar.caption(UNLINKED)
-    component.address(name, **({"s": link} if link else {}), view=None if view == "steps" else view)
+    tab = st.session_state.get(f"{view} tab", lab.tab if view == lab.view else None)
+    component.address(name, **({"s": link} if link else {}), view=None if view == "steps" else view, tab=tab)
     with st.container(key="unseen"):
         rerun_on_reconnect()
     with st.container(gap="xsmall"), refusing():

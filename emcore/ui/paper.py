@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from itertools import chain
 
 import streamlit as st
 
@@ -28,10 +29,7 @@ def verdicts(rows: Sequence[Row]) -> str:
         [row for row in rows if (row.length, row.mutations) == case]
         for case in (experiment.CASES[0], experiment.CASES[-1])
     )
-    times = {
-        method: " to ".join(f"{mean(part, method, 'seconds'):.2f}" for part in (first, last))
-        for method in experiment.METHODS
-    }
+    projection = " to ".join(f"{mean(part, 'PROJECTION', 'seconds'):.2f}" for part in (first, last))
     score = {method: f"{mean(rows, method):.2f}" for method in experiment.METHODS}
     return f"""
 - **Holds: longer motifs are easier.** Even the oracle, which is told the consensus, scores only
@@ -42,9 +40,9 @@ def verdicts(rows: Sequence[Row]) -> str:
   over words, and a last step that is not EM, to reach {score["Search"]}. The oracle averages {score["Oracle"]}.
 - **Does not hold: EM is more accurate than PROJECTION.** The paper's own table has three ties and two losses. Here
   PROJECTION averages {score["PROJECTION"]}.
-- **Half holds: EM's time grows slowly with l, and PROJECTION's quickly.** From (12,3) to (24,7), one run of EM goes
-  from {times["EM, one start"]} s. But our PROJECTION goes from {times["PROJECTION"]} s, since it stops once a
-  consensus is within d of every sequence. The paper's own times are lost, so none are drawn.
+- **Half holds: EM's time grows slowly with l, and PROJECTION's quickly.** From (12,3) to (24,7), one run of EM stays
+  near {mean(rows, "EM, one start", "seconds"):.2f} s. But our PROJECTION goes from {projection} s, since it stops once
+  a consensus is within d of every sequence. The paper's own times are lost, so none are drawn.
 """
 
 
@@ -72,29 +70,36 @@ def page() -> None:
         f"Each sample is {experiment.T} random sequences of {experiment.N} letters. Each sequence hides a copy of one "
         "word of l letters, with d of them changed. A performance coefficient of 1 means that every site was found."
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         again = st.button("Rerun on a new seed", type="primary")
-        typed = st.text_input(
-            "Another (l,d)", placeholder="Another (l,d): 13,4", width=180, label_visibility="collapsed"
-        )
-        add = st.button("Add it")
+        with st.form("add", border=False, width="content"), st.container(horizontal=True):
+            typed = st.text_input(
+                "Another (l,d)", placeholder="Another (l,d): 14,4", width=180, label_visibility="collapsed"
+            )
+            add = st.form_submit_button("Add it")
         caption = st.empty()
     status, shown = st.container(), st.empty()
 
     with status, refusing():
-        cases = state["cases"] if again else [case_of(typed)] if add else []
         if add and len(state["cases"]) >= MOST_CASES:
             raise InputError(f"The page holds at most {MOST_CASES} cases. Reload it to begin again.")
-        seed = secrets.randbelow(10**6) if again else state["seed"]
-        kept = [row for row in state["rows"] if (row.length, row.mutations) not in cases]
-        if cases and kept:
-            with shown.container():
-                results(kept, "kept")
-        for n, row in enumerate(jobs.stream("Running…", experiment.run, cases, saved.samples, seed) if cases else ()):
-            kept.append(row)
-            state.update(seed=seed, rows=kept, cases=sorted({*state["cases"], *cases}))
-            with shown.container():
-                results(kept, f"live {n}")
+        if again or add:
+            cases = state["cases"] if again else [case_of(typed)]
+            seed = secrets.randbelow(10**6) if again else state["seed"]
+            rows = [row for row in state["rows"] if (row.length, row.mutations) not in cases]
+            turns = [
+                f"({length},{mutations}), {method}" for length, mutations in cases for method in experiment.METHODS
+            ]
+            finished = jobs.stream("Running…", experiment.run, cases, saved.samples, seed)
+            for n, row in enumerate(chain([None], finished)):
+                rows += [row] if row else []
+                if n < len(turns):
+                    caption.caption(f"Seed {seed}. Now: {turns[n]}. A hard (l,d) takes minutes.")
+                if rows:
+                    with shown.container():
+                        results(rows, f"live {n}")
+            # Only a finished run replaces the results, so Cancel brings the old ones back.
+            state.update(seed=seed, rows=rows, cases=sorted({*state["cases"], *cases}))
 
     where = "saved with the app" if state["rows"] == list(saved.rows) else "run here"
     caption.caption(f"Seed {state['seed']}, {saved.samples} samples of each (l,d), {where}. Bars are standard errors.")

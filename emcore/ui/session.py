@@ -23,6 +23,7 @@ class Lab:
     step: int = 0
     autoplay: bool = False
     view: str = "steps"
+    tab: str | None = None  # of that view
     problem: str = ""  # why the link or file that was asked for did not open
     token: str = field(default_factory=lambda: secrets.token_hex(4))  # in every widget's key, so opening resets them
     drafts: dict[str, Any] = field(default_factory=dict)  # what the widgets hold but Streamlit would forget
@@ -53,6 +54,7 @@ def lab_of(name: str) -> Lab:
     if f"lab {name}" not in st.session_state:
         lab = st.session_state[f"lab {name}"] = Lab(next(iter(presets(name).values())).scenario)
         step, view, link = step_in_address(), st.query_params.get("view", "steps"), st.query_params.get("s")
+        lab.tab = st.query_params.get("tab")
         if st.query_params:
             # Streamlit would go on sending this address in place of the newer ones that the player writes.
             st.query_params.clear()
@@ -70,7 +72,7 @@ def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, vie
     """Put a scenario in its lab, in place of whatever the widgets hold. Results are kept: they know their inputs."""
     lab = Lab(scenario, step, autoplay, view)
     if old := st.session_state.get(f"lab {scenario.lab}"):
-        lab.results = old.results
+        lab.results, lab.tab = old.results, old.tab
         for key in [key for key in st.session_state if str(key).startswith(old.key(""))]:
             del st.session_state[key]
     st.session_state[f"lab {scenario.lab}"] = lab

@@ -20,7 +20,7 @@ def asset(name: str) -> str:
 
 
 def begin() -> None:
-    st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=330)
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=352)
     st.html(f"<style>{asset('app.css')}</style>")
 
 

@@ -72,8 +72,9 @@ def test_notices():
 
 
 def test_one_read_of_31_bases_and_gencode_names():
-    problem = rnaseq.pseudoalign(fasta({"ENST1.2|ENSG1.1|-|-|X-201|X|31|": E1[:31]}), fasta([E1[:31]]))
-    assert (classes(problem), problem.effective_lengths.tolist()) == ({("ENST1.2",): 1}, [1])
+    header = "ENST1.2|ENSG1.1|-|-|X-201|X|31|"
+    problem = rnaseq.pseudoalign(fasta({header: E1[:31]}), fasta([E1[:31]]))
+    assert (classes(problem), problem.effective_lengths.tolist()) == ({(header,): 1}, [1])
 
 
 @pytest.mark.parametrize(

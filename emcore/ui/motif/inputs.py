@@ -64,9 +64,12 @@ def own_inputs(lab: Lab) -> sc.Letters | sc.RealSequences:
         "persist_state": "session",
     }
     st.text_area("Paste sequences", lab.drafts["text"], key=keys[0], on_change=take, args=keys, **options)
-    st.file_uploader("Or upload FASTA, FASTQ or GenBank", key=keys[1], on_change=take, args=keys[::-1])
+    upload = st.file_uploader("Or upload FASTA, FASTQ or GenBank", key=keys[1], on_change=take, args=keys[::-1])
     if lab.drafts.get("file"):
         st.text(f"In use: {lab.drafts['file']}")
+        # After a visit to another page the file is still in use, but the uploader no longer lists it.
+        if not upload:
+            st.button("Use the pasted text instead", on_click=take, args=keys)
     source = lab.drafts.get("own")
     if source is None and not isinstance(base, sc.Planting):
         return base
@@ -132,7 +135,10 @@ def inputs(lab: Lab) -> sc.Motif:
             fields["max_iter"] = form.number("max_iter", "Most iterations", 0, sc.MOST_MOTIF_ITERATIONS, step=50)
     with start:
         tied = ("data", "width", "model", "both_strands") if base.start.kind == "route" else ("width",)
-        fields["start"] = start_inputs(form, all(fields[name] == getattr(base, name) for name in tied))
+        fits = all(fields[name] == getattr(base, name) for name in tied)
+        if isinstance(base.start, sc.PwmStart):
+            fits &= len(base.start.background) == len(getattr(data, "alphabet", DNA))
+        fields["start"] = start_inputs(form, fits)
     if problem:
         raise problem
     return sc.make(sc.Motif, **fields)

@@ -70,6 +70,11 @@ def d_key(scenario: sc.Motif) -> str:
     return f"given d {scenario.width} {getattr(scenario.data, 'mutations', None)}"
 
 
+def find_label(scenario: sc.Motif | None) -> str:
+    mutations = st.session_state.get(d_key(scenario)) if scenario else None
+    return "Find the motif" + (f", given d = {mutations}" if mutations is not None else "")
+
+
 def find(shown: Shown) -> None:
     reopen(jobs.run("Searching…", searches.find, shown.scenario, st.session_state.get(d_key(shown.scenario))), LAST)
 
@@ -86,7 +91,7 @@ def search(shown: Shown) -> None:
         mutations = st.number_input(
             label,
             0,
-            None,
+            scenario.width - 1,
             None,
             placeholder="Not known",
             help=hint,
@@ -134,7 +139,7 @@ def projection(shown: Shown) -> None:
 
 
 def searching(shown: Shown) -> None:
-    lab.tabs(shown, "search tab", {"Our search, and chance": search, "PROJECTION": projection})
+    lab.tabs(shown, "search", {"Our search, and chance": search, "PROJECTION": projection})
 
 
 def downloads(shown: Shown) -> None:
@@ -153,4 +158,4 @@ def show() -> None:
         "search": ("Search", searching),
         "maths": ("Maths and code", lab.derivation),
     }
-    lab.show("motif", "Motif lab", inputs, views, downloads, ("Find the motif", find))
+    lab.show("motif", "Motif lab", inputs, views, downloads, (find_label, find))

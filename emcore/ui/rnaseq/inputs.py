@@ -1,5 +1,6 @@
 """The RNA-seq lab's sidebar."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.presets import presets
 from emcore.runs import reads_of
-from emcore.ui.form import Form, filled, side_by_side
+from emcore.ui.form import Form, filled, matched, side_by_side
 from emcore.ui.rnaseq.real import real_inputs
 from emcore.ui.rnaseq.toys import gene_inputs, matrix_inputs
 from emcore.ui.session import Lab
@@ -21,16 +22,21 @@ STARTS = {"alpha": "Equal α", "rho": "Equal ρ", "typed": "Typed α"}
 
 def typed_start(form: Form, data: Any) -> list[float]:
     names = reads_of(data).problem.names if isinstance(data, sc.RealGene) else data.names
+    even = round(1 / max(len(names), 1), 4)
     given = form.part.start if isinstance(form.part.start, tuple) else ()
 
-    def table(shares: tuple[float, ...]) -> pd.DataFrame:
-        values = shares if len(shares) == len(names) else [round(1 / max(len(names), 1), 4)] * len(names)
-        return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": pd.Series(values, dtype=float)})
+    def table(shares: Sequence[float]) -> pd.DataFrame:
+        return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": pd.Series(shares, dtype=float)})
 
-    columns = {"name": "Transcript", "share": st.column_config.NumberColumn("Starting α", min_value=0)}
-    options: dict[str, Any] = {"num_rows": "fixed", "disabled": ["name"], "alt": "Starting shares"}
     edited = form.table(
-        "start", lambda: table(given), columns, names, lambda old, _: table(tuple(old["share"])), **options
+        "start",
+        lambda: table(given if len(given) == len(names) else [even] * len(names)),
+        {"name": "Transcript", "share": st.column_config.NumberColumn("Starting α", min_value=0)},
+        names,
+        lambda before, old: table([even if k is None else before["share"].iloc[k] for k in matched(old, names)]),
+        num_rows="fixed",
+        disabled=["name"],
+        alt="Starting shares",
     )
     st.caption("These are scaled to sum to 1.")
     return filled(edited, "share", "starting α")

@@ -52,7 +52,7 @@ def speed(shown: Shown) -> None:
 
 
 def why_it_works(shown: Shown) -> None:
-    lab.tabs(shown, "why tab", {"The climb": climb, "EM against shortcuts": shortcuts, "Speeding it up": speed})
+    lab.tabs(shown, "why", {"The climb": climb, "EM against shortcuts": shortcuts, "Speeding it up": speed})
 
 
 def how_sure(shown: Shown) -> None:
@@ -75,7 +75,7 @@ def downloads(shown: Shown) -> None:
     problem = shown.run.problem
     lab.download("Estimates (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
     if whole := loaded():
-        lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(whole.fit))
+        lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", whole.quant_sf)
 
 
 def show() -> None:

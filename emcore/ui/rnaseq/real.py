@@ -25,19 +25,20 @@ def loaded() -> uploads.Transcriptome | None:
 
 def uploader(lab: Lab, form: Form) -> None:
     kind, files = form.choice("upload", "What you have", KINDS, "run"), {}
+    turn = id(loaded())  # in the keys, so that the uploaders are empty again after a load
     if kind == "run":
         files = {
             file.name: file
             for file in st.file_uploader(
-                "Its counts file and its class files", accept_multiple_files=True, help=RUN_FILES, key="run files"
+                "Its counts file and its class files", accept_multiple_files=True, help=RUN_FILES, key=f"run {turn}"
             )
         }
     labels = {
         "reads": {"transcripts": "Transcripts (FASTA)", "reads": "Single-end reads (FASTQ or FASTA)"},
         "table": {"table": "Table (CSV, TSV or Excel)"},
     }.get(kind, {})
-    files |= {name: file for name, label in labels.items() if (file := st.file_uploader(label, key=f"{name} file"))}
-    gtf = None if kind == "table" else st.file_uploader("Exons (GTF), if you have them", key="gtf file")
+    files |= {name: file for name, label in labels.items() if (file := st.file_uploader(label, key=f"{name} {turn}"))}
+    gtf = None if kind == "table" else st.file_uploader("Exons (GTF), if you have them", key=f"gtf {turn}")
     if st.button("Load", type="primary", width="stretch", disabled=len(files) < max(len(labels), 1)):
         with refusing():
             contents = {name: file.getvalue() for name, file in files.items()}
@@ -51,13 +52,14 @@ def uploader(lab: Lab, form: Form) -> None:
 
 def search(lab: Lab, form: Form, whole: uploads.Transcriptome) -> sc.Classes:
     problem = whole.fit.problem
-    st.caption(f"Loaded: {len(problem.names):,} transcripts and {problem.n_reads:,.0f} reads.")
-    query = form.text("query", "Search for a transcript", "", placeholder="Part of its name")
+    unmatched = f" Another {problem.unmatched:,} matched nothing." if problem.unmatched else ""
+    st.caption(f"Loaded: {len(problem.names):,} transcripts and {problem.n_reads:,.0f} reads.{unmatched}")
+    query = form.text(f"query {id(whole)}", "Search for a transcript", "", placeholder="Part of its ID or name")
     matches = lab.kept("matches", (whole, query), lambda: whole.matches(query))
     chosen = st.selectbox(
         "Step through the group of",
         matches,
-        format_func=lambda k: f"{problem.names[k][:60]} ({whole.fit.counts[k]:,.1f} reads)",
+        format_func=whole.label,
         key=lab.key(f"transcript {id(whole)} {query}"),
         persist_state="session",
     )

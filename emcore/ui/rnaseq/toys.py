@@ -9,11 +9,11 @@ import streamlit as st
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.rnaseq.problem import read_names, transcript_names
-from emcore.ui.form import Form, filled, named, side_by_side
+from emcore.ui.form import Form, filled, matched, side_by_side
 
 Column = st.column_config
-NAMES = transcript_names(26) + transcript_names(10 * sc.MOST_NAMED)
-READS = read_names(26) + read_names(2 * sc.MOST_ROWS)
+NAMES = transcript_names(26) + transcript_names(sc.MOST_NAMED)
+READS = read_names(26) + read_names(sc.MOST_ROWS)
 
 
 def tick_columns(rows: Sequence[str], size: int) -> dict[str, pd.Series]:
@@ -26,16 +26,16 @@ def ticks_of(table: pd.DataFrame, size: int) -> tuple[str, ...]:
 
 
 def tick_config(labels: Sequence[str]) -> dict[str, object]:
-    width = max(42, 124 // max(len(labels), 1))
+    width = max(40, 124 // max(len(labels), 1))
     return {
-        f"tick {k}": Column.CheckboxColumn(label, default=False, width=max(width, min(34 + 8 * len(label), 100)))
+        f"tick {k}": Column.CheckboxColumn(label, default=False, width=max(width, min(32 + 8 * len(label), 100)))
         for k, label in enumerate(labels)
     }
 
 
-def with_ticks(table: pd.DataFrame, sources: Sequence[int | None], fresh: bool) -> pd.DataFrame:
-    """The table with new tick columns, each taken from an old one or else all `fresh`."""
-    ticks = {f"tick {k}": fresh if old is None else table[f"tick {old}"] for k, old in enumerate(sources)}
+def with_ticks(table: pd.DataFrame, sources: Sequence[int | None]) -> pd.DataFrame:
+    """The table with new tick columns, each taken from an old one or else empty."""
+    ticks = {f"tick {k}": False if old is None else table[f"tick {old}"] for k, old in enumerate(sources)}
     return table[["name"]].assign(**ticks, amount=table["amount"])
 
 
@@ -55,37 +55,31 @@ def matrix_inputs(form: Form) -> sc.Matrix:
             "name": Column.TextColumn("Transcript", width=100),
             "length": Column.NumberColumn("Length", min_value=0, default=149, width=100),
         },
+        names=NAMES,
         alt="Transcripts and their lengths",
-    ).head(10 * sc.MOST_NAMED)
-    names = named(transcripts, NAMES)
-
-    def carried(table: pd.DataFrame, old: tuple[str, ...]) -> pd.DataFrame:
-        # With as many transcripts as before, one was renamed. Otherwise they are matched by name.
-        same = len(old) == len(names)
-        return with_ticks(
-            table, [k if same else old.index(n) if n in old else None for k, n in enumerate(names)], False
-        )
-
+    )
+    names = tuple(transcripts["name"])
     st.caption("Tick the transcripts that each read fits.")
     reads = form.table(
         "reads",
         lambda: ticked_table(base.reads, base.fits, len(base.names), base.counts),
         {
-            "name": Column.TextColumn("Read", width=62),
+            "name": Column.TextColumn("Read", width=58),
             **tick_config(names),
-            "amount": Column.NumberColumn("Count", min_value=0, default=1, width=70),
+            "amount": Column.NumberColumn("Count", min_value=0, default=1, width=63),
         },
         names,
-        carried,
+        lambda table, old: with_ticks(table, matched(old, names)),
+        READS,
         alt="Which transcripts each read fits",
-    ).head(2 * sc.MOST_ROWS)
+    )
     read_length = form.number("read_length", "Read length", 1, 100_000)
     data = sc.make(
         sc.Matrix,
         names=names,
         lengths=filled(transcripts, "length", "length"),
         read_length=read_length,
-        reads=named(reads, READS),
+        reads=tuple(reads["name"]),
         fits=ticks_of(reads, len(names)),
         counts=filled(reads, "amount", "count"),
     )
@@ -101,19 +95,23 @@ def gene_inputs(form: Form) -> sc.Gene:
     parts = re.findall(r"[^\s,;]+", typed)
     readable = 0 < len(parts) <= sc.MOST_NAMED and all(part.isdecimal() and len(part) < 9 for part in parts)
     size = len(parts) if readable else form.lab.drafts.get("isoforms", {}).get("shape", len(base.exons))
+    ticks = tick_config([str(e + 1) for e in range(size)])
     st.caption("Tick the exons that each isoform has.")
     isoforms = form.table(
         "isoforms",
         lambda: ticked_table(base.names, base.has, size, base.copies),
         {
             "name": Column.TextColumn("Name", width=64),
-            **tick_config([str(e + 1) for e in range(size)]),
-            "amount": Column.NumberColumn("Copies", min_value=0, default=10, width=74),
+            **ticks,
+            "amount": Column.NumberColumn("Copies", min_value=0, default=10, width=72),
         },
         size,
-        lambda table, old: with_ticks(table, [e if e < old else None for e in range(size)], True),
+        # The ticks of exons that were taken away are kept out of sight, in case they come back.
+        lambda table, _: table.assign(**{tick: True for tick in ticks if tick not in table}),
+        NAMES,
+        column_order=["name", *ticks, "amount"],
         alt="Which exons each isoform has",
-    ).head(10 * sc.MOST_NAMED)
+    )
     with side_by_side():
         read_length = form.number("read_length", "Read length", 1, 100_000)
         reads = form.number("reads", "Reads", 1, sc.MOST_SIMULATED, step=100)
@@ -124,7 +122,7 @@ def gene_inputs(form: Form) -> sc.Gene:
         )
     return sc.make(
         sc.Gene,
-        names=named(isoforms, NAMES),
+        names=tuple(isoforms["name"]),
         exons=list(map(int, parts)),
         has=ticks_of(isoforms, size),
         copies=filled(isoforms, "amount", "copy number"),
