@@ -123,10 +123,11 @@ class Evidence:
         return best
 
     def neighbours(self, word: Word) -> Ints:
-        """Each change of one letter, and each move sideways with the letters that most of the sites have there."""
+        """Each change of one letter, and each move sideways: with the sites' commonest letters, or by one with any."""
         width, letters = len(word.codes), np.arange(self.size, dtype=np.uint8)
-        changed = np.where(np.eye(width, dtype=bool), letters[:, None, None], word.codes).reshape(-1, width)
+        changed = np.where(np.eye(width, dtype=bool), letters[:, None, None], word.codes)  # (A, W, W)
+        moved = np.roll(changed[:, 0], -1, axis=1), np.roll(changed[:, -1], 1, axis=1)
         at = next(self.text.hits(word.codes[None], word.mutations, part(None))).at[:MOST_SITES]
         around = self.text.letters.take(at[:, None] + np.arange(-(width // 2), width + width // 2), mode="wrap")
         majority = (around[..., None] == letters).sum(axis=0).argmax(axis=-1).astype(np.uint8)
-        return distinct(np.concatenate([changed, sliding_window_view(majority, width)]))
+        return distinct(np.concatenate([*changed, *moved, sliding_window_view(majority, width)]))
