@@ -7,7 +7,8 @@ import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.figures.common import setting_steps
-from emcore.motif import Windows, performance
+from emcore.motif import Windows
+from emcore.motif.planting import overlap, places, places_of
 from emcore.runs import MotifRun
 
 MOST_ROWS = 60
@@ -87,7 +88,7 @@ def frames_of(run: MotifRun) -> Frames:
     table = np.array([np.vstack([params.background, params.pwm]).T for params in trace.params])
     counts, snapshots = np.zeros_like(table), []
     before: Floats = np.zeros(len(windows))
-    score, scored = None, np.array([-1])
+    known, score = places_of(run.known.sites if run.known else ()), None
     for step in setting_steps(trace):
         z = trace.hidden(step)
         assert z is not None
@@ -95,10 +96,9 @@ def frames_of(run: MotifRun) -> Frames:
             site, elsewhere = model.counts(z)
             counts[step.source + 1] = np.vstack([elsewhere, site]).T
         chosen, mover, before = model.chosen(z), int((z - before).argmax()), z
-        # Late in a run the sites stop changing, and so does their score.
-        if run.known is not None and not np.array_equal(chosen, scored):
-            sites, scored = map(windows.site, chosen.tolist()), chosen
-            score = performance(run.known.sites, len(run.known.consensus), sites, windows.width)
+        if run.known:
+            found = places(windows.sequence[chosen], windows.start[chosen])
+            score = overlap(known, len(run.known.consensus), found, windows.width)
         drawn = chosen[chosen < len(grid.row)]
         snapshots.append(
             Snapshot(grid.pooled(z), drawn, z[drawn], mover, z[mover], int((z > 0.5).sum()), z.sum(), score)

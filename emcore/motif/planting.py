@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from emcore import limits
-from emcore.arrays import stable_random
+from emcore.arrays import Ints, stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel
 from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
@@ -87,6 +87,26 @@ def performance(planted: Iterable[Site], length: int, predicted: Iterable[Site],
     >>> performance([Site(0, 10)], 8, [Site(0, 12)], 8)
     0.6
     """
-    known = {(site.sequence, site.start + k) for site in planted for k in range(length)}
-    found = {(site.sequence, site.start + k) for site in predicted for k in range(width)}
-    return len(known & found) / len(known | found) if known or found else 1.0
+    return overlap(places_of(planted), length, places_of(predicted), width)
+
+
+def places(sequence: Ints, start: Ints) -> Ints:
+    """Each start as one number, with the sequences far apart."""
+    return (sequence.astype(np.int64) << 32) + start
+
+
+def places_of(sites: Iterable[Site]) -> Ints:
+    return places(*np.array([site[:2] for site in sites], dtype=np.int64).reshape(-1, 2).T)
+
+
+def overlap(known: Ints, length: int, found: Ints, width: int) -> float:
+    """The performance coefficient, from the places where the known and the found sites start."""
+
+    def covered(starts: Ints, ends: Ints) -> int:
+        # With starts and ends each in order, a site adds what lies past the end of the one before it.
+        starts, ends = np.sort(starts), np.sort(ends)
+        return int((ends - np.maximum(starts, np.append(starts[:1], ends[:-1]))).sum())
+
+    union = covered(np.append(known, found), np.append(known + length, found + width))
+    both = covered(known, known + length) + covered(found, found + width) - union
+    return both / union if union else 1.0

@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from emcore import InputError, motif
@@ -53,3 +54,14 @@ def test_the_oracle_takes_the_nearest_window_even_if_it_is_a_look_alike():
 
 def test_performance_counts_positions():
     assert motif.performance([Site(0, 0), Site(1, 0)], 4, [Site(0, 0), Site(1, 9)], 4) == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_performance_coefficient_counts_positions_as_sets_do(seed):
+    random = np.random.RandomState(seed)
+    widths = random.randint(1, 9, size=2).tolist()
+    sites = [[motif.Site(*random.randint([3, 20]).tolist()) for _ in range(random.randint(1, 8))] for _ in widths]
+    known, found = (
+        {(s.sequence, s.start + k) for s in some for k in range(w)} for some, w in zip(sites, widths, strict=True)
+    )
+    assert motif.performance(sites[0], widths[0], sites[1], widths[1]) == len(known & found) / len(known | found)
