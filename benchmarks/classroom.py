@@ -36,7 +36,7 @@ class Student:
         self.port, self.lab, self.view = port, scenario.lab, view
         self.link = links.to_link(sc.changed(scenario, data=sc.changed(scenario.data, seed=seed)))
         self.widgets: dict[str, str] = {}
-        self.page, self.errors, self.queued = "", 0, False
+        self.page, self.errors, self.drawn, self.queued = "", 0, 0, False
 
     async def join(self) -> None:
         self.socket = await connect(
@@ -46,7 +46,7 @@ class Student:
 
     async def rerun(self, numbers: dict[str, int] | None = None, button: str = "") -> float:
         """Seconds until the page is whole again."""
-        began, request, drawn = time.perf_counter(), BackMsg(), False
+        began, request, drawn = time.perf_counter(), BackMsg(), 0
         state = request.rerun_script
         state.query_string, state.page_name, state.page_script_hash = (
             f"s={self.link}&view={self.view}",
@@ -67,9 +67,10 @@ class Student:
             self.page = message.navigation.page_script_hash or self.page
             self.errors += kind in ("exception", "alert")
             self.queued |= "queue" in element.progress.text
-            drawn |= '"payload"' in element.bidi_component.json
+            drawn = hash(element.bidi_component.json) if '"payload"' in element.bidi_component.json else drawn
             if message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
-                self.errors += not drawn and self.view == "steps"
+                self.errors += self.view == "steps" and drawn in (0, self.drawn)  # each change must bring a new trace
+                self.drawn = drawn
                 return time.perf_counter() - began
 
 

@@ -9,7 +9,7 @@ function themed(figure, element) {
   const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }), known = {};
   const resolve = (value) => {
     if (Array.isArray(value)) return value.map(resolve);
-    if (typeof value !== "string" || !value.startsWith("var(")) return value;
+    if (typeof value !== "string" || !value.includes("var(--")) return value;
     if (known[value]) return known[value];
     probe.style.color = value;
     pixel.fillStyle = getComputedStyle(probe).color; // Plotly reads rgb(), but not the color() that a mix computes to
@@ -119,7 +119,7 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
       const { l, r, t, b } = layout.margin, { rows, columns, characters } = trace.meta;
       const room = Math.min((layout.height - t - b) / rows / 1.05, (layout.width - l - r) / columns / (0.5 * characters + 0.3));
       if (room < 7.5) trace.texttemplate = "";
-      trace.textfont = { size: Math.min(room, font * 1.15) };
+      trace.textfont = { ...trace.textfont, size: Math.min(room, font * 1.15) };
     }
     fitting += 1;
   }

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from emcore import em
 from emcore.arrays import Floats, Ints
-from emcore.figures.panel import DASHES, FAINT, INK, Json, Panel, axis, figure, padded, rounded, table
+from emcore.figures.panel import DASHES, FAINT, INK, PAPER, Json, Panel, axis, figure, padded, rounded, table
 
 
 def sets_hidden(step: em.Step) -> bool:
@@ -80,7 +80,8 @@ def probability_heatmap(
     Each cell fades from pale to colours[bands[row, column]]: the colour scale is cut into one band a colour.
     A value that is NaN is not known yet, and a band that is NaN leaves its cell empty.
     """
-    size = len(colours)
+    # Even a full cell stays pale enough for the page's own text colour, which is the easiest to read on a projector.
+    size, colours = len(colours), [f"color-mix(in srgb, {colour} 64%, {PAPER})" for colour in colours]
     scale = [stop for b, colour in enumerate(colours) for stop in ([b / size, FAINT], [(b + 0.999) / size, colour])]
     z = (bands + 0.001 + 0.99 * np.nan_to_num(values)).round(3)
     words = [f"{i / 10**decimals:.{decimals}f}" for i in range(10**decimals + 1)]
@@ -98,6 +99,7 @@ def probability_heatmap(
         "xgap": 2,
         "ygap": 2,
         "texttemplate": "%{text}",
+        "textfont": {"color": INK},
         "hoverinfo": "none",
         "meta": {"cell": cell, "rows": z.shape[1], "columns": z.shape[2], "characters": decimals + 1 + zero},
     }

@@ -58,7 +58,7 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
     ]
     # The labels of curves that are close together stand side by side, up to four of them.
     crowded = np.tril(np.abs(values[:, None] - values[:, :, None]) < 0.14 * values.max(), -1).sum(axis=2)
-    gap, patches = "\u2002" * max(map(len, frames.tags)) + "\u2009", growing(len(lines))
+    gap, patches = "\u2002" * max(map(len, frames.tags)) + "\u2005", growing(len(lines))
     for k, tag in enumerate(frames.tags):
         places = [*(gap * n + label(tag) for n in range(4)), ""]
         patches.append({"trace": k, "key": "text", "frames": places, "at": np.minimum(crowded[:, k], 4)})

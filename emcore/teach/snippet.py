@@ -7,7 +7,7 @@ from emcore.runs import MotifRun, RnaSeqRun, Run, ticks
 
 MOST_WRITTEN = 1500  # characters of data; more is read from the scenario file
 FROM_FILE = '# Get the file from “Save or open”.\nscenario, _ = links.from_file("scenario.json")'
-LINE = 44  # characters that fit beside the derivation
+LINE = 38  # characters that fit beside the derivation
 
 
 def literal(value: object) -> str:

@@ -1,5 +1,6 @@
 """The player's payload: valid figures, sentences for every step, and formulas whose arithmetic is right."""
 
+import re
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -74,7 +75,8 @@ def sent(payload):
 
 def check_panels(payload):
     for panel in payload["panels"]:
-        go.Figure(panel["figure"])  # Plotly refuses what it does not know
+        themed = re.sub(rb'"[^"]*var\(--em-[^"]*"', b'"black"', orjson.dumps(panel["figure"]))  # as the script does
+        go.Figure(orjson.loads(themed))  # Plotly refuses what it does not know
         frames = max(payload["steps"][panel["role"]]) + 1 if "steps" in payload else 1
         assert panel["readout"] is None or len(panel["readout"]) == frames
         for patch in panel["patches"]:

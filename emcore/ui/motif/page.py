@@ -19,7 +19,7 @@ from emcore.ui.session import LAST, reopen
 MOST_LOGOS = 6
 VERDICTS = {
     "beats chance": "**The motif beats chance.** The search finds nothing as good once the letters are shuffled.",
-    "too close to call": "**Too close to call.** The motif beats the shuffles, but with too little evidence to be sure.",
+    "too close to call": "**Too close to call.** The motif beats the shuffles, but its evidence is weak.",
     "no better than chance": "**No better than chance.** Shuffled sequences give a motif at least as good.",
 }
 
