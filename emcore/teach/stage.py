@@ -64,13 +64,13 @@ def rnaseq_stage(run: RnaSeqRun) -> Json:
     frames, problem = rnaseq_frames.frames_of(run), run.problem
     notes, undecided = rnaseq_notes(run)
     if not frames.whole:
-        notes.insert(
-            bool(problem.tool),
+        part = (
             f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
             f"The figures draw {len(frames.names)} and {len(frames.classes)} of them."
-            + " A row of λ need not add up to 1 there."
-            * (len(frames.names) < len(problem.names)),
         )
+        if len(frames.names) < len(problem.names):
+            part += " So a row of λ need not add up to 1."
+        notes.insert(1 if problem.tool else 0, part)  # after the tool's count, which is what the user came for
     if isinstance(run.scenario.data, sc.Classes):
         notes.append(
             "α and ρ are shares of this group alone. No other transcript shares its reads, so counts are exact."

@@ -73,7 +73,8 @@ def how_sure(shown: Shown) -> None:
 
 def downloads(shown: Shown) -> None:
     problem = shown.run.problem
-    lab.download("Estimates (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
+    scope = " for this group, with TPM within it" if isinstance(shown.scenario.data, sc.Classes) else ""
+    lab.download(f"Estimates{scope} (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
     if whole := loaded():
         lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", whole.quant_sf)
 
