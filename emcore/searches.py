@@ -7,7 +7,7 @@ from emcore import scenario as sc
 from emcore.figures.panel import Panel
 from emcore.figures.search import bucket_panels
 from emcore.progress import Progress
-from emcore.runs import motif_model
+from emcore.runs import motif_model, sequences_of
 
 
 def soft(scenario: sc.Motif) -> sc.Motif:
@@ -20,7 +20,7 @@ def _options(scenario: sc.Motif) -> dict:
 
 
 def find(scenario: sc.Motif, mutations: int | None, progress: Progress) -> sc.Motif:
-    sequences = motif_model(scenario)[0].windows.sequences
+    sequences = sequences_of(scenario.data)[0]
     found = motif.discover(
         sequences, scenario.width, scenario.model, mutations=mutations, progress=progress, **_options(scenario)
     )
@@ -28,7 +28,7 @@ def find(scenario: sc.Motif, mutations: int | None, progress: Progress) -> sc.Mo
 
 
 def project(scenario: sc.Motif, mutations: int, k: int, s: int, m: int, progress: Progress) -> sc.Motif:
-    sequences = motif_model(scenario)[0].windows.sequences
+    sequences = sequences_of(scenario.data)[0]
     found = motif.projection(sequences, scenario.width, mutations, k, s, m, progress=progress, **_options(scenario))
     return sc.changed(soft(scenario), model="oops", start=sc.RouteStart(**asdict(found.route)))
 

@@ -1,5 +1,7 @@
 """RNA-seq answers side by side: EM and its shortcuts, plain and accelerated EM, and how far each can be trusted."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from emcore import rnaseq
@@ -28,10 +30,10 @@ def bars(x: Floats, colour: str, **more: object) -> Json:
     return {"type": "bar", "orientation": "h", "x": rounded(x), "marker": {"color": colour}, "hoverinfo": "x", **more}
 
 
-def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit) -> list[Panel]:
+def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq.Shortcut]) -> list[Panel]:
     """Without a truth, the errors are distances from EM's answer."""
     answers = {} if run.truth is None else {"The truth": run.truth}
-    answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in rnaseq.shortcuts(run.problem)}
+    answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in shortcuts}
     rho, drawn = np.array(list(answers.values())), drawn_part(run)[0]
     names, rows = [best.names[k] for k in drawn], named_axis(list(answers), reverse=True)
     stacks = [

@@ -85,7 +85,7 @@ class Frames:
 def frames_of(run: MotifRun) -> Frames:
     trace, model = run.trace, run.model
     windows, grid = model.windows, Grid(model.windows)
-    table = np.array([np.vstack([params.background, params.pwm]).T for params in trace.params])
+    table = np.array([params.table().T for params in trace.params])
     counts, snapshots = np.zeros_like(table), []
     before: Floats = np.zeros(len(windows))
     known, score = places_of(run.known.sites if run.known else ()), None

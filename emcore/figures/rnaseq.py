@@ -7,7 +7,7 @@ from emcore.figures.common import cell_table, curve, growing, iteration_axis, ob
 from emcore.figures.isoforms import isoform_panel
 from emcore.figures.panel import Panel, axis, figure, label, named_axis, rounded, table
 from emcore.figures.rnaseq_frames import Frames
-from emcore.rnaseq.model import to_alpha
+from emcore.rnaseq.model import Trace, to_alpha
 
 GRID = (
     '"data hidden alpha" 1fr "data hidden rho" 1fr "data shares objective" 1.2fr'
@@ -76,6 +76,10 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
     return Panel(name, title, hint, drawn, numbers, "params", patches, readout)
 
 
+def likelihood_panel(trace: Trace) -> Panel:
+    return objective_panel(trace, "log L", "The log-likelihood at each iteration. EM never lowers it.")
+
+
 def stage_panels(frames: Frames) -> list[Panel]:
     run = frames.run
     truths: list[Floats | None] = [None, None]
@@ -88,5 +92,5 @@ def stage_panels(frames: Frames) -> list[Panel]:
         *heatmap_panels(frames),
         share_panel(frames, 0, frames.alpha, truths[0]),
         share_panel(frames, 1, frames.rho, truths[1]),
-        objective_panel(run.trace, "log L", "The log-likelihood at each iteration. EM never lowers it."),
+        likelihood_panel(run.trace),
     ]

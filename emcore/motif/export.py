@@ -4,7 +4,7 @@ import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
-from emcore.motif.model import MotifModel, Trace
+from emcore.motif.model import MotifModel, Trace, last_z
 from emcore.motif.sequences import DNA, PROTEIN
 from emcore.tables import write_table
 
@@ -53,11 +53,9 @@ def sites_tsv(run: Trace) -> str:
 
 
 def _ending(run: Trace) -> tuple[MotifModel, Floats, Ints]:
-    """The model, Z at the last step, and the windows that are sites. Before any E-step, Z is what one would give."""
+    """The model, Z at the last step, and the windows that are sites."""
     assert isinstance(run.model, MotifModel)
-    z = run.hidden(run.steps[-1])
-    if z is None:
-        z = run.model.e_step(run.params[-1]).hidden
+    z = last_z(run)
     return run.model, z, run.model.chosen(z)
 
 

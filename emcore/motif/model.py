@@ -38,6 +38,10 @@ class Params:
     def consensus(self, alphabet: str) -> str:
         return decode(self.pwm.argmax(axis=-1), alphabet)
 
+    def table(self) -> Floats:
+        """(1 + W, A) p_{c,k}, with the background as k = 0."""
+        return np.vstack([self.background, self.pwm])
+
 
 @dataclass(frozen=True, eq=False)
 class MotifModel(em.Model[Params, Floats]):
@@ -65,9 +69,11 @@ class MotifModel(em.Model[Params, Floats]):
         z, log_totals = self.posterior(params)
         # objective = Σ log P(letters | background) + Σ log total + β Σ log p
         letters = self.windows.window_letter_counts if self.kind == "tcm" else self.windows.letter_counts
-        log_background = safe_log(params.background)
-        prior = self.pseudocount * (safe_log(params.pwm).sum(axis=(-2, -1)) + log_background.sum(axis=-1))
-        return em.Expectation(z, log_background @ letters + log_totals.sum(axis=-1) + prior)
+        return em.Expectation(z, safe_log(params.background) @ letters + log_totals.sum(axis=-1) + self.prior(params))
+
+    def prior(self, params: Params) -> Any:
+        """β Σ log p, over the PWM and the background: the part of the objective that is not the log-likelihood."""
+        return self.pseudocount * (safe_log(params.pwm).sum(axis=(-2, -1)) + safe_log(params.background).sum(axis=-1))
 
     def posterior(self, params: Params) -> tuple[Floats, Floats]:
         """Z, and the logs of its denominators: one for each sequence, or in TCM for each window."""
@@ -184,6 +190,12 @@ class MotifModel(em.Model[Params, Floats]):
 
 
 Trace = em.Trace[Params, Floats]
+
+
+def last_z(run: Trace) -> Floats:
+    """Z as a run leaves it. If its last step has none, it is what an E-step would give."""
+    z = run.hidden(run.steps[-1])
+    return run.model.e_step(run.params[-1]).hidden if z is None else z
 
 
 def check_model(model: object) -> None:

@@ -11,7 +11,7 @@ from emcore import em
 from emcore.arrays import Floats, frozen
 from emcore.errors import InputError
 from emcore.motif import starts, words
-from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_model
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_model, last_z
 from emcore.motif.selection import selected
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Site
@@ -58,8 +58,7 @@ class Found:
 
     @cached_property
     def sites(self) -> tuple[Site, ...]:
-        z = self.trace.hidden(self.trace.steps[-1])
-        return self.model.sites(self.model.e_step(self.trace.params[-1]).hidden if z is None else z)
+        return self.model.sites(last_z(self.trace))
 
     @property
     def notices(self) -> tuple[str, ...]:

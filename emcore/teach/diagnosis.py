@@ -121,7 +121,7 @@ def rnaseq_rows(run: RnaSeqRun, i: int, ours: Floats) -> Iterator[tuple[Slip, Fl
 
 def motif_rows(run: MotifRun, i: int, ours: Floats) -> Iterator[tuple[Slip, Floats]]:
     model, trace = run.model, run.trace
-    yield NO_PRIOR, np.append(ours[:-1], ours[-1] - slips.prior(model, trace.params[i]))
+    yield NO_PRIOR, np.append(ours[:-1], ours[-1] - model.prior(trace.params[i]))
     yield NO_WINDOW_PRIOR, np.append(ours[:-1], ours[-1] + np.log(model.windows.per_sequence).sum())
     if (step := params_steps(trace)[i]).kind == "M":
         before, z = trace.params[i - 1], trace.hidden(step)

@@ -119,6 +119,15 @@ def percent(share: float) -> str:
     return "over 99%" if 0.995 <= share < 1 - 1e-12 else "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def span(ends: Iterable[float], digits: int) -> str:
+    """A range, or one number if its ends look the same.
+
+    >>> span([0, 1250], 1), span([3.001, 3.002], 2)
+    ('0.0 to 1,250.0', '3.00')
+    """
+    return " to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends))
+
+
 def from_to(old: float, new: float) -> str:
     """A change, with the digits that it takes to see it.
 

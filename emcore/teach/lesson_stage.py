@@ -11,19 +11,18 @@ from emcore import scenario as sc
 from emcore.errors import InputError, listed
 from emcore.figures.common import objective_panel
 from emcore.figures.panel import Json, Panel
-from emcore.presets import presets
+from emcore.presets import first_scenario
 from emcore.runs import MotifRun, RnaSeqRun, run_of
 from emcore.teach import prose, why
 from emcore.teach.coins import coin_stage
 from emcore.teach.lessons import Coins, Course, Lesson, Question, Showing, faulty
-from emcore.teach.slips import prior
 from emcore.teach.stage import stage
 
 LABS = {"rnaseq": "RNA-seq lab", "motif": "motif lab"}
 
 
 def likelihood_panel(run: MotifRun) -> Panel:
-    plain = run.trace.objective - [prior(run.model, params) for params in run.trace.params]
+    plain = run.trace.objective - [run.model.prior(params) for params in run.trace.params]
     hint = "The log-likelihood alone, without the pseudocounts' prior. It can fall."
     return replace(objective_panel(replace(run.trace, objective=plain), "log L", hint), id="likelihood")
 
@@ -94,7 +93,7 @@ def questions_of(lesson: Lesson) -> list[Json]:
 
 def lab_scenario(showing: Showing) -> sc.Scenario:
     """What “open this in the lab” opens. The coins have no lab, so they lead to the simplest run that has."""
-    return next(iter(presets("rnaseq").values())).scenario if isinstance(showing.scenario, Coins) else showing.scenario
+    return first_scenario("rnaseq") if isinstance(showing.scenario, Coins) else showing.scenario
 
 
 def lab_words(showing: Showing) -> str:

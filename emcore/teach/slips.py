@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from emcore import motif, rnaseq
-from emcore.arrays import Floats, normalised, safe_log
+from emcore.arrays import Floats, normalised
 
 
 class Slip(NamedTuple):
@@ -113,14 +113,5 @@ def slipped_tables(model: motif.MotifModel, z: Floats) -> Iterator[tuple[Slip, F
     yield NO_PSEUDOCOUNT, normalised(counts)
     yield PSEUDOCOUNT_ON_TOP, (counts + beta) / np.maximum(counts.sum(axis=1, keepdims=True), 1e-280)
     yield NOT_NORMALISED, counts + beta
-    yield WINNER, table_of(model.m_step(model.hardened(z)))
+    yield WINNER, model.m_step(model.hardened(z)).table()
     yield SITES_IN_BACKGROUND, np.vstack([model.null_background, normalised(site + beta)])
-
-
-def table_of(params: motif.Params) -> Floats:
-    return np.vstack([params.background, params.pwm])
-
-
-def prior(model: motif.MotifModel, params: motif.Params) -> float:
-    """β Σ log p: the part of the objective that is not the log-likelihood."""
-    return model.pseudocount * float(safe_log(table_of(params)).sum())

@@ -18,7 +18,7 @@ from emcore.figures.panel import Json, Panel
 from emcore.runs import MotifRun, RnaSeqRun, Run, run_of
 from emcore.teach import motif as motif_words
 from emcore.teach import rnaseq as rnaseq_words
-from emcore.teach.formulas import Sheet
+from emcore.teach.formulas import Sheet, span
 
 CHANGES = {"start": "params", "E": "hidden", "adjust": "hidden", "M": "params", "move": "params"}
 
@@ -93,7 +93,7 @@ def rnaseq_notes(run: RnaSeqRun) -> tuple[list[str], bool]:
         notes.append(f"{why}: {best.names[k]} ends with α = {last[k]:.4f}, and the maximum has {best.alpha[k]:.4f}.")
     if tool := run.problem.tool:
         k = max(run.focus, 0) % len(last)
-        reads = " to ".join(dict.fromkeys(f"{end:,.2f}" for end in best.ranges("counts")[k]))
+        reads = span(best.ranges("counts")[k], 2)
         ours = f"{best.names[k]}: {reads} reads at the maximum; {tool.name} reports {tool.counts[k]:,.2f}."
         notes.insert(0, ours + f" {tool.reason}" * bool(abs(best.counts[k] - tool.counts[k]) >= 0.01))
     return notes, bool(best.undecided[rnaseq_frames.drawn_part(run)[0]].any())

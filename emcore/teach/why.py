@@ -7,12 +7,12 @@ import numpy as np
 from emcore import rnaseq
 from emcore.errors import InputError
 from emcore.figures import comparison, landscape
-from emcore.figures.common import objective_panel
 from emcore.figures.panel import Json
+from emcore.figures.rnaseq import likelihood_panel
 from emcore.figures.rnaseq_frames import drawn_part, frames_of
 from emcore.runs import RnaSeqRun
 from emcore.teach import rnaseq as words
-from emcore.teach.formulas import ending, from_to
+from emcore.teach.formulas import ending, from_to, span
 from emcore.teach.stage import gallery, player, rnaseq_notes
 
 GRID = '"land objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
@@ -32,16 +32,15 @@ def climb(run: RnaSeqRun) -> Json:
                 f"The M-step goes to the bound's top, so α {from_to(old, new)}; log L there is at least as high."
             )
         said[-1] += f" {ending(trace)}"
-    objective = objective_panel(trace, "log L", "The log-likelihood at each iteration. EM never lowers it.")
-    return player(trace, said, [panel, objective], GRID, notes=notes)
+    return player(trace, said, [panel, likelihood_panel(trace)], GRID, notes=notes)
 
 
 def shortcuts(run: RnaSeqRun) -> tuple[Json, list[str]]:
-    best = rnaseq.fit(run.problem)
-    notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in rnaseq.shortcuts(run.problem)]
+    best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
+    notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
     if best.ridges:
         notes.append("**EM's row is one of many equally good answers here.** See “How sure?”.")
-    return gallery(comparison.shortcut_panels(run, best), height=20), notes
+    return gallery(comparison.shortcut_panels(run, best, others), height=20), notes
 
 
 def speed(run: RnaSeqRun) -> tuple[Json, int]:
@@ -70,7 +69,7 @@ def trust(run: RnaSeqRun) -> Trust:
     def column(values: np.ndarray, digits: int) -> list[str]:
         """Values, or ranges with two ends."""
         rows = values[order].reshape(len(order), -1).tolist()
-        return [" to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends)) for ends in rows]
+        return [span(ends, digits) for ends in rows]
 
     table = {
         "Transcript": [best.names[k] for k in order],

@@ -7,7 +7,7 @@ import segno
 import streamlit as st
 
 from emcore.paths import ROOT
-from emcore.presets import presets
+from emcore.presets import first_scenario
 from emcore.runs import run_of
 from emcore.teach.stage import gallery, pack, stage
 from emcore.ui import component
@@ -31,7 +31,7 @@ CARDS = {
 @cache
 def picture(lab: str) -> str:
     """One panel of the lab's first example, at the end of its run."""
-    run = run_of(next(iter(presets(lab).values())).scenario)
+    run = run_of(first_scenario(lab))
     panel = next(panel for panel in stage(run)["panels"] if panel.id in ("data", "logo"))
     return pack(gallery([panel], 1, 14, run.trace.iterations))
 
@@ -61,6 +61,6 @@ def page() -> None:
                 component.draw(f"{lab} picture", picture(lab))
                 st.markdown(about)
                 if st.button(button, type="primary", icon=":material/play_arrow:"):
-                    open_and_go(next(iter(presets(lab).values())).scenario, autoplay=True)
+                    open_and_go(first_scenario(lab), autoplay=True)
         st.page_link(ROOT / "pages" / "learn.py", label="New to EM? Take the course, five minutes a lesson →")
     component.address()

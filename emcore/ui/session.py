@@ -10,7 +10,7 @@ import streamlit as st
 from emcore import links
 from emcore.errors import InputError
 from emcore.paths import ROOT
-from emcore.presets import presets
+from emcore.presets import first_scenario
 from emcore.scenario import Scenario
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ def step_in_address() -> int:
 def lab_of(name: str) -> Lab:
     """The session's lab. At first it is what the address holds, or else the first preset."""
     if f"lab {name}" not in st.session_state:
-        lab = st.session_state[f"lab {name}"] = Lab(next(iter(presets(name).values())).scenario)
+        lab = st.session_state[f"lab {name}"] = Lab(first_scenario(name))
         step, view, link = step_in_address(), st.query_params.get("view", "steps"), st.query_params.get("s")
         lab.tab = st.query_params.get("tab")
         if st.query_params:
@@ -68,7 +68,7 @@ def lab_of(name: str) -> Lab:
     return st.session_state[f"lab {name}"]
 
 
-def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, view: str = "steps") -> Lab:
+def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, view: str = "steps") -> None:
     """Put a scenario in its lab, in place of whatever the widgets hold. Results are kept: they know their inputs."""
     lab = Lab(scenario, step, autoplay, view)
     if old := st.session_state.get(f"lab {scenario.lab}"):
@@ -76,7 +76,6 @@ def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, vie
         for key in [key for key in st.session_state if str(key).startswith(old.key(""))]:
             del st.session_state[key]
     st.session_state[f"lab {scenario.lab}"] = lab
-    return lab
 
 
 def open_and_go(scenario: Scenario, step: int = 0, autoplay: bool = False, view: str = "steps") -> NoReturn:

@@ -10,7 +10,6 @@ from emcore import scenario as sc
 from emcore.figures.logo import heights
 from emcore.runs import run_of
 from emcore.teach.lessons import course
-from emcore.teach.slips import prior
 
 DECIMAL = re.compile(r"\d[\d,]*\.\d+")
 
@@ -198,7 +197,7 @@ def test_pseudocounts(lesson):
     assert z_at(one, 3)[variant] > 0.9 and z_at(one)[variant] > 0.9
     start, first = sharp.trace.params[:2]
     objective = sharp.trace.objective[:2]
-    plain = objective - [prior(sharp.model, params) for params in (start, first)]
+    plain = objective - [sharp.model.prior(params) for params in (start, first)]
     assert lesson.answer(1) == "It falls" and plain[1] < plain[0] and objective[1] > objective[0]
     lesson.says(
         f"(5 + 4) = {one.trace.params[1].pwm[2, 1]:.2f}",

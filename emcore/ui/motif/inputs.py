@@ -8,7 +8,7 @@ from emcore import limits, motif
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.motif.sequences import DNA, PROTEIN, RNA
-from emcore.presets import presets
+from emcore.presets import first_scenario
 from emcore.runs import letters_of, sequences_of
 from emcore.ui.form import Form, side_by_side
 from emcore.ui.session import Lab
@@ -104,7 +104,7 @@ def inputs(lab: Lab) -> sc.Motif:
     )
     data, problem = None, None
     try:
-        first = base.data if planted else next(iter(presets("motif").values())).scenario.data
+        first = base.data if planted else first_scenario("motif").data
         data = planting_inputs(Form(lab, first)) if source == "planted" else own_inputs(lab)
     except InputError as error:
         problem = error  # the settings below stay on screen while the data is mended
