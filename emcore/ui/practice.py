@@ -3,17 +3,19 @@
 import secrets
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from itertools import zip_longest
 
 import streamlit as st
 
+from emcore.errors import InputError
 from emcore.presets import presets
 from emcore.runs import Run, run_of
 from emcore.scenario import Scenario
-from emcore.teach.answers import Verdict, judge
+from emcore.teach.answers import judge
 from emcore.teach.exercises import TOPICS, exercise
 from emcore.teach.homework import MOST_VARIANTS, homework
 from emcore.ui import code, component
+from emcore.ui.shell import refusing
 
 LAST_NUMBER = 999_999
 ALERTS = {"right": st.success, "slip": st.warning, "wrong": st.warning, "unread": st.info}
@@ -23,9 +25,18 @@ ALERTS = {"right": st.success, "slip": st.warning, "wrong": st.warning, "unread"
 class Attempt:
     topic: str
     number: int
-    verdict: Verdict | None = None
+    checked: tuple[str, ...] = ()  # what the boxes held at the last Check
     help: int = 0  # 1 once the hint is shown, and 2 once the solution is
     token: str = field(default_factory=lambda: secrets.token_hex(4))  # in the boxes' keys, so that they start empty
+
+
+@dataclass
+class HomeworkSet:
+    topics: tuple[str, ...] = tuple(TOPICS)
+    variants: int = 4
+    seed: int = field(default_factory=lambda: secrets.randbelow(2**32))
+    code: str = ""
+    archive: bytes = b""  # made from the settings above, and empty while they are being chosen
 
 
 def begin(topic: str, number: int) -> None:
@@ -51,6 +62,13 @@ def change_topic() -> None:
     begin(topic, st.session_state["numbers"].get(topic, 1))
 
 
+def _hide_verdict_once_edited(boxes: list[str], checked: tuple[str, ...]) -> None:
+    """A form tells the server nothing until it is submitted, so a style compares each box with what was checked."""
+    escaped = ("".join(f"\\{ord(character):06x}" for character in text) for text in checked)
+    edited = ", ".join(f'.st-key-{box} input:not([value="{text}"])' for box, text in zip(boxes, escaped, strict=True))
+    st.html(f"<style>body:has({edited}) .st-key-verdict {{ display: none; }}</style>")
+
+
 def exercises() -> None:
     now = attempt()
     task = exercise(now.topic, now.number)
@@ -68,20 +86,23 @@ def exercises() -> None:
     with problem:
         st.header(f"Exercise {now.number}", anchor=False)
         show_html("statement", task.statement)
+        boxes = [f"box-{now.token}-{n}" for n in range(len(task.blanks))]
         with st.form(f"answer {now.token}", border=False):
             with st.container(horizontal=True):
-                texts = [
-                    st.text_input(blank, key=f"{now.token} {blank}", autocomplete="off", width=130)
-                    for blank in task.blanks
-                ]
+                texts = tuple(
+                    st.text_input(blank, text, key=box, autocomplete="off", width=130)
+                    for blank, box, text in zip_longest(task.blanks, boxes, now.checked, fillvalue="")
+                )
             with st.container(horizontal=True, vertical_alignment="center"):
                 if st.form_submit_button("Check", type="primary"):
-                    now.verdict = judge(task, texts)
+                    now.checked = texts
                 st.caption("Fractions, decimals and percentages all work.")
-        with st.container():
-            if verdict := now.verdict:
+        verdict = judge(task, now.checked) if now.checked else None
+        with st.container(key="verdict"):
+            if verdict:
                 ALERTS[verdict.kind](f"**{verdict.title}.** {verdict.advice}")
-        solved = now.verdict is not None and now.verdict.kind == "right"
+                _hide_verdict_once_edited(boxes, now.checked)
+        solved = verdict is not None and verdict.kind == "right"
         with st.container(horizontal=True):
             level = 2 if solved or now.help else 1
             label = ("Show a hint", "Show the worked solution")[level - 1]
@@ -97,29 +118,49 @@ def exercises() -> None:
             show_html("solution", task.solution)
 
 
-def homework_form() -> None:
-    st.markdown(
-        "Each variant has its own numbers, with one exercise on each topic. Open a file in a browser and print it: "
-        "every variant starts a new page."
-    )
-    kept: dict[str, Any] = {"persist_state": "session"}
+def _choose_homework(last: HomeworkSet) -> None:
+    with st.form("homework settings", border=False):
+        with st.container(horizontal=True):
+            topics = tuple(
+                name for name, topic in TOPICS.items() if st.checkbox(topic.title, name in last.topics, f"set {name}")
+            )
+        # The boxes have no bounds and no default, since they would submit those in place of what was typed.
+        st.session_state.setdefault("variants", last.variants)
+        st.session_state.setdefault("homework seed", last.seed)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            count = st.number_input("Variants", value=None, step=1, width=160, key="variants")
+            seed = st.number_input("Seed", value=None, step=1, width=220, key="homework seed")
+            submitted = st.form_submit_button("Make the set", type="primary")
+    if submitted:
+        with refusing(), st.spinner("Making the set…"):
+            if count is None or seed is None:
+                raise InputError("Fill in both the number of variants and the seed.")
+            made = homework(topics, count, seed)
+            st.session_state["homework"] = HomeworkSet(topics, count, seed, made.code, made.archive())
+            st.rerun()
+
+
+def _offer_homework(made: HomeworkSet) -> None:
+    st.header(f"Set {made.code}", anchor=False)
+    titles = "; ".join(TOPICS[topic].title for topic in made.topics)
+    st.markdown(f"- **Topics:** {titles}\n- **Variants:** {made.variants}\n- **Seed:** {made.seed}")
     with st.container(horizontal=True):
-        topics = [name for name, topic in TOPICS.items() if st.checkbox(topic.title, True, f"set {name}", **kept)]
-    st.session_state.setdefault("homework seed", secrets.randbelow(10**9))
-    with st.container(horizontal=True):
-        count = st.number_input("Variants", 1, MOST_VARIANTS, 4, width=160, key="variants", **kept)
-        seed = st.number_input("Seed", 0, 2**32 - 1, width=200, key="homework seed", **kept)
+        name, icon = f"homework-{made.code}.zip", ":material/download:"
+        st.download_button("Sheets and key", made.archive, name, icon=icon, type="primary", on_click="ignore")
+        st.button("Change the settings", on_click=setattr, args=(made, "archive", b""))
+    st.markdown("Unzip the download, open each file in a browser and print it. Both carry the set's code.")
+
+
+def homework_view() -> None:
+    """Shows the settings or the set made from them, never both, so that the two cannot disagree."""
+    st.markdown(f"Make up to {MOST_VARIANTS} variants, each with its own numbers and one exercise on each topic.")
+    current = st.session_state.setdefault("homework", HomeworkSet())
+    with st.container():
+        (_offer_homework if current.archive else _choose_homework)(current)
     st.warning(
         "**Whoever has the seed can remake the key.** Keep it from your students, and do not use one that is easy to "
         "guess. It is printed on the key, and not on the sheets."
     )
-    if not topics:
-        st.info("Choose at least one topic.")
-        return
-    with st.container(horizontal=True):
-        same: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
-        st.download_button("Sheets", lambda: homework(topics, count, seed).sheets, "homework.html", **same)
-        st.download_button("Worked key", lambda: homework(topics, count, seed).key, "homework-key.html", **same)
 
 
 @cache
@@ -135,7 +176,7 @@ def check_code() -> None:
 
 
 def page() -> None:
-    views = {"Exercises": exercises, "Homework": homework_form, "Check my code": check_code}
+    views = {"Exercises": exercises, "Homework": homework_view, "Check my code": check_code}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Practice", width="content", anchor=False)
         view = st.segmented_control(

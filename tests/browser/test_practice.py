@@ -1,4 +1,5 @@
 import re
+import zipfile
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -48,8 +49,51 @@ def test_everyone_can_practise_on_a_phone(visit, scheme):
         assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
-def test_homework_downloads(app):
-    page = app.open("/practice").click("Homework").fill("Variants", 2).fill("Seed", 77).page
+def test_a_verdict_shows_only_beside_the_answers_that_it_judged(app):
+    page, task = app.open("/practice").page, exercise("e-step", 1)
+    box, verdict = page.get_by_label(task.blanks[0], exact=True), submit(app, task, ["0。25", "６８％", " 4 / 59"])
+    expect(verdict).to_be_visible()
+    expect(verdict).to_contain_text("Right")
+    for away, back in (("Homework", "Exercises"), ("Home", "Practice")):
+        box.fill("")
+        expect(verdict).to_be_hidden()
+        app.click(away).click(back)
+        expect(box).to_have_value("0。25")
+        expect(verdict).to_be_visible()
+
+    expect(submit(app, task, ['"]</style>\\', "", "1"])).to_contain_text("cannot be read")
+    expect(verdict).to_be_visible()
+    box.press("1")
+    expect(verdict).to_be_hidden()
+    app.click("Show a hint")
+    expect(verdict).to_be_hidden()
+
+
+def make_set(app, **typed):
+    """Click straight from the last box, with no Enter."""
+    for label, text in typed.items():
+        app.page.get_by_label(label, exact=True).fill(text)
+    app.click("Make the set")
+
+
+def test_sheets_and_key_come_together_from_what_was_typed(app):
+    page = app.open("/practice").click("Homework").page
     expect(page.get_by_test_id("stAlert")).to_contain_text("Whoever has the seed can remake the key")
-    for label, text in zip(("Sheets", "Worked key"), homework(list(TOPICS), 2, 77), strict=True):
-        assert app.download(label).read_text("utf-8") == text
+    app.click(TOPICS["z"].title)
+    for typed, count, seed in [({"Variants": "2", "Seed": "77"}, 2, 77), ({"Variants": "3"}, 3, 77)]:
+        make_set(app, **typed)
+        made = homework([topic for topic in TOPICS if topic != "z"], count, seed)
+        expect(page.get_by_role("heading", name=f"Set {made.code}")).to_be_visible()
+        expect(page.get_by_label("Seed", exact=True)).to_have_count(0)
+        with zipfile.ZipFile(app.click("Exercises").click("Homework").download("Sheets and key")) as archive:
+            assert [archive.read(name).decode() for name in archive.namelist()] == [made.sheets, made.key]
+        app.click("Change the settings")
+        expect(page.get_by_role("button", name="Sheets and key")).to_have_count(0)
+
+
+def test_impossible_settings_make_no_set(app):
+    page = app.open("/practice").click("Homework").page
+    for count, seed, words in [("201", "1", "200"), ("2", "4294967296", "The seed must be"), ("2", "", "Fill in both")]:
+        make_set(app, Variants=count, Seed=seed)
+        expect(page.get_by_test_id("stAlert").first).to_contain_text(words)
+        expect(page.get_by_role("button", name="Sheets and key")).to_have_count(0)

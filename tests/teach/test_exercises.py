@@ -1,7 +1,11 @@
 """Exercises, the judging of answers, and homework."""
 
+import hashlib
+import io
 import re
+import zipfile
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +13,7 @@ import pytest
 from emcore import InputError
 from emcore.teach.answers import judge, read_number
 from emcore.teach.exercises import TOPICS, exercise
-from emcore.teach.homework import homework, variants
+from emcore.teach.homework import homework, set_code, variants
 
 SEEDS = range(1, 41)
 STYLES = [
@@ -97,7 +101,9 @@ def test_a_seed_keeps_its_exercise():
     assert exercise("e-step", 1).answer == pytest.approx(np.array([15, 40, 4]) / 59)
 
 
-@pytest.mark.parametrize("text", ["", "abc", "1/0", "0.1.2", "-0.5", "nan", "inf", "1e999", "2*3", "9" * 400, "**"])
+@pytest.mark.parametrize(
+    "text", ["", "abc", "1/0", "0.1.2", "-0.5", "nan", "inf", "1e999", "2*3", "9" * 400, "**", "1½", "0.5²"]
+)
 def test_what_is_no_number_is_not_judged(text):
     assert read_number(text) is None
     assert judge(exercise("e-step", 1), [text, "0.68", "0.07"]).kind == "unread"
@@ -107,7 +113,11 @@ def test_what_is_no_number_is_not_judged(text):
     ("texts", "words"),
     [
         (["0.3", "0.7", "0.1"], "rounded too far"),
-        (["25", "68", "7"], "percentages"),
+        (["25", "68", "7"], "Add % to λ for A, λ for B and λ for C."),
+        (["25%", "68", "0.07"], "Add % to λ for B."),
+        (["2500%", "6800%", "700%"], "add up to 100"),
+        (["25.9", "67.8", "6.8"], "Look again"),
+        (["-0.25", "0.68", "0.07"], "λ for A has a minus sign"),
         (["0.25", "0.61", "0.14"], "Look again at λ for B and λ for C"),
         (["0.259", "0.678", "0.068"], "Look again at λ for A"),
         (["0", "0", "0"], "add up to 0"),
@@ -118,8 +128,56 @@ def test_other_wrong_answers_get_a_pointer(texts, words):
     assert verdict.kind != "right" and words in f"{verdict.title} {verdict.advice}"
 
 
+@pytest.mark.parametrize(
+    "text", ["0。5", "０．５", "０，５", "0｡5", "１／２", "５０％", "　。５　", "1÷2", "5e−1", "¹⁄₂", "0.5" + "0" * 31]
+)
+def test_a_half_from_any_keyboard(text):
+    assert read_number(text).value == 0.5
+
+
+@pytest.mark.parametrize(
+    "texts", [["0.60", "0.20", "0.20"], ["3/5", "1/5", "1/5"], ["60%", "20%", "20%"], ["0.6", "0.2", "0.20"]]
+)
+def test_more_decimals_are_asked_only_of_those_who_gave_too_few(texts):
+    task = exercise("m-step", 1)
+    assert task.answer == pytest.approx([0.6, 0.16, 0.24])
+    assert judge(task, texts) == ("wrong", "Not yet", "Look again at α for B and α for C.")
+    assert judge(task, ["0.6", "0.16", "0.2"]).advice == "Give at least two decimals, or a fraction, for α for C."
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_advice_on_how_to_write_an_answer_leads_to_the_right_one(topic):
+    for seed in SEEDS:
+        task = exercise(topic, seed)
+        assert "decimals" not in judge(task, [f"{value:.2f}" for value in task.answer.round(1)]).advice
+        for off in (0, 0.6):
+            texts = [f"{100 * value + off:.1f}" for value in task.answer]
+            assert ("Add %" in judge(task, texts).advice) == (judge(task, [f"{t}%" for t in texts]).kind == "right")
+
+
+def test_released_homework_seeds_keep_their_exercises():
+    tasks = [task for seed in (0, 77, 2**32 - 1) for row in variants(list(TOPICS), 3, seed) for task in row.values()]
+    text = "".join(f"{tables(task)}{[f'{value:.6f}' for value in task.answer]}" for task in tasks)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "783ae836d55e10c0"
+
+
+def test_one_archive_holds_sheets_and_key_with_the_code_on_every_variant():
+    made = homework(["z", "e-step"], 3, 77)
+    with zipfile.ZipFile(io.BytesIO(made.archive())) as archive:
+        files = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert files == {f"sheets-{made.code}.html": made.sheets, f"key-{made.code}.html": made.key}
+    assert all(text.count(f"set {made.code}, variant") == 3 for text in files.values())
+
+
+def test_the_code_tells_sets_apart_by_their_questions_alone():
+    settings = [(["z"], 2, 77), (["z"], 2, 78), (["z"], 3, 77), (["z", "pwm"], 2, 77)]
+    assert len({homework(*chosen).code for chosen in settings}) == len(settings)
+    questions = [{"z": SimpleNamespace(statement=row["z"].statement)} for row in variants(["z"], 2, 77)]
+    assert set_code(questions) == homework(["z"], 2, 77).code
+
+
 def test_homework_keeps_the_answers_and_the_seed_in_the_key():
-    sheets, key = made = homework(["z", "e-step"], 3, 987654)
+    sheets, key, _ = made = homework(["z", "e-step"], 3, 987654)
     assert made == homework(["z", "e-step"], 3, 987654) != homework(["z", "e-step"], 3, 1)
     assert sheets.count("<article>") == key.count("<article>") == 3
     assert "987654" not in sheets and "<math" not in sheets and "Seed 987654. Whoever has the seed" in key
