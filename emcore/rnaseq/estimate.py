@@ -11,14 +11,17 @@ from emcore.errors import listed
 from emcore.progress import Progress
 from emcore.rnaseq.likelihood import log_likelihood
 from emcore.rnaseq.model import to_rho
+from emcore.rnaseq.near_ridges import LOSS
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.ridges import Ridge, Survey, survey
 from emcore.rnaseq.squarem import maximise
 
+TINY_LENGTH = 50  # no effective length from here up is tiny, however long the others are
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A maximum of the likelihood. For an `undecided` transcript it is one of many: see `ridges`.
+    """A maximum of the likelihood. For an `undecided` transcript others are as good, or almost: see `ridges`.
 
     The diagnostics are worked out when they are first asked for.
     """
@@ -40,7 +43,7 @@ class Fit:
 
     @property
     def ridges(self) -> tuple[Ridge, ...]:
-        """The sets of transcripts that the data cannot decide between, widest first."""
+        """The sets of transcripts that the data cannot decide between, or hardly can, widest first."""
         return self._survey.ridges
 
     @property
@@ -50,11 +53,11 @@ class Fit:
 
     @cached_property
     def undecided(self) -> NDArray[np.bool_]:
-        """(K,) whether each transcript lies on a ridge."""
+        """(K,) whether each transcript lies on a ridge or a near-ridge."""
         return frozen(np.ptp(self.ranges("counts"), axis=1) > 0, bool)
 
     def ranges(self, of: str) -> Floats:
-        """(K, 2) the least and greatest equally good "counts", "alpha" or "rho" of every transcript."""
+        """(K, 2) the least and greatest "counts", "alpha" or "rho" of every transcript over all `ridges`."""
         ranges = np.repeat(getattr(self, of)[:, None], 2, axis=1)
         if of == "rho" and self.ridges:  # a ridge can change the number of molecules, and so every ρ
             ranges = (self.counts / self.problem.effective_lengths)[:, None] / self._survey.molecules[::-1]
@@ -67,8 +70,9 @@ class Fit:
         """Transcripts whose tiny effective length turns few reads into a large ρ, the largest ρ first."""
         lengths = self.problem.effective_lengths
         usual = max(float(self.alpha @ lengths), float(np.median(lengths)))
-        # Tiny is under 20 and a tenth of the usual length, or under a fiftieth of it.
-        tiny = np.flatnonzero((lengths < np.clip(20, usual / 50, usual / 10)) & (self.counts > 0.01))
+        # To inflate ρ it must also be short for this problem: under a fiftieth of the usual, or under a tenth and 20.
+        limit = min(TINY_LENGTH, float(np.clip(20, usual / 50, usual / 10)))
+        tiny = np.flatnonzero((lengths < limit) & (self.counts > 0.01))
         return tiny[np.argsort(-self.rho[tiny])]
 
     @cached_property
@@ -76,10 +80,12 @@ class Fit:
         """The problem's notices, then everything that limits this answer."""
         notices = list(self.problem.notices)
         if not self.converged:
-            notices.append("EM reached its limit of updates while some counts were still moving.")
+            notices.append("The fit reached its limit of updates while some counts were still moving.")
         notices += map(describe, self.ridges[:3])
-        if rest := [name for ridge in self.ridges[3:] for name in ridge.names]:
+        if rest := [name for ridge in self.ridges[3:] if ridge.exact for name in ridge.names]:
             notices.append(f"The data cannot decide the counts of {listed(rest)} either.")
+        if rest := [name for ridge in self.ridges[3:] if not ridge.exact for name in ridge.names]:
+            notices.append(f"Other counts are almost equally good for {listed(rest)} too.")
         if self.unchecked.size:
             notices.append(
                 f"{listed(self.names[k] for k in self.unchecked)} share reads in a tangle too large to check, "
@@ -101,14 +107,22 @@ def describe(ridge: Ridge) -> str:
             f"{listed(ridge.names)} are identical as far as these reads can tell. "
             f"Together they have {ridge.counts.max():,.1f} reads, and any split of those is equally good."
         )
-    spans = (f"{name} {low:,.1f} to {high:,.1f}" for name, (low, high) in zip(ridge.names, ridge.counts, strict=True))
+    # A long list is cut short, so a near-ridge puts first the transcripts that move the most.
+    order = range(len(ridge.names)) if ridge.exact else np.argsort(-np.ptp(ridge.counts, axis=1).round(), kind="stable")
+    names = listed(ridge.names[m] for m in order)
+    spans = listed(f"{ridge.names[m]} {ridge.counts[m, 0]:,.1f} to {ridge.counts[m, 1]:,.1f}" for m in order)
+    if ridge.exact:
+        return f"The data cannot decide between {names}. Equally good answers give, in reads, {spans}."
     return (
-        f"The data cannot decide between {listed(ridge.names)}. Equally good answers give, in reads, {listed(spans)}."
+        f"The data can hardly decide between {names}. Answers that are almost equally good, "
+        f"with log L within about {LOSS:g} of the maximum, give, in reads, {spans}."
     )
 
 
 def fit(problem: Problem, progress: Progress | None = None) -> Fit:
-    """The maximum-likelihood estimate, by accelerated EM from uniform α. `progress` is told the share that is done.
+    """The maximum-likelihood estimate, by accelerated EM from uniform α and then Newton's method.
+
+    `progress` is told the share that is done.
 
     >>> slow = Problem.from_matrix([[1, 0], [0, 1], [1, 1]], [100, 100], 1, counts=[30, 10, 3960])
     >>> fit(slow).alpha.round(4)

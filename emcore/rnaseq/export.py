@@ -7,7 +7,7 @@ from emcore.tables import write_table
 
 
 def quant_sf(fit: Fit) -> str:
-    """Tab-separated estimates. If the data cannot decide some counts, four more columns give the equally good range."""
+    """Tab-separated estimates. If some counts lie on a ridge or a near-ridge, four more columns give the ranges."""
     problem = fit.problem
     header = ["Name", "Length", "EffectiveLength", "TPM", "NumReads"]
     columns = [problem.effective_lengths, 1e6 * fit.rho, fit.counts]

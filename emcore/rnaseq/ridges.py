@@ -2,7 +2,8 @@
 
 log L sees the counts only through each class's total Σ_k w_fk c_k. Moving reads in a direction that changes no total,
 and makes no count negative, gives another answer that is exactly as good. Those answers form a polytope, the ridge,
-and every count, α and ρ takes its least and greatest value at one of the ridge's corners.
+and every count, α and ρ takes its least and greatest value at one of the ridge's corners. The survey also takes
+in `near_ridges`, whose answers are almost as good.
 """
 
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from scipy import sparse
 from emcore.arrays import Floats, Ints
 from emcore.rnaseq.groups import components, distinct_rows
 from emcore.rnaseq.model import responsibilities
+from emcore.rnaseq.near_ridges import near_ridges
 from emcore.rnaseq.problem import Problem
 
 FLAT = 2e-6  # a singular value this small is 0; salmon rounds its weights to six digits
@@ -28,7 +30,7 @@ PROGRAM = 2e7  # about what a small linear program costs
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """M transcripts that can trade reads at no cost. Each range is (M, 2): the least and the greatest."""
+    """M transcripts that can trade reads at no cost, or almost none. Each range is (M, 2): the least and the greatest."""
 
     transcripts: Ints  # (M,) columns of the problem
     names: tuple[str, ...]
@@ -36,6 +38,16 @@ class Ridge:
     alpha: Floats
     rho: Floats
     identical: bool  # they have the same weight in every class
+    exact: bool = True  # False for a near-ridge, whose answers lose up to `near_ridges.LOSS` of log L
+
+
+class _Found(NamedTuple):
+    """A ridge before its ranges are worked out."""
+
+    transcripts: Ints  # (M,)
+    corners: Floats  # (C, M) their counts in the extreme answers
+    identical: bool = False
+    exact: bool = True
 
 
 class Survey(NamedTuple):
@@ -128,10 +140,10 @@ def twins(weights: sparse.coo_array) -> list[Ints]:
 
 
 def survey(problem: Problem, counts: Floats) -> Survey:
-    """The ridges through `counts`, a maximum of the likelihood."""
+    """The ridges and near-ridges through `counts`, a maximum of the likelihood."""
     lengths, budget = problem.effective_lengths, BUDGET
     molecules = float((counts / lengths).sum())
-    found: list[tuple[Ints, Floats, bool]] = []
+    found: list[_Found] = []
     unchecked: list[int] = []
 
     def affordable(cost: float) -> bool:
@@ -144,7 +156,7 @@ def survey(problem: Problem, counts: Floats) -> Survey:
     def keep(k: Ints, corners: Floats, same: bool) -> None:
         wide = np.ptp(corners, axis=0) > NARROWEST * min(problem.n_reads, 1)
         if wide.any():
-            found.append((k[wide], np.maximum(corners[:, wide], 0), same))
+            found.append(_Found(k[wide], np.maximum(corners[:, wide], 0), same))
 
     def keep_identical(k: Ints) -> None:
         keep(k, np.eye(len(k)) * counts[k].sum(), True)
@@ -173,21 +185,45 @@ def survey(problem: Problem, counts: Floats) -> Survey:
                 keep(k, extreme_corners(counts[k], directions, lengths[k], others), False)
             else:
                 give_up(k, sparse.coo_array(weights[:, inside]))
-    return with_ranges(problem, counts, found, np.array(unchecked, dtype=int))
+
+    free = np.zeros_like(counts)
+    for ridge in found:
+        free[ridge.transcripts] = np.ptp(ridge.corners, axis=0)
+    free[unchecked] = np.inf
+    near, too_costly = near_ridges(problem, counts, free, affordable)
+    for k, corners in near:
+        found = _joined(found, _Found(k, corners, exact=False), counts)
+    return with_ranges(problem, counts, found, np.array(unchecked + too_costly, dtype=int))
 
 
-def with_ranges(problem: Problem, counts: Floats, found: list[tuple[Ints, Floats, bool]], unchecked: Ints) -> Survey:
+def _joined(found: list[_Found], near: _Found, counts: Floats) -> list[_Found]:
+    """The ridges and one more near-ridge, which takes in those that share a transcript with it."""
+    on_it = np.zeros(len(counts), dtype=bool)
+    on_it[near.transcripts] = True
+    parts = [near, *(ridge for ridge in found if on_it[ridge.transcripts].any())]
+    k = np.unique(np.concatenate([part.transcripts for part in parts]))
+    corners = []
+    for part in parts:
+        corners.append(np.tile(counts[k], (len(part.corners), 1)))
+        corners[-1][:, np.searchsorted(k, part.transcripts)] = part.corners
+    return [
+        *(ridge for ridge in found if not on_it[ridge.transcripts].any()),
+        _Found(k, np.vstack(corners), exact=False),
+    ]
+
+
+def with_ranges(problem: Problem, counts: Floats, found: list[_Found], unchecked: Ints) -> Survey:
     """Ridges from their corners, widest first."""
     lengths = problem.effective_lengths
     # ρ_k is greatest when every other ridge holds its fewest molecules, and least when they hold their most.
-    gains = [(corners - counts[k]) @ (1 / lengths[k]) for k, corners, _ in found]
+    gains = [(corners - counts[k]) @ (1 / lengths[k]) for k, corners, *_ in found]
     fewest, most = ((counts / lengths).sum() + sum(map(end, gains)) for end in (np.min, np.max))
     ridges = []
-    for (k, corners, same), gain in zip(found, gains, strict=True):
+    for (k, corners, same, exact), gain in zip(found, gains, strict=True):
         low = corners / lengths[k] / (most - gain.max() + gain)[:, None]
         high = corners / lengths[k] / (fewest - gain.min() + gain)[:, None]
         reads = np.column_stack([corners.min(axis=0), corners.max(axis=0)])
         rho = np.column_stack([low.min(axis=0), high.max(axis=0)])
-        ridges.append(Ridge(k, tuple(problem.names[i] for i in k), reads, reads / problem.n_reads, rho, same))
+        ridges.append(Ridge(k, tuple(problem.names[i] for i in k), reads, reads / problem.n_reads, rho, same, exact))
     ridges.sort(key=lambda ridge: -np.ptp(ridge.counts, axis=1).max())
     return Survey(tuple(ridges), unchecked, (fewest, most))

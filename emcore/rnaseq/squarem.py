@@ -6,81 +6,28 @@ Three things speed it up, and none changes the maximum that it reaches:
     a boost   EM moves a count in proportion to its size, so a small count among large ones gets a longer step
     holding   transcripts that have settled are held still while the rest go on
 
-The code works in counts, c_k = N α_k: the E-step does not mind the scale, and the M-step then needs no division.
+Where log L is almost flat even this crawls, so `maximise` ends with Newton's method. Both work in counts, c_k = N α_k.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from emcore.arrays import Floats, Ints, normalised
+from emcore.arrays import Floats, normalised
 from emcore.progress import Progress
-from emcore.rnaseq.groups import components
-from emcore.rnaseq.model import responsibilities
+from emcore.rnaseq.newton import climb
 from emcore.rnaseq.problem import Problem
+from emcore.rnaseq.work import FLOOR, NOTHING, Work, whole
 
-FLOOR = 1e-30  # reads; a count of exactly 0 could never grow again
-NOTHING = 1e-6  # reads; less than this is reported as 0
 TOLERANCE = 1e-6  # a count has settled when its next step is under this many of its own standard errors
 PLAIN_CYCLES = 4  # before the first boost, which is safe only near the maximum
 MOST_ROUNDS = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Work:
-    """The transcripts being fitted, and their classes."""
-
-    shared: Problem  # without names or lengths, which the E- and M-step do not use
-    held: Floats  # (F,) what the transcripts that are held still add to each class's total
-    unique: Floats  # (K,) reads that fit one transcript: their λ is always 1, so they need no row
-
-    @classmethod
-    def of(cls, weights: sparse.csr_array, reads: Floats, held: Floats, unique: Floats) -> "Work":
-        """Fold classes of one transcript into `unique`. Sort the rest by size, which makes the products faster."""
-        sizes = np.diff(weights.indptr)
-        single = (sizes == 1) & (held == 0)
-        unique = unique + np.bincount(weights.indices[weights.indptr[:-1][single]], reads[single], len(unique))
-        rows = np.flatnonzero(~single & (reads > 0))
-        rows = rows[np.argsort(np.minimum(sizes[rows], 255).astype(np.uint8), kind="stable")]
-        return cls(Problem((), np.empty(0), np.empty(0), weights[rows], reads[rows]), held[rows], unique)
-
-    def only(self, fitted: NDArray[np.bool_], counts: Floats) -> "Work":
-        """The work on some transcripts, with the others held at `counts`."""
-        rows = np.flatnonzero(self.shared.weights @ fitted)
-        weights = self.shared.weights[rows]
-        held = weights @ np.where(fitted | (counts < NOTHING**3), 0, counts)
-        return Work.of(weights[:, np.flatnonzero(fitted)], self.shared.counts[rows], held, self.unique[fitted])
-
-    @cached_property
-    def group(self) -> Ints:
-        return components(self.shared.weights)
-
-    @cached_property
-    def class_group(self) -> Ints:
-        return self.group[self.shared.weights.indices[self.shared.weights.indptr[:-1]]]
-
-    def update(self, counts: Floats) -> tuple[Floats, Floats]:
-        """One E- and M-step: the new counts, and each class's total Σ_k w_fk c_k."""
-        hidden = responsibilities(self.shared, counts)
-        np.add(hidden.totals, self.held, out=hidden.totals)
-        return self.unique + hidden.counts(), hidden.totals
-
-    def score(self, counts: Floats, totals: Floats) -> Floats:
-        """Each group's log L up to a constant. Taking off Σ_k c_k does the job of the rule that α sums to 1."""
-        own = np.bincount(self.group, self.unique * np.log(counts) - counts).astype(float)
-        return own + np.bincount(self.class_group, self.shared.counts * np.log(totals), len(own))
-
-    def boost(self, counts: Floats, totals: Floats) -> Floats:
-        """(K,) δ. EM's step is c_k times the slope of log L, and a step of c_k + δ_k times it suits the curvature."""
-        w, scale, own = self.shared.weights, self.shared.counts / totals**2, self.unique / counts**2 + FLOOR
-        # The curvature is H = Wᵀ diag(n / total²) W. For any z > 0, diag(Hz / z) is at least H, so its step is safe.
-        z = 1 / np.sqrt(scale @ sparse.csr_array((w.data**2, w.indices, w.indptr), w.shape) + own)
-        return np.maximum(1 / ((scale * (w @ z)) @ w / z + own) - counts, 0)
+EM_ROUNDS = 12  # what has not settled by then is crawling, and goes to Newton's method
+FEW_WEIGHTS = 1_000_000  # up to this many, Newton's method checks the settled counts too
+LARGEST_GROUP = 3000  # transcripts with reads that Newton's method takes together; its cost can grow as their cube
 
 
 def boosted(counts: Floats, updated: Floats, boost: Floats) -> Floats:
@@ -131,10 +78,6 @@ def cycles(work: Work, counts: Floats, plain: int) -> Iterator[tuple[Floats, Flo
         yield counts, updated, boost
 
 
-def whole(weights: sparse.csr_array, reads: Floats) -> Work:
-    return Work.of(weights, reads, np.zeros(len(reads)), np.zeros(weights.shape[1]))
-
-
 def accelerated(problem: Problem, alpha: Floats) -> Iterator[tuple[int, Floats, float]]:
     """After each cycle: the updates so far, α, and the most that EM would now change it. A share of 0 stays 0."""
     alive = alpha > 0
@@ -145,29 +88,54 @@ def accelerated(problem: Problem, alpha: Floats) -> Iterator[tuple[int, Floats, 
         yield 3 * cycle, alpha, float(np.abs(updated - counts).max() / problem.n_reads)
 
 
+def _em_round(work: Work, counts: Floats, plain: int, all_weights: int) -> tuple[Floats, Floats]:
+    """Some cycles of SQUAREM: the counts and the boost that they end with."""
+    # A round is long enough to repay the cost of choosing its transcripts. While it is cheap, it polishes too.
+    length = int(np.clip((4 * all_weights + 1e5) / (work.shared.weights.nnz + 1), 12, 100))
+    for cycle, state in enumerate(islice(cycles(work, counts, plain), length)):
+        if cycle % 4 == 3 and not moving(*state, TOLERANCE / 1e4).any():
+            break
+    return state[0], state[2]
+
+
+def _in_small_group(work: Work, counts: Floats) -> NDArray[np.bool_]:
+    """(K,) whether each transcript's group is small enough for Newton's method."""
+    return (np.bincount(work.group, counts > NOTHING) <= LARGEST_GROUP)[work.group]
+
+
 def maximise(weights: sparse.csr_array, reads: Floats, progress: Progress | None = None) -> tuple[Floats, bool]:
-    """The counts that maximise the likelihood, from uniform α, and whether they all settled."""
-    unit = reads[reads > 0].min(initial=1)  # the thresholds above are for classes of 1 read or more
+    """The (K,) counts that maximise the likelihood of (F, K) weights and (F,) reads, and whether they all settled.
+
+    It starts from uniform α. `progress` is told the share of the transcripts that have settled.
+    """
+    unit = reads[reads > 0].min(initial=1)  # the thresholds are for classes of 1 read or more
     everything = work = whole(weights, reads / unit)
+    shared = everything.shared.weights
     counts = everything.update(np.ones(weights.shape[1]))[0] + FLOOR
     boost, fitted, done = np.zeros_like(counts), np.ones(len(counts), dtype=bool), 0.0
+    by_newton, arrived = np.zeros_like(fitted), True
     for turn in range(MOST_ROUNDS):
-        # A round is long enough to repay the cost of choosing its transcripts. While it is cheap, it polishes too.
-        length = int(np.clip((4 * everything.shared.weights.nnz + 1e5) / (work.shared.weights.nnz + 1), 12, 100))
-        for cycle, state in enumerate(islice(cycles(work, counts[fitted], 0 if turn else PLAIN_CYCLES), length)):
-            if cycle % 4 == 3 and not moving(*state, TOLERANCE / 1e4).any():
-                break
-        counts[fitted], _, boost[fitted] = state
+        if by_newton.any():
+            best, arrived = climb(work, counts[fitted])
+            counts[fitted] = best + FLOOR
+        else:
+            counts[fitted], boost[fitted] = _em_round(work, counts[fitted], 0 if turn else PLAIN_CYCLES, shared.nnz)
 
         updated = everything.update(counts)[0]
         unsettled = moving(counts, updated, boost, TOLERANCE)
         if progress:
             done = max(done, 1 - unsettled.mean())
             progress(done)
-        if not unsettled.any():
-            break
         # Transcripts that share a class move together, so the neighbours of an unsettled one go on too.
-        near = (everything.shared.weights @ unsettled) @ everything.shared.weights > 0
-        fitted = unsettled | (near & (counts > NOTHING))
-        work = everything.only(fitted, counts)
-    return np.where(updated > NOTHING, updated * unit, 0), not unsettled.any()
+        fitted = unsettled | (((shared @ unsettled) @ shared > 0) & (counts > NOTHING))
+        handing_over = turn + 1 == EM_ROUNDS or (turn < EM_ROUNDS and not unsettled.any() and not by_newton.any())
+        if handing_over and shared.nnz <= FEW_WEIGHTS:
+            fitted |= _in_small_group(everything, counts)
+        elif not unsettled.any():
+            break
+        fitted |= by_newton
+        if not fitted.any():
+            break
+        work = everything if fitted.all() else everything.only(fitted, counts)
+        by_newton = fitted & ((handing_over or turn >= EM_ROUNDS) and _in_small_group(work, counts[fitted]).all())
+    return np.where(updated > NOTHING, updated * unit, 0), arrived and not unsettled.any()
