@@ -10,6 +10,7 @@ from emcore.rnaseq.kmers import pseudoalign
 from emcore.rnaseq.likelihood import accelerated_path, log_likelihood, lower_bound
 from emcore.rnaseq.model import IsoformModel, Params, Trace, to_alpha, to_rho, trace
 from emcore.rnaseq.problem import Problem
+from emcore.rnaseq.profiles import Intervals, intervals, profile
 from emcore.rnaseq.resampling import Bootstrap, bootstrap
 from emcore.rnaseq.ridges import Ridge
 from emcore.rnaseq.runs import read_run
@@ -21,6 +22,7 @@ __all__ = [
     "Bootstrap",
     "Fit",
     "Group",
+    "Intervals",
     "IsoformModel",
     "Params",
     "Problem",
@@ -33,8 +35,10 @@ __all__ = [
     "fit",
     "group_of",
     "groups",
+    "intervals",
     "log_likelihood",
     "lower_bound",
+    "profile",
     "pseudoalign",
     "quant_sf",
     "read_gtf",

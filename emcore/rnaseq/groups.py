@@ -1,12 +1,11 @@
 """Groups: transcripts that are linked by shared reads. Each group is a problem of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from emcore.arrays import Ints
-from emcore.errors import InputError
 from emcore.rnaseq.problem import Problem
 
 
@@ -44,18 +43,20 @@ class Group:
     classes: Ints  # its rows
 
 
-def group_of(problem: Problem, transcript: str | int) -> Group:
+def group_of(problem: Problem, name: str | int) -> Group:
     """The group of a transcript, given by name or index. One that no read fits is alone, with no classes.
+
+    If the problem has other reads, chance decides how many fall to the group, so its `total_is_fixed` is False.
 
     >>> problem = Problem.from_matrix([[1, 0, 1], [0, 1, 0]], [100, 100, 100], 1)
     >>> group_of(problem, "C").problem.names
     ('A', 'C')
     """
-    index = problem.names.index(transcript) if transcript in problem.names else transcript
-    if isinstance(index, str) or not 0 <= index < len(problem.names):
-        raise InputError(f"There is no transcript {transcript}. Choose one of this problem's transcripts.")
+    index = problem.index(name)
     group = groups(problem)
     inside = group == group[index]
     classes = np.flatnonzero((problem.weights @ inside > 0) & (problem.counts > 0))
     transcripts = np.flatnonzero(inside)
-    return Group(problem.part(classes, transcripts), transcripts, classes)
+    has_all_reads = len(classes) == np.count_nonzero(problem.counts) and not problem.unmatched
+    part = replace(problem.part(classes, transcripts), total_is_fixed=problem.total_is_fixed and has_all_reads)
+    return Group(part, transcripts, classes)

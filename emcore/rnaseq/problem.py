@@ -47,6 +47,7 @@ class Problem:
     notices: tuple[str, ...] = ()
     tool: Tool | None = None
     unmatched: int = 0  # reads that fit no transcript, and so are in no class
+    total_is_fixed: bool = True  # False for one group of a larger run: chance also decides its number of reads
 
     @cached_property
     def n_reads(self) -> float:
@@ -56,6 +57,13 @@ class Problem:
     def weights_by_transcript(self) -> sparse.sparray:
         """(K, F) a transposed view of the weights."""
         return self.weights.T
+
+    def index(self, name: str | int) -> int:
+        """The column of a transcript, given by name or index."""
+        index = self.names.index(name) if name in self.names else name
+        if isinstance(index, str) or not 0 <= index < len(self.names):
+            raise InputError(f"There is no transcript {name}. Choose one of this problem's transcripts.")
+        return index
 
     def part(self, classes: Ints, transcripts: Ints) -> "Problem":
         """The problem of these rows and columns alone."""

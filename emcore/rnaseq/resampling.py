@@ -11,6 +11,7 @@ from emcore.progress import Progress
 from emcore.rnaseq.estimate import fit
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem
+from emcore.rnaseq.profiles import QUICK_WORK, Intervals, affordable, intervals
 from emcore.rnaseq.squarem import maximise
 
 MOST_CELLS = 3_000_000  # replicates × the weights and transcripts of one
@@ -28,7 +29,15 @@ class Bootstrap(NamedTuple):
 def bootstrap(
     problem: Problem, replicates: int = 200, level: float = 0.95, seed: int = 0, progress: Progress | None = None
 ) -> Bootstrap:
-    """Draw N reads from the problem's own with replacement, fit them, and take percentiles over the replicates."""
+    """Draw reads from the problem's own with replacement, fit them, and take percentiles over the replicates.
+
+    Each replicate has N reads, or a Poisson number of them unless `problem.total_is_fixed`.
+
+    Resampling never draws a class that had no reads, so percentiles alone can have no width where the data is weakest.
+    Each interval is therefore widened to contain the profile-likelihood one of `intervals`. Past about 70 transcripts
+    that is too slow. It is then widened to contain any ridge, and the percentiles of a second set of replicates, in
+    which each transcript has an even chance of about one more read that fits it alone.
+    """
     if replicates < 2 or not 0 < level < 1:
         raise InputError("The bootstrap needs at least 2 replicates and a level between 0 and 1.")
     if problem.n_reads < 1:
@@ -37,18 +46,38 @@ def bootstrap(
     if replicates > most:
         fewer = f"at most {most:,} replicates or " if most >= 20 else ""
         raise InputError(f"This problem is too large for {replicates:,} replicates. Choose {fewer}a smaller group.")
-    draws = stable_random(seed).multinomial(round(problem.n_reads), normalised(problem.counts), replicates)
-    # Side by side, the replicates are independent groups of one problem.
-    copies = sparse.kron(sparse.eye_array(replicates), problem.weights, format="csr")
-    alpha = normalised(maximise(copies, draws.ravel().astype(float), progress)[0].reshape(replicates, -1))
-    best = fit(problem)
+    random, reads = stable_random(seed), problem.counts
+    if problem.total_is_fixed:
+        draws = random.multinomial(round(problem.n_reads), normalised(reads), replicates)
+    else:
+        draws = random.poisson(reads, (replicates, len(reads)))
+    counts = _fits(problem.weights, draws.astype(float), progress)
 
-    def interval(of: str, samples: Floats) -> Floats:
-        # Every replicate stops at much the same point of a ridge, so its spread is added to both ends of the range.
-        ends = np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], axis=0).T
-        ridge = best.ranges(of)
-        spread = np.abs(ends - getattr(best, of)[:, None]) * [-1, 1]
-        return np.where(ridge[:, 1:] > ridge[:, :1] * (1 + 1e-6), np.clip(ridge + spread, 0, 1), ends)
+    def percentiles(counts: Floats) -> Floats:
+        """(3, K, 2) for counts, α and ρ. A replicate without reads says nothing about shares."""
+        alpha, tails = normalised(counts), [(1 - level) / 2, (1 + level) / 2]
+        counts = alpha * problem.n_reads if problem.total_is_fixed else counts
+        alpha = alpha[counts.any(axis=1) | ~counts.any()]
+        samples = counts, alpha, to_rho(alpha, problem.effective_lengths)
+        return np.array([np.quantile(sample, tails, axis=0).T for sample in samples])
 
-    shares = interval("alpha", alpha)
-    return Bootstrap(shares * problem.n_reads, shares, interval("rho", to_rho(alpha, problem.effective_lengths)), alpha)
+    size = len(problem.names)
+    if affordable(problem, QUICK_WORK) >= size:
+        wider = [np.array(intervals(problem, level=level))]
+    else:
+        own = sparse.diags_array(1 / problem.effective_lengths)
+        unseen = random.exponential(size=(replicates, size)) * (random.random((replicates, size)) < 0.5)
+        seen = random.gamma(reads, size=draws.shape)
+        # Hundredths of a read are enough, and smaller parts would slow the fit.
+        smoothed = _fits(sparse.vstack([problem.weights, own], format="csr"), np.hstack([seen, unseen]).round(2))
+        best = fit(problem)
+        wider = [percentiles(smoothed), np.array([best.ranges(of) for of in Intervals._fields])]
+    ends = np.concatenate([percentiles(counts), *wider], axis=-1)
+    of_counts, of_alpha, of_rho = np.stack([ends.min(axis=-1), ends.max(axis=-1)], axis=-1)
+    return Bootstrap(of_counts, of_alpha, of_rho, normalised(counts))
+
+
+def _fits(weights: sparse.csr_array, draws: Floats, progress: Progress | None = None) -> Floats:
+    """(B, K) the fitted counts for (B, F) reads. Side by side, the replicates are independent groups of one problem."""
+    copies = sparse.kron(sparse.eye_array(len(draws)), weights, format="csr")
+    return maximise(copies, draws.ravel(), progress)[0].reshape(len(draws), -1)
