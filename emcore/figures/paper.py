@@ -98,13 +98,16 @@ def result_panels(rows: Sequence[Row]) -> list[Panel]:
         numbers = table("Method", list(text), names, values=list(text.values()))
         return Panel(name, title, "Means over the samples, with their standard errors.", drawn, numbers)
 
+    # The time axis is in powers of ten. It stays still from run to run, unless a time would fall outside it.
+    powers = np.log10([row.seconds for row in rows if row.seconds > 0])
+    time_range = [(powers - 0.2).min(initial=-3.6), (powers + 0.3).max(initial=1.5)]
     return [
         panel("accuracy", "Performance coefficient", *accuracy(rows), axis(range=[-0.04, 1.06])),
         panel(
             "time",
             "CPU seconds for one sample",
             *measured(rows, "seconds", 3),
-            axis(type="log", dtick=1, range=[-3.6, 1.5]),
+            axis(type="log", dtick=1, range=[float(end) for end in time_range]),
         ),
     ]
 

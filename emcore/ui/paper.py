@@ -2,8 +2,8 @@
 
 import re
 import secrets
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -11,6 +11,8 @@ from emcore.errors import InputError
 from emcore.figures import paper as figures
 from emcore.motif import experiment
 from emcore.motif.experiment import Row
+from emcore.teach.paper_conclusions import RULES, conclusions
+from emcore.teach.paper_results import Case, Results
 from emcore.teach.stage import gallery
 from emcore.ui import component, jobs
 from emcore.ui.shell import refusing
@@ -18,42 +20,28 @@ from emcore.ui.shell import refusing
 MOST_CASES = 12
 
 
-def mean(rows: Sequence[Row], method: str, field: str = "performance") -> float:
-    values = [getattr(row, field) for row in rows if row.method == method]
-    return sum(values) / len(values)
-
-
-def verdicts(rows: Sequence[Row]) -> str:
-    """The paper's claims beside the saved results."""
-    first, last = (
-        [row for row in rows if (row.length, row.mutations) == case]
-        for case in (experiment.CASES[0], experiment.CASES[-1])
-    )
-    projection = " to ".join(f"{mean(part, 'PROJECTION', 'seconds'):.2f}" for part in (first, last))
-    score = {method: f"{mean(rows, method):.2f}" for method in experiment.METHODS}
-    return f"""
-- **Holds: longer motifs are easier.** Even the oracle, which is told the consensus, scores only
-  {mean(first, "Oracle"):.2f} at (12,3), because chance look-alikes compete with the sites. At (24,7) it scores
-  {mean(last, "Oracle"):.2f}.
-- **Holds, but not for EM alone: the reported accuracy.** Huang does not say how EM was started. Over the five cases,
-  one random start averages {score["EM, one start"]} and the best start {score["EM, best start"]}. It takes a search
-  over words, and a last step that is not EM, to reach {score["Search"]}. The oracle averages {score["Oracle"]}.
-- **Does not hold: EM is more accurate than PROJECTION.** The paper's own table has three ties and two losses. Here
-  PROJECTION averages {score["PROJECTION"]}.
-- **Half holds: EM's time grows slowly with l, and PROJECTION's quickly.** From (12,3) to (24,7), one run of EM stays
-  near {mean(rows, "EM, one start", "seconds"):.2f} s. But our PROJECTION goes from {projection} s, since it stops once
-  a consensus is within d of every sequence. The paper's own times are lost, so none are drawn.
-"""
-
-
-def case_of(typed: str) -> tuple[int, int]:
+def _case_to_add(typed: str, results: Results) -> Case:
     match = re.fullmatch(r"\D*(\d{1,3})\D+(\d{1,3})\D*", typed)
     if not match:
         raise InputError("Type l and d as two whole numbers, such as 13,4.")
-    return int(match[1]), int(match[2])
+    case = int(match[1]), int(match[2])
+    if len({*results.cases, case}) > MOST_CASES:
+        raise InputError(f"The page holds at most {MOST_CASES} cases. Reload it to begin again.")
+    return case
 
 
-def results(rows: Sequence[Row], key: str) -> None:
+def _running(results: Results, cases: Sequence[Case], seed: int) -> Iterator[tuple[Results, str]]:
+    """The results so far and what is being run, before each row and after the last. A new seed needs every case."""
+    results = replace(results.without(cases), seed=seed)
+    rows = jobs.stream("Running…", experiment.run, cases, results.samples, seed)
+    turns = (f"Now: {name}, {method}." for name in figures.named(cases) for method in experiment.METHODS)
+    yield results, next(turns)
+    for row in rows:
+        results = results.with_new(row)
+        yield results, next(turns, "")
+
+
+def _show_rows(rows: Sequence[Row], key: str) -> None:
     component.draw(key, gallery(figures.result_panels(rows), 2, 30))
     text = figures.accuracy(rows)[1]
     columns = dict(zip(figures.named(figures.cases_of(rows)), zip(*text.values(), strict=True), strict=True))
@@ -61,60 +49,63 @@ def results(rows: Sequence[Row], key: str) -> None:
 
 
 def page() -> None:
-    saved = experiment.saved()
-    state = st.session_state.setdefault(
-        "paper", {"seed": saved.seed, "rows": list(saved.rows), "cases": list(experiment.CASES)}
-    )
+    results: Results = st.session_state.setdefault("paper", Results.saved())
     st.title("Huang's experiment", anchor=False)
     st.markdown(
         f"Each sample is {experiment.T} random sequences of {experiment.N} letters. Each sequence hides a copy of one "
         "word of l letters, with d of them changed. A performance coefficient of 1 means that every site was found."
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        again = st.button("Rerun on a new seed", type="primary")
+    with st.container(horizontal=True, gap="medium"):
+        with st.form("rerun", border=False, width="content"), st.container(horizontal=True):
+            # The box has no bounds, since it would submit its last value in place of one that it refuses.
+            seed = st.number_input(
+                "Seed", value=None, step=1, placeholder="Seed: random", width=220, label_visibility="collapsed"
+            )
+            again = st.form_submit_button("Rerun", type="primary")
         with st.form("add", border=False, width="content"), st.container(horizontal=True):
             typed = st.text_input(
                 "Another (l,d)", placeholder="Another (l,d): 14,4", width=180, label_visibility="collapsed"
             )
             add = st.form_submit_button("Add it")
-        caption = st.empty()
-    status, shown = st.container(), st.empty()
-
-    with status, refusing():
-        if add and len(state["cases"]) >= MOST_CASES:
-            raise InputError(f"The page holds at most {MOST_CASES} cases. Reload it to begin again.")
-        if again or add:
-            cases = state["cases"] if again else [case_of(typed)]
-            seed = secrets.randbelow(10**6) if again else state["seed"]
-            rows = [row for row in state["rows"] if (row.length, row.mutations) not in cases]
-            turns = [
-                f"({length},{mutations}), {method}" for length, mutations in cases for method in experiment.METHODS
-            ]
-            finished = jobs.stream("Running…", experiment.run, cases, saved.samples, seed)
-            for n, row in enumerate(chain([None], finished)):
-                rows += [row] if row else []
-                if n < len(turns):
-                    caption.caption(f"Seed {seed}. Now: {turns[n]}. A hard (l,d) takes minutes.")
-                if rows:
-                    with shown.container():
-                        results(rows, f"live {n}")
-            # Only a finished run replaces the results, so Cancel brings the old ones back.
-            state.update(seed=seed, rows=rows, cases=sorted({*state["cases"], *cases}))
-
-    where = "saved with the app" if state["rows"] == list(saved.rows) else "run here"
-    caption.caption(f"Seed {state['seed']}, {saved.samples} samples of each (l,d), {where}. Bars are standard errors.")
-    with shown.container():
-        results(state["rows"], "results")
+        download = st.empty()
+    status, caption, shown = st.container(), st.empty(), st.empty()
     with st.container(key="reading"):
         st.header("What holds and what does not", anchor=False)
-        st.markdown(verdicts(saved.rows))
+        verdicts = st.empty()
         st.header("Why (13,4) cannot be solved", anchor=False)
         st.markdown(
             "Random sequences hold words that look planted. With $q$ the chance that a random window is within $d$ of "
             "a given word, the expected number of words that turn up in all $t$ sequences of $n$ letters is "
             "$4^l\\,(1 - (1 - q)^{n-l+1})^t$. Once that nears 1, no method can tell which of them was planted."
         )
-    component.draw("chance", gallery([figures.chance_panel(figures.cases_of(state["rows"]))], 1, 17))
+
+    if again or add:
+        with status, refusing():
+            if again:
+                cases, seed = results.cases, secrets.randbelow(10**6) if seed is None else seed
+            else:
+                cases, seed = [_case_to_add(typed, results)], results.seed
+            download.button("Results (CSV)", icon=":material/download:", disabled=True)
+            verdicts.markdown("The conclusions follow when the run has finished.")
+            for so_far, turn in _running(results, cases, seed):
+                caption.caption(f"{so_far.caption()} {turn} A hard (l,d) takes minutes.")
+                if so_far.rows:
+                    with shown.container():
+                        _show_rows(so_far.rows, f"live {len(so_far.rows)}")
+                else:
+                    shown.markdown("No results yet.")
+            # Only a finished run replaces the results, so Cancel brings the old ones back.
+            results = st.session_state["paper"] = so_far
+
+    file_name = f"huang-seed-{results.seed}.csv"
+    download.download_button("Results (CSV)", results.csv(), file_name, icon=":material/download:", on_click="ignore")
+    caption.caption(f"{results.caption()} Bars are standard errors.")
+    with shown.container():
+        _show_rows(results.rows, "results")
+    with verdicts.container():
+        st.markdown("\n".join(f"- **{c.verdict}: {c.claim}.** {c.evidence}" for c in conclusions(results)))
+        st.caption(RULES)
+    component.draw("chance", gallery([figures.chance_panel(results.cases)], 1, 17))
     st.caption(
         "Reported values: Huang Ying, *EM algorithm of OOPS model in motif discovery problem*, 2015, "
         "doi:10.16400/j.cnki.kjdkx.2015.08.010 (10 samples); Buhler and Tompa, at second hand (100 samples). "
