@@ -134,7 +134,9 @@
   about: >-
     The ribosome pairs with AGGAGG just before a start codon. 25 bases upstream of 54 ribosomal-protein genes of
     E. coli: GenBank U00096.3, with gene coordinates from EcoCyc.
-  scenario: {lab: motif, data: {kind: example, name: shine-dalgarno}, width: 6, model: zoops, pseudocount: 0.25}
+  scenario:
+    {lab: motif, data: {kind: example, name: shine-dalgarno}, width: 6, model: zoops, pseudocount: 0.25,
+     select_sites: true}
 
 - title: "Real: human splice donors"
   about: >-

@@ -48,7 +48,7 @@ class Model(Protocol[P, H]):
     def m_step(self, hidden: H) -> P: ...
 
     def change(self, old: P, new: P) -> float:
-        """The largest change in any parameter."""
+        """The largest change in the parameters that decide when EM stops."""
         ...
 
     def objective(self, params: P) -> float:
@@ -136,6 +136,6 @@ def iterate(model: Model[P, H], params: P) -> Iterator[tuple[P, float]]:
 
 
 def run(model: Model[P, H], start: P, max_iter: int, tol: float) -> Trace[P, H]:
-    """Run EM until no parameter changes by `tol`, or for `max_iter` iterations."""
+    """Run EM until the model's `change` is under `tol`, or for `max_iter` iterations."""
     first: Step[H] = Step("start", "Start", 0, 0)
     return Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol).resumed(max_iter, tol)

@@ -16,6 +16,7 @@ from emcore.rnaseq.gene import Blocks
 from emcore.rnaseq.problem import Tool, check_distinct
 
 MOST_KEPT_SHARES = 5_000_000  # iterations × transcripts in one trace
+LEAST_JUMP = 0.005  # reads; less would not show in two decimals
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Reads:
 class RnaSeqRun(Reads):
     scenario: sc.RnaSeq
     trace: rnaseq.Trace
+    maximum: rnaseq.Fit | None = None  # if the scenario asks for a jump there
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,16 @@ class MotifRun:
     model: motif.MotifModel
     trace: motif.Trace
     known: motif.Planted | None  # real sites have no consensus, so theirs is all N
+
+    @property
+    def polish(self) -> tuple[str, int | None]:
+        """The word and the d of the polish that the run ends on, or no word if it ends on a free PWM."""
+        start = self.scenario.start
+        return (route_of(start).word, start.mutations) if isinstance(start, sc.RouteStart) else ("", None)
+
+    @property
+    def consensus(self) -> str:
+        return self.polish[0] or self.trace.params[-1].consensus(self.model.windows.alphabet)
 
 
 Run = RnaSeqRun | MotifRun
@@ -77,7 +89,8 @@ def problem_of(data: sc.Classes) -> rnaseq.Problem:
     values = 1 / effective[members] if data.weights is None else np.array(data.weights)
     weights = sparse.csr_array((values, members, np.cumsum([0, *data.sizes])), shape=(len(data.sizes), size))
     weights.sum_duplicates()
-    return rnaseq.Problem(data.names, frozen(data.lengths), effective, weights, frozen(data.counts), tool=tool)
+    lengths, counts = frozen(data.lengths), frozen(data.counts)
+    return rnaseq.Problem(data.names, lengths, effective, weights, counts, tool=tool, total_is_fixed=False)
 
 
 def classes_of(problem: rnaseq.Problem, focus: int = 0, exons: tuple[Blocks, ...] | None = None) -> sc.Classes:
@@ -110,7 +123,26 @@ def rnaseq_run(scenario: sc.RnaSeq) -> RnaSeqRun:
         None if scenario.start == "alpha" else problem.effective_lengths if scenario.start == "rho" else scenario.start
     )
     max_iter = min(scenario.max_iter, MOST_KEPT_SHARES // len(problem.names))
-    return RnaSeqRun(**vars(reads), scenario=scenario, trace=rnaseq.trace(problem, start, max_iter, scenario.tol))
+    trace, maximum = rnaseq.trace(problem, start, max_iter, scenario.tol), None
+    if scenario.jump:
+        maximum = rnaseq.fit(problem)
+        trace = with_jump(trace, maximum)
+    return RnaSeqRun(**vars(reads), scenario=scenario, trace=trace, maximum=maximum)
+
+
+def reads_from_maximum(maximum: rnaseq.Fit, alpha: Floats) -> Floats:
+    """(K,) how many reads each transcript is from its count at the maximum, or from its range on a ridge."""
+    counts, (low, high) = alpha * maximum.problem.n_reads, maximum.ranges("counts").T
+    return np.abs(counts - np.clip(counts, low, high))
+
+
+def with_jump(trace: rnaseq.Trace, maximum: rnaseq.Fit) -> rnaseq.Trace:
+    """A run of plain EM, followed by a move to the maximum if it stopped short of that."""
+    if reads_from_maximum(maximum, trace.params[-1].alpha).max() < LEAST_JUMP:
+        return trace
+    params = rnaseq.Params(maximum.alpha, maximum.problem.effective_lengths)
+    note = "A faster method takes over from plain EM, and jumps to the maximum."
+    return trace.moved("Jump to the maximum", note, params, trace.model.e_step(params).hidden)
 
 
 def sequences_of(data: sc.Planting | sc.Letters | sc.RealSequences) -> tuple[motif.Sequences, motif.Planted | None]:
@@ -142,11 +174,14 @@ def motif_model(scenario: sc.Motif) -> tuple[motif.MotifModel, motif.Planted | N
     return motif.MotifModel(windows, scenario.model, *options), known
 
 
+def route_of(start: sc.RouteStart) -> motif.Route:
+    return motif.Route(**start.model_dump(exclude={"kind"}))
+
+
 def motif_trace(model: motif.MotifModel, scenario: sc.Motif) -> motif.Trace:
     match start := scenario.start:
         case sc.RouteStart():
-            route = motif.Route(**start.model_dump(exclude={"kind"}))
-            return motif.replay(model, route, scenario.max_iter, scenario.tol)
+            return motif.replay(model, route_of(start), scenario.max_iter, scenario.tol)
         case sc.BestWindow():
             params = starts.from_word(model, model.windows.word(starts.best_window(model)))
         case sc.RandomStart():
@@ -158,7 +193,8 @@ def motif_trace(model: motif.MotifModel, scenario: sc.Motif) -> motif.Trace:
             params = starts.from_word(model, start.word)
         case sc.PwmStart():
             params = model.checked(motif.Params(start.pwm, start.background))  # type: ignore[arg-type]
-    return em.run(model, params, scenario.max_iter, scenario.tol)
+    trace = em.run(model, params, scenario.max_iter, scenario.tol)
+    return motif.with_site_selection(trace) if scenario.select_sites and model.kind != "oops" else trace
 
 
 def motif_run(scenario: sc.Motif) -> MotifRun:

@@ -119,6 +119,7 @@ class RnaSeq(Frozen):
     start: Literal["alpha", "rho"] | tuple[Amount, ...] = "alpha"  # which shares start equal, or α itself
     tol: Share = 1e-6
     max_iter: int = Field(default=1000, ge=0, le=MOST_RNASEQ_ITERATIONS)
+    jump: bool = False  # whether a run that EM leaves short of the maximum ends with a jump there
     form: Literal["alpha", "rho"] = "alpha"
     reveal: bool = False
 
@@ -207,6 +208,7 @@ class Motif(Frozen):
     fit_background: bool = True
     hard: bool = False
     cap: bool = True
+    select_sites: bool = False  # whether plain EM in ZOOPS and TCM is followed by site selection
     start: Start = Field(default=BestWindow(), discriminator="kind")
     tol: Share = 1e-4
     max_iter: int = Field(default=200, ge=0, le=MOST_MOTIF_ITERATIONS)

@@ -19,18 +19,24 @@ def _options(scenario: sc.Motif) -> dict:
     return scenario.model_dump(include={"both_strands", "pseudocount", "fit_background", "max_iter", "tol"})
 
 
+def winning_run(scenario: sc.Motif, found: motif.Found) -> sc.Motif:
+    return sc.changed(soft(scenario), start=sc.RouteStart(**asdict(found.route)))
+
+
 def find(scenario: sc.Motif, mutations: int | None, progress: Progress) -> sc.Motif:
     sequences = sequences_of(scenario.data)[0]
     found = motif.discover(
         sequences, scenario.width, scenario.model, mutations=mutations, progress=progress, **_options(scenario)
     )
-    return sc.changed(soft(scenario), start=sc.RouteStart(**asdict(found.route)))
+    return winning_run(scenario, found)
 
 
 def project(scenario: sc.Motif, mutations: int, k: int, s: int, m: int, progress: Progress) -> sc.Motif:
     sequences = sequences_of(scenario.data)[0]
-    found = motif.projection(sequences, scenario.width, mutations, k, s, m, progress=progress, **_options(scenario))
-    return sc.changed(soft(scenario), model="oops", start=sc.RouteStart(**asdict(found.route)))
+    found = motif.projection(
+        sequences, scenario.width, mutations, k, s, m, model=scenario.model, progress=progress, **_options(scenario)
+    )
+    return winning_run(scenario, found)
 
 
 def trial_picture(scenario: sc.Motif, k: int, s: int, number: int) -> list[Panel]:
@@ -46,4 +52,9 @@ def many_starts(scenario: sc.Motif, starts: int, progress: Progress) -> list[tup
     """Each optimum, highest first, and whether it is right, shifted or wrong ("" where the sites are not known)."""
     model, known = motif_model(scenario)
     optima = motif.local_optima(model, starts, 0, scenario.max_iter, scenario.tol, progress=progress)
-    return [(optimum, motif.judge(known, optimum.best.sites, scenario.width) if known else "") for optimum in optima]
+    return [(optimum, _judged(known, optimum.best) if known else "") for optimum in optima]
+
+
+def _judged(known: motif.Planted, ending: motif.Ending) -> str:
+    """The planted consensus is right even where look-alikes have taken the place of most of its sites."""
+    return "right" if ending.consensus == known.consensus else motif.judge(known, ending.sites, len(ending.pwm))

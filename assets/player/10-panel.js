@@ -69,12 +69,15 @@ function tableOf({ table: spec, patches }, frame, onCell) {
     if (!spec.cell || !onCell || text === "") return h("td", {}, text);
     return h("td", {}, h("button", { onclick: () => onCell(`${spec.cell}:${row}:${column}`) }, text));
   };
+  const line = (name, cells) => h("tr", {}, h("th", { scope: "row" }, name), cells);
   return h(
     "table",
     {},
     h("thead", {}, h("tr", {}, [spec.corner, ...spec.columns].map((name) => h("th", { scope: "col" }, name)))),
-    h("tbody", {}, rows.slice(0, spec.grow ? frame + 1 : Infinity).map((values, row) =>
-      h("tr", {}, h("th", { scope: "row" }, spec.rows[row]), values.map((value, column) => cell(value, row, column))))),
+    h("tbody", {},
+      Object.entries(spec.fixed ?? {}).map(([name, values]) => line(name, values.map((value) => h("td", {}, numberText(value))))),
+      rows.slice(0, spec.grow ? frame + 1 : Infinity).map((values, row) =>
+        line(spec.rows[row], values.map((value, column) => cell(value, row, column))))),
   );
 }
 

@@ -1,9 +1,19 @@
 """The panels of the RNA-seq stage."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from emcore.arrays import Floats
-from emcore.figures.common import cell_table, curve, growing, iteration_axis, objective_panel, probability_heatmap
+from emcore.figures.common import (
+    cell_table,
+    curve,
+    growing,
+    iteration_axis,
+    objective_panel,
+    params_steps,
+    probability_heatmap,
+)
 from emcore.figures.isoforms import isoform_panel
 from emcore.figures.panel import Panel, axis, figure, label, named_axis, rounded, table
 from emcore.figures.rnaseq_frames import Frames
@@ -23,7 +33,7 @@ def row_labels(frames: Frames) -> list[str]:
     ]
 
 
-def heatmap_panels(frames: Frames) -> list[Panel]:
+def heatmap_panels(frames: Frames, truths: Sequence[Floats | None]) -> list[Panel]:
     """λ, and under it the shares that its columns add up to."""
     rows, size = row_labels(frames), len(frames.names)
     left = 14 + 7.5 * max(map(len, rows))
@@ -46,12 +56,13 @@ def heatmap_panels(frames: Frames) -> list[Panel]:
     drawn = figure([heatmap], columns, named_axis(["<b>α</b> ", "<b>ρ</b> "], reverse=True), (left, 4, 22, 4))
     hint = "α is each transcript's share of the reads, and ρ its share of the molecules."
     numbers = cell_table("Share", ["α", "ρ"], frames.names, shares, "share")
+    numbers["fixed"] = {f"True {name}": rounded(row) for name, row in zip("αρ", truths, strict=True) if row is not None}
     return [hidden, Panel("shares", title, hint, drawn, numbers, "params", patches)]
 
 
 def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) -> Panel:
     name, title = (("alpha", "α: share of reads"), ("rho", "ρ: share of molecules"))[row]
-    x, shown = list(range(len(values))), rounded(values)
+    x, shown = [step.iteration for step in params_steps(frames.run.trace)], rounded(values)
     lines = [
         curve(x, shown[:, k], colour, k, label(tag), meta={"cell": f"share:{row}:{k}"})
         for k, (tag, colour) in enumerate(zip(frames.tags, frames.colours, strict=True))
@@ -64,14 +75,16 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
         patches.append({"trace": k, "key": "text", "frames": places, "at": np.minimum(crowded[:, k], 4)})
     x_axis, highest = iteration_axis(x[-1]), values.max()
     hint, readout = "Each transcript's share at each iteration.", None
+    numbers = table("Iteration", x, frames.names, values=shown, grow=True)
     if truth is not None:
         marks = {"symbol": "triangle-left", "size": 13, "color": frames.colours}
-        place = {"x": [x_axis["range"][1] * 1.06] * len(truth), "y": rounded(truth), "cliponaxis": False}
+        # Plotly hides a marker that is outside the axis's range.
+        place = {"x": [x_axis["range"][1]] * len(truth), "y": rounded(truth), "cliponaxis": False}
         lines.append({"type": "scatter", "mode": "markers", **place, "marker": marks, "hoverinfo": "y"})
         highest, readout = max(highest, truth.max()), ["◀ truth"] * len(x)
         hint += f" The triangles mark the truth: {', '.join(f'{value:.3f}' for value in truth)}."
+        numbers["fixed"] = {"Truth": rounded(truth)}
     y_axis = axis(range=[-0.05 * highest, 1.15 * highest], nticks=5)
-    numbers = table("Iteration", x, frames.names, values=shown, grow=True)
     drawn = figure(lines, x_axis, y_axis, (48, 22, 4, 22))
     return Panel(name, title, hint, drawn, numbers, "params", patches, readout)
 
@@ -89,7 +102,7 @@ def stage_panels(frames: Frames) -> list[Panel]:
         ]
     return [
         isoform_panel(frames),
-        *heatmap_panels(frames),
+        *heatmap_panels(frames, truths),
         share_panel(frames, 0, frames.alpha, truths[0]),
         share_panel(frames, 1, frames.rho, truths[1]),
         likelihood_panel(run.trace),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from emcore.arrays import Floats, Ints
+from emcore.figures.common import setting_steps
 from emcore.figures.panel import COLOURS
 from emcore.rnaseq.model import responsibilities, to_rho
 from emcore.runs import RnaSeqRun
@@ -15,7 +16,10 @@ MOST_OF_MANY = 6  # transcripts drawn when there are more than colours
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """K drawn transcripts and F drawn classes. Frame i of λ is iteration i's; frame 0, before any E-step, is NaN."""
+    """K drawn transcripts and F drawn classes. Frame i is iteration i's, and a jump adds a last one.
+
+    In frame 0, before any E-step, λ is NaN.
+    """
 
     run: RnaSeqRun
     transcripts: Ints  # (K,) columns of the problem
@@ -67,10 +71,10 @@ def frames_of(run: RnaSeqRun) -> Frames:
 
     lam = np.full((len(trace.params), *weights.shape), np.nan)
     totals = np.full(lam.shape[:2], np.nan)
-    for step in trace.steps:
-        if step.kind == "E" and (hidden := trace.hidden(step)) is not None:
+    for frame, step in enumerate(setting_steps(trace), 1):
+        if (hidden := trace.hidden(step)) is not None:
             drawn = hidden._replace(problem=part, alpha=hidden.alpha[transcripts], totals=hidden.totals[classes])
-            lam[step.iteration], totals[step.iteration] = drawn.matrix().toarray(), drawn.totals
+            lam[frame], totals[frame] = drawn.matrix().toarray(), drawn.totals
 
     short = max(map(len, part.names)) <= 4
     tags = list(part.names) if short else [str(k + 1) for k in range(len(transcripts))]

@@ -15,14 +15,14 @@ MOST_BUCKETS = 14
 
 
 def endings_panel(optima: Sequence[tuple[motif.Optimum, str]]) -> Panel:
-    """A mark for each start, at the height where it ended. A click reports the optimum's rank."""
-    starts = [(rank, ending, verdict) for rank, (optimum, verdict) in enumerate(optima) for ending in optimum.endings]
+    """A mark for each start, at the height where it ended. A click reports its starting word."""
+    starts = [(ending, verdict) for optimum, verdict in optima for ending in optimum.endings]
     data = []
     for verdict, (colour, symbol) in VERDICTS.items():
-        if mine := [(x + 1, rank, ending) for x, (rank, ending, its) in enumerate(starts) if its == verdict]:
-            points = {"x": [x for x, _, _ in mine], "y": [round(ending.objective, 3) for *_, ending in mine]}
+        if mine := [(x + 1, ending) for x, (ending, its) in enumerate(starts) if its == verdict]:
+            points = {"x": [x for x, _ in mine], "y": [round(ending.objective, 3) for _, ending in mine]}
             words = {
-                "text": [f"{e.start} → {e.consensus}" for *_, e in mine],
+                "text": [f"{e.start} → {e.consensus}" for _, e in mine],
                 "hovertemplate": "%{text}<extra></extra>",
             }
             marker = {"color": colour, "symbol": symbol, "size": 9}
@@ -32,10 +32,8 @@ def endings_panel(optima: Sequence[tuple[motif.Optimum, str]]) -> Panel:
                 "name": f"{verdict or 'starts'} ({len(mine)})",
                 "marker": marker,
             }
-            data.append(
-                trace | points | words | {"customdata": [rank for _, rank, _ in mine], "meta": {"report": True}}
-            )
-    y_axis = axis("objective", range=padded([ending.objective for _, ending, _ in starts]), tickformat="~f", nticks=5)
+            data.append(trace | points | words | {"customdata": [e.start for _, e in mine], "meta": {"report": True}})
+    y_axis = axis("objective", range=padded([ending.objective for ending, _ in starts]), tickformat="~f", nticks=5)
     drawn = figure(data, axis("starts, best first", showgrid=False), y_axis, (76, 14, 26, 42), showlegend=True)
     rows = [[o.best.consensus, round(o.best.objective, 3), len(o.endings), verdict] for o, verdict in optima]
     numbers = table("Optimum", range(1, len(rows) + 1), ["consensus", "objective", "starts", "sites"], values=rows)

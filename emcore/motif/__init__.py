@@ -7,7 +7,7 @@ from emcore.motif.model import MotifModel, Params, Trace, trace
 from emcore.motif.optima import Ending, Optimum, judge, local_optima
 from emcore.motif.planting import Planted, oracle, performance, plant
 from emcore.motif.reading import read_sequences
-from emcore.motif.route import Found, Route, replay
+from emcore.motif.route import Found, Route, replay, with_site_selection
 from emcore.motif.search import discover
 from emcore.motif.sequences import Sequences
 from emcore.motif.windows import Site, Windows
@@ -43,4 +43,5 @@ __all__ = [
     "to_meme",
     "trace",
     "trials_needed",
+    "with_site_selection",
 ]

@@ -25,6 +25,11 @@ def from_words(model: MotifModel, words: Ints, dtype: DTypeLike = np.float32) ->
     return started(model, word_pwm(words, len(model.windows.alphabet)).astype(dtype))
 
 
+def of_one(params: Params) -> Params:
+    """One start as a batch."""
+    return Params(params.pwm[None], params.background[None], None if params.rate is None else np.array([params.rate]))
+
+
 def take(params: Params, index: int | slice | Ints) -> Params:
     return Params(params.pwm[index], params.background[index], None if params.rate is None else params.rate[index])
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -88,6 +88,7 @@ def projection(
     m: int | None = None,
     seed: int = 0,
     *,
+    model: str = "oops",
     both_strands: bool = False,
     pseudocount: float = 1.0,
     fit_background: bool = True,
@@ -95,13 +96,16 @@ def projection(
     tol: float = TOL,
     progress: Progress | None = None,
 ) -> Found:
-    """In each of m trials, every bucket of at least s windows starts EM. The model is OOPS.
+    """In each of m trials, every bucket of at least s windows starts EM.
+
+    The trials use OOPS, as the method does. The winning run uses `model`, so in ZOOPS and TCM a sequence with no window
+    within d gets no site.
 
     The score is the number of sequences within d of the consensus. Once that is all of them no later trial can
     win, so the rest are not made.
     """
-    model = MotifModel(Windows.of(sequences, width, both_strands), "oops", pseudocount, fit_background)
-    windows, t = model.windows, len(model.windows.first)
+    fitted = MotifModel(Windows.of(sequences, width, both_strands), model, pseudocount, fit_background)
+    oops, windows, t = replace(fitted, kind="oops"), fitted.windows, len(fitted.windows.first)
     check_mutations(mutations, width)
     m = trials_needed(t, width, mutations, k, s) if m is None else m
     if min(m, s) < 1:
@@ -113,8 +117,8 @@ def projection(
         stage = part(progress, number / m, (number + 1) / m)
         stage(0)
         for block in batch.blocks(len(large), len(windows), stage):
-            pwms = np.array([bucket_pwm(model, trial.members(b)) for b in large[block]], dtype=np.float32)
-            words, near = refined(model, pwms, mutations, part(stage, *[block.start / len(large)] * 2))
+            pwms = np.array([bucket_pwm(oops, trial.members(b)) for b in large[block]], dtype=np.float32)
+            words, near = refined(oops, pwms, mutations, part(stage, *[block.start / len(large)] * 2))
             if near.max() > score:
                 score, best = int(near.max()), near.argmax()
                 route = Route(trial.key(large[block][best]), (), decode(words[best], windows.alphabet), int(mutations))
@@ -122,7 +126,7 @@ def projection(
             break
     if route is None:
         raise InputError(f"No bucket held s = {s} windows. Lower k or s, or raise m.")
-    return Found(replay(model, route, max_iter, tol, part(progress, 1, 1)), route, score)
+    return Found(replay(fitted, route, max_iter, tol, part(progress, 1, 1)), route, score)
 
 
 def refined(model: MotifModel, pwms: Floats, mutations: int, progress: Progress) -> tuple[Ints, Ints]:

@@ -7,14 +7,15 @@ import numpy as np
 
 from emcore.arrays import stable_random
 from emcore.errors import InputError
+from emcore.motif.cautions import STANDS_OUT
 from emcore.motif.model import MotifModel, check_model
+from emcore.motif.route import Found, replay
 from emcore.motif.search import search
 from emcore.motif.sequences import Sequences
 from emcore.motif.windows import Windows, whole
 from emcore.motif.words import check_mutations, within
 from emcore.progress import Progress, part
 
-MARGIN = 3.0  # in evidence, so a factor of e³ = 20: the best of a few shuffles is not the best that chance can do
 MOST_SHUFFLES = 100
 
 
@@ -22,10 +23,12 @@ MOST_SHUFFLES = 100
 class Chance:
     score: float  # as Found.score
     shuffled: tuple[float, ...]
+    found: Found | None = None  # the motif that was judged
 
     @property
     def verdict(self) -> Literal["beats chance", "too close to call", "no better than chance"]:
-        if self.score > max(*self.shuffled, 0) + MARGIN:
+        # The margin is there because the best of a few shuffles is not the best that chance can do.
+        if self.score > max(*self.shuffled, 0) + STANDS_OUT:
             return "beats chance"
         return "too close to call" if self.score > max(self.shuffled) else "no better than chance"
 
@@ -37,17 +40,23 @@ def chance_check(
     shuffles: int = 5,
     progress: Progress | None = None,
 ) -> Chance:
-    """The score of `discover` on a model's sequences, and of the same search on shuffles of them."""
+    """The score of `discover` on a model's sequences, and of the same search on shuffles of them.
+
+    It judges the motif that this search finds, `.found`, and not any earlier run.
+    """
     check_model(model)
     if not whole(shuffles, 1, MOST_SHUFFLES):
         raise InputError(f"The number of shuffles must be a whole number from 1 to {MOST_SHUFFLES}.")
-    real, random, scores = model.windows, stable_random(seed), []
+    model = replace(model, hard=False, cap=True)
+    real, random, results = model.windows, stable_random(seed), []
     for i in range(shuffles + 1):
         windows = Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) if i else real
         stage = part(progress, i / (shuffles + 1), (i + 1) / (shuffles + 1))
-        scores.append(search(replace(model, windows=windows, hard=False, cap=True), mutations, seed, stage)[1])
+        results.append(search(replace(model, windows=windows), mutations, seed, stage))
+    (route, score), *others = results
+    found = Found(replay(model, route), route, score)
     part(progress)(1)
-    return Chance(scores[0], tuple(scores[1:]))
+    return Chance(score, tuple(other for _, other in others), found)
 
 
 def shuffled(sequences: Sequences, random: np.random.RandomState) -> Sequences:

@@ -121,6 +121,7 @@ class MotifModel(em.Model[Params, Floats]):
         return Params(pwm, background, np.minimum(hidden.sum(axis=-1) / chances, 1.0))
 
     def change(self, old: Params, new: Params) -> float:
+        """The largest change in any p. The rate, γ or π, does not count."""
         return float(max(np.abs(new.pwm - old.pwm).max(), np.abs(new.background - old.background).max()))
 
     @property

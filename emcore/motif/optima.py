@@ -1,6 +1,6 @@
 """Local optima: where EM ends from each of many starts."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -107,22 +107,34 @@ def converge(model: MotifModel, words: Sequence[str], max_iter: int, tol: float,
 
 
 def judge(planted: Planted, sites: Iterable[Site], width: int) -> Literal["right", "shifted", "wrong"]:
-    """Right if half the planted sites are found in place; shifted if half are found at one offset that overlaps.
+    """Whether some predicted sites are the planted ones, moved by no columns or by a few.
 
-    A motif of another width is in place when the shorter of the two lies inside the longer.
+    A planted site must be found, at one offset, in half of the sequences that have any. A motif of another width is in
+    place when the shorter of the two lies inside the longer.
     """
-    length, sites = len(planted.consensus), tuple(sites)
-    offsets: Counter[tuple[int, bool]] = Counter()
-    true: dict[int, list[Site]] = {}
-    for site in planted.sites:
-        true.setdefault(site.sequence, []).append(site)
+    length, sites, sought = len(planted.consensus), tuple(sites), [planted.sites]
+    if all(site.strand == "+" for site in sites):  # a search of one strand can find the sites of only one
+        sought += [some for strand in "+-" if len(some := _on_strand(planted.sites, strand)) > 2]
+    for known in sought:
+        offset, found_in = _commonest_offset(known, length, sites, width)
+        if found_in and 2 * found_in >= len({site.sequence for site in known}):
+            return "right" if min(0, length - width) <= offset <= max(0, length - width) else "shifted"
+    return "wrong"
+
+
+def _on_strand(sites: Iterable[Site], strand: str) -> tuple[Site, ...]:
+    return tuple(site for site in sites if site.strand == strand)
+
+
+def _commonest_offset(known: Iterable[Site], length: int, sites: Iterable[Site], width: int) -> tuple[int, int]:
+    """The offset at which predicted sites overlap known ones in the most sequences, and the number of those."""
+    starts, sequences = defaultdict(list), defaultdict(set)
+    for site in known:
+        starts[site.sequence].append(site.start)
     for site in sites:
-        for known in true.get(site.sequence, ()):
-            offset = site.start - known.start  # counted along the planted site's own strand
-            offset = offset if known.strand == "+" else length - width - offset
+        for start in starts[site.sequence]:
+            # Along the predicted site's own strand, since a palindrome is found on either.
+            offset = site.start - start if site.strand == "+" else (start + length) - (site.start + width)
             if -width < offset < length:
-                offsets[offset, site.strand == known.strand] += 1
-    if not offsets or 2 * max(offsets.values()) < len(planted.sites):
-        return "wrong"
-    (offset, _), _ = offsets.most_common(1)[0]
-    return "right" if min(0, length - width) <= offset <= max(0, length - width) else "shifted"
+                sequences[offset].add(site.sequence)
+    return max(((offset, len(found)) for offset, found in sequences.items()), key=lambda pair: pair[1], default=(0, 0))

@@ -8,9 +8,10 @@ from typing import cast
 import numpy as np
 
 from emcore import em
-from emcore.arrays import Floats, frozen
+from emcore.arrays import Floats, Ints, frozen
 from emcore.errors import InputError
 from emcore.motif import starts, words
+from emcore.motif.cautions import cautions
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_model, last_z
 from emcore.motif.selection import selected
 from emcore.motif.sequences import decode
@@ -60,29 +61,10 @@ class Found:
     def sites(self) -> tuple[Site, ...]:
         return self.model.sites(last_z(self.trace))
 
-    @property
+    @cached_property
     def notices(self) -> tuple[str, ...]:
-        notices = self.model.windows.notices
-        if unit := repeat_unit(self.consensus):
-            name = f"poly-{unit}" if len(unit) == 1 else unit * 2
-            notices += (f"The motif found is only a {name} repeat. Mask repeats as unknown letters to look past it.",)
-        if not self.sites:
-            notices += ("No window is likely to be a site of the motif found. Try another width, or OOPS.",)
-        return notices
-
-
-def repeat_unit(consensus: str) -> str:
-    """The one or two letters whose repeat makes up nine tenths of a consensus, if there are such.
-
-    >>> repeat_unit("AAAAAAGAAAAA"), repeat_unit("GAGAGAG"), repeat_unit("TATAAT")
-    ('A', 'GA', '')
-    """
-    for period in (1, 2):
-        phases = [consensus[i::period] for i in range(period)]
-        unit = "".join(max(phase, key=phase.count, default="") for phase in phases)
-        if sum(map(str.count, phases, unit)) >= max(0.9 * len(consensus), 3 + period):
-            return unit
-    return ""
+        """What to know before trusting the answer, such as that it may be chance."""
+        return cautions(self.trace, self.route.word, self.route.mutations)
 
 
 def shifted(params: Params, columns: int) -> Params:
@@ -112,26 +94,41 @@ def replay(
         distance = f"{abs(shift)} column{'s' * (abs(shift) > 1)} to the {'right' if shift > 0 else 'left'}"
         note = f"EM cannot slide a motif sideways, so the search moves it {distance} and lets EM go on from there."
         trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol)
+    trace = replace(trace, model=model)
     if route.polish == SELECT:
-        z = frozen(selected(model, trace.params[-1]))
-        note = (
-            "In EM each window helps to make the PWM that judges it, which lets look-alikes in. So the search judges "
-            f"each likely window by the others alone, and keeps {z.sum():,.0f} as sites."
-        )
-        trace = trace.moved("Site selection", note, model.m_step(z), z)
-    elif polish is not None:
-        z = frozen(words.nearest(model, polish, route.mutations))
-        rule = (
-            "each sequence's nearest window"
-            if model.kind == "oops"
-            else f"the windows within d = {route.mutations} of it"
-        )
-        note = (
-            "A free PWM also fits chance look-alikes, so the search takes its best-scoring word, "
-            f"{decode(polish, model.windows.alphabet)}, and makes {rule} the sites."
-        )
-        trace = trace.moved("Consensus polish", note, model.m_step(z), z)
-    return replace(trace, model=model)
+        return with_site_selection(trace)
+    if polish is None:
+        return trace
+    z = frozen(words.nearest(model, polish, route.mutations))
+    return trace.moved("Consensus polish", _polish_note(model, route, polish), model.m_step(z), z)
+
+
+def with_site_selection(run: Trace) -> Trace:
+    """A run of ZOOPS or TCM, followed by a step that drops the look-alikes among its sites."""
+    model = cast(MotifModel, run.model)
+    z = frozen(selected(model, run.params[-1]))
+    note = (
+        "In EM each window helps to make the PWM that judges it, which lets look-alikes in. Here each likely window "
+        f"is judged by the others alone, which keeps {z.sum():,.0f} as sites."
+    )
+    return run.moved("Site selection", note, model.m_step(z), z)
+
+
+def _polish_note(model: MotifModel, route: Route, polish: Ints) -> str:
+    windows, d = model.windows, route.mutations
+    word, t = decode(polish, windows.alphabet), len(windows.first)
+    near = np.count_nonzero(windows.max_by_sequence(-words.mismatches(windows, polish)) >= -d)
+    if model.kind == "oops":
+        rule = "Each sequence's nearest window becomes its site."
+    else:
+        rule = f"Only windows within d = {d} of it become sites."
+    if "." not in route.start:
+        return f"A free PWM also fits chance look-alikes, so the search takes its best-scoring word, {word}. {rule}"
+    if near == t:
+        return f"PROJECTION found {word}, which is within d = {d} of a window in every sequence. {rule}"
+    if model.kind == "oops":
+        return f"PROJECTION failed: its best word, {word}, is within d = {d} in only {near} of {t} sequences. {rule}"
+    return f"PROJECTION's best word, {word}, is within d = {d} of a window in {near} of {t} sequences. {rule}"
 
 
 class Reporting(em.Model[Params, Floats]):

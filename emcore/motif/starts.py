@@ -6,6 +6,7 @@ from emcore.arrays import Floats, Ints, normalised, stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.sequences import RNA, encode
+from emcore.motif.windows import Windows
 
 # The best-window start compares at most this many (start, window) pairs, which keeps it instant.
 PAIRS = 8_000_000
@@ -52,14 +53,14 @@ def at_random(model: MotifModel, seed: int) -> Params:
     return model.start(normalised(stable_random(seed).standard_exponential(shape)))
 
 
-def best_window(model: MotifModel) -> int:
-    """The window whose word has the highest objective after one iteration.
+def windows_tried(windows: Windows) -> Ints:
+    """What `best_window` compares. A large problem tries only its first: a site is as likely there as anywhere."""
+    return np.flatnonzero(windows.reverse == 0)[: max(PAIRS // len(windows), 8)]
 
-    A large problem tries only its first windows: a site is as likely there as anywhere.
-    """
-    windows = model.windows
-    tried = np.flatnonzero(windows.reverse == 0)[: max(PAIRS // len(windows), 8)]
-    objectives = []
+
+def best_window(model: MotifModel) -> int:
+    """The window whose word has the highest objective after one soft iteration, with no cap or hard assignment."""
+    windows, tried, objectives = model.windows, windows_tried(model.windows), []
     for block in np.array_split(tried, min(len(tried), 1 + len(tried) * len(windows) // 200_000)):
         start = model.start(word_pwm(windows.codes[block], len(windows.alphabet)).astype(np.float32))
         objectives.append(model.objective(model.m_step(model.e_step(start).hidden)))

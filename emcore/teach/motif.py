@@ -8,6 +8,7 @@ from emcore import em
 from emcore import scenario as sc
 from emcore.figures.common import hidden_frames, setting_steps
 from emcore.figures.motif_frames import Frames, Grid
+from emcore.motif.starts import windows_tried
 from emcore.runs import MotifRun
 from emcore.teach.formulas import (
     MINUS,
@@ -134,7 +135,10 @@ def start_sentence(run: MotifRun) -> str:
     word = run.trace.params[0].consensus(run.model.windows.alphabet)
     match start := run.scenario.start:
         case sc.BestWindow():
+            windows = run.model.windows
             guess = f"a PWM that leans towards {word}, the most promising window in the data"
+            if (tried := len(windows_tried(windows))) < np.count_nonzero(windows.reverse == 0):
+                guess = f"a PWM that leans towards {word}, the most promising of the first {tried:,} windows"
         case sc.WindowStart():
             guess = f"a PWM that leans towards {word}, the window at {start.start + 1} in sequence {start.sequence + 1}"
         case sc.WordStart():

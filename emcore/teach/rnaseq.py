@@ -15,7 +15,6 @@ from emcore.teach.formulas import (
     Slots,
     added,
     constant,
-    ending,
     equal,
     fraction,
     from_to,
@@ -151,17 +150,28 @@ def e_sentences(frames: Frames) -> list[str]:
     return sentences
 
 
-def sentences(frames: Frames, undecided: bool) -> list[str]:
-    """One for each step."""
+def sentences(frames: Frames, ending: str) -> list[str]:
+    """One for each step. `ending` says why EM stopped."""
     run, total = frames.run, frames.run.problem.n_reads
     letter, shares = ("ρ", frames.rho) if run.scenario.form == "rho" else ("α", frames.alpha)
     guess = {"alpha": "gets the same share of the reads", "rho": "gets the same share of the molecules"}
     begins = guess.get(str(run.scenario.start), "gets the share of the reads that was set for it")
     said = [f"EM starts from a guess: every transcript {begins}. The E-step will share out each read by that guess."]
     reads = "1 read" if total == 1 else f"{total:,.10g} reads"
-    movers = np.diff(shares, axis=0).round(12).argmax(axis=1).tolist()
+    movers = np.diff(shares[: run.trace.iterations + 1], axis=0).round(12).argmax(axis=1).tolist()
     for i, (k, expectation) in enumerate(zip(movers, e_sentences(frames), strict=False), 1):
         held = f"{frames.names[k]} was given {frames.alpha[i, k] * total:,.2f} of the {reads}"
         said += [expectation, f"{held}, so its {letter} {from_to(shares[i - 1, k], shares[i, k])}."]
-    said[-1] += f" {ending(run.trace)}" + " Other answers are just as good: see below." * undecided
-    return said
+    said[-1] += f" {ending}"
+    return said + jump_sentences(frames)
+
+
+def jump_sentences(frames: Frames) -> list[str]:
+    """One if the run ends with a jump. It follows the transcript that was searched for, unless that stays put."""
+    step = frames.run.trace.steps[-1]
+    if step.kind != "move":
+        return []
+    before, after = frames.alpha[-2:] * frames.run.problem.n_reads
+    moves = np.abs(after - before)
+    k = int(np.where((frames.transcripts == frames.run.focus) & (moves >= 0.01), np.inf, moves).argmax())
+    return [f"This step is not EM. {step.note} {frames.names[k]} had {before[k]:,.2f} reads, and has {after[k]:,.2f}."]

@@ -63,7 +63,8 @@ def rnaseq_lines(run: RnaSeqRun) -> list[str]:
     # A very large problem is stopped before the scenario's own limit.
     limit = scenario.max_iter if run.trace.converged else run.trace.iterations
     trace = call("run", "rnaseq.trace", "problem", *start, max_iter=limit, tol=scenario.tol)
-    return [problem, trace, "print(run.params[-1].alpha)"]
+    jump = [call("run", "runs.with_jump", "run", "rnaseq.fit(problem)")] if scenario.jump else []
+    return [problem, trace, *jump, "print(run.params[-1].alpha)"]
 
 
 def sequence_lines(data: sc.Planting | sc.Letters | sc.RealSequences) -> str:
@@ -98,19 +99,21 @@ def motif_lines(run: MotifRun) -> list[str]:
     scenario, stop = run.scenario, run.scenario.model_dump(include={"max_iter", "tol"})
     options = {"kind": scenario.model, "pseudocount": scenario.pseudocount}
     function, start = ("motif.replay", "route") if isinstance(scenario.start, sc.RouteStart) else ("em.run", "start")
+    moved = run.trace.steps[-1].kind == "move"
     return [
         sequence_lines(scenario.data),
         call("windows", "motif.Windows.of", "sequences", width=scenario.width, **unusual(scenario, "both_strands")),
         call("model", "motif.MotifModel", "windows", **options, **unusual(scenario, "fit_background", "hard", "cap")),
         start_lines(run),
         call("run", function, "model", start, **stop),
+        *([call("run", "motif.with_site_selection", "run")] if start == "start" and moved else []),
         "print(run.params[-1].pwm)",
     ]
 
 
 def snippet(run: Run) -> str:
     if isinstance(run, RnaSeqRun):
-        lines, modules = rnaseq_lines(run), {"rnaseq"}
+        lines, modules = rnaseq_lines(run), {"rnaseq", "runs"} if run.scenario.jump else {"rnaseq"}
     else:
         lines, modules = (
             motif_lines(run),

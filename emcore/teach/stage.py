@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 import orjson
 
-from emcore import em, motif, rnaseq
+from emcore import em
 from emcore import scenario as sc
 from emcore.figures import motif as motif_figures
 from emcore.figures import motif_frames, rnaseq_frames
 from emcore.figures import rnaseq as rnaseq_figures
 from emcore.figures.common import hidden_frames
 from emcore.figures.panel import Json, Panel
+from emcore.motif.cautions import cautions
 from emcore.runs import MotifRun, RnaSeqRun, Run, run_of
 from emcore.teach import motif as motif_words
 from emcore.teach import rnaseq as rnaseq_words
-from emcore.teach.formulas import Sheet, span
+from emcore.teach.formulas import Sheet
+from emcore.teach.rnaseq_notes import caveats
 
 CHANGES = {"start": "params", "E": "hidden", "adjust": "hidden", "M": "params", "move": "params"}
 
@@ -62,7 +64,7 @@ def gallery(panels: Sequence[Panel], columns: int = 2, height: float = 20, frame
 
 def rnaseq_stage(run: RnaSeqRun) -> Json:
     frames, problem = rnaseq_frames.frames_of(run), run.problem
-    notes, undecided = rnaseq_notes(run)
+    notes, ending = caveats(run)
     if not frames.whole:
         part = (
             f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
@@ -72,31 +74,11 @@ def rnaseq_stage(run: RnaSeqRun) -> Json:
             part += " So a row of λ need not add up to 1."
         notes.insert(1 if problem.tool else 0, part)  # after the tool's count, which is what the user came for
     if isinstance(run.scenario.data, sc.Classes):
-        notes.append(
-            "α and ρ are shares of this group alone. No other transcript shares its reads, so counts are exact."
-        )
+        notes.append("α and ρ are shares of this group alone. No transcript outside it shares its reads.")
     sheets = [rnaseq_words.lambda_sheet(frames), rnaseq_words.share_sheet(frames)]
     cell = "lam:{}:{}".format(*rnaseq_words.featured(frames))
-    sentences, panels = rnaseq_words.sentences(frames, undecided), rnaseq_figures.stage_panels(frames)
+    sentences, panels = rnaseq_words.sentences(frames, ending), rnaseq_figures.stage_panels(frames)
     return player(run.trace, sentences, panels, rnaseq_figures.GRID, sheets, cell, notes)
-
-
-def rnaseq_notes(run: RnaSeqRun) -> tuple[list[str], bool]:
-    """What a reader must know before trusting the run's end, and whether a drawn transcript is on a ridge."""
-    best, last = rnaseq.fit(run.problem), run.trace.params[-1].alpha
-    notes = list(best.notices)
-    gap = best.log_likelihood - run.trace.objective[-1]
-    if run.trace.converged and not best.ridges and gap > 1e-6 and np.abs(best.alpha - last).max() > 0.01:
-        k = int(np.abs(best.alpha - last).argmax())
-        stuck = (run.trace.params[0].alpha == 0).any()
-        why = "A share that starts at 0 stays at 0" if stuck else "The steps fell under ε before EM was finished"
-        notes.append(f"{why}: {best.names[k]} ends with α = {last[k]:.4f}, and the maximum has {best.alpha[k]:.4f}.")
-    if tool := run.problem.tool:
-        k = max(run.focus, 0) % len(last)
-        reads = span(best.ranges("counts")[k], 2)
-        ours = f"{best.names[k]}: {reads} reads at the maximum; {tool.name} reports {tool.counts[k]:,.2f}."
-        notes.insert(0, ours + f" {tool.reason}" * bool(abs(best.counts[k] - tool.counts[k]) >= 0.01))
-    return notes, bool(best.undecided[rnaseq_frames.drawn_part(run)[0]].any())
 
 
 def motif_stage(run: MotifRun) -> Json:
@@ -107,8 +89,7 @@ def motif_stage(run: MotifRun) -> Json:
     if cells and frames.snapshots and frames.snapshots[0].sites.size:
         cell = motif_words.cell_name(frames.grid, frames.snapshots[0].sites[0])
     sheets = [motif_words.pwm_sheet(frames), *([motif_words.z_sheet(run, cells)] if cells else [])]
-    searched = isinstance(run.scenario.start, sc.RouteStart)
-    notes = [*windows.sequences.notices, *(motif.Found(run.trace, motif.Route(""), 0) if searched else windows).notices]
+    notes = [*windows.sequences.notices, *cautions(run.trace, *run.polish)]
     panels, grid = motif_figures.stage_panels(frames), motif_figures.stage_grid(frames)
     return player(run.trace, motif_words.sentences(frames), panels, grid, sheets, cell, notes)
 

@@ -36,8 +36,8 @@ class Form:
         value = getattr(self.part, name) if value is None else value
         return st.text_input(label, value, **self._common(name, more)) or ""
 
-    def switch(self, name: str, label: str, **more: Any) -> bool:
-        return st.toggle(label, getattr(self.part, name), **self._common(name, more))
+    def switch(self, name: str, label: str, value: bool | None = None, **more: Any) -> bool:
+        return st.toggle(label, getattr(self.part, name) if value is None else value, **self._common(name, more))
 
     def choice(self, name: str, label: str, options: Mapping[T, str], value: T | None = None, **more: Any) -> T:
         """A row of buttons for a few short options, or else a list."""

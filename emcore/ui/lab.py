@@ -12,7 +12,7 @@ from emcore import links
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.figures.panel import Json
-from emcore.presets import presets
+from emcore.presets import Preset, presets
 from emcore.runs import Run
 from emcore.teach import offline
 from emcore.teach.iterations import iterations_csv
@@ -56,7 +56,7 @@ class Shown:
 
     def play(self, key: str, payload: Json | str, sheet: object = None) -> None:
         """A player that keeps the lab's step."""
-        lab, run = self.lab, hash(tuple(value for name, value in self.scenario if name not in DRAWN_ONLY))
+        lab, run = self.lab, hash(run_settings(self.scenario))
         place = {
             "lab": self.scenario.lab,
             "opened": lab.token,
@@ -110,8 +110,19 @@ def examples(lab: Lab, scenario: sc.Scenario | None) -> None:
         key=key,
         on_change=choose,
     )
-    if origin:
+    if origin and scenario and describes(origin, scenario):
         st.caption(origin.about)
+
+
+def describes(preset: Preset, scenario: sc.Scenario) -> bool:
+    """Whether a preset's caption is true of a scenario. Real data's is about the data, and others' about the run."""
+    if scenario.data.kind == "example":
+        return scenario.data == preset.scenario.data
+    return run_settings(scenario) == run_settings(preset.scenario)
+
+
+def run_settings(scenario: sc.Scenario) -> tuple[object, ...]:
+    return tuple(value for name, value in scenario if name not in DRAWN_ONLY)
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes]) -> None:

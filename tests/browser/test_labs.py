@@ -198,7 +198,7 @@ def test_an_optimum_opens_in_the_player(app):
 
 def test_chance_and_projection(app):
     app.open("/motif").click("Search").click("Check against chance")
-    expect(app.page.get_by_text("The motif beats chance")).to_be_visible()
+    expect(app.page.get_by_text("GAAGTAGC beats chance")).to_be_visible()
     expect(app.click("PROJECTION").page.locator("[data-panel=buckets] .bars").first).to_be_visible()
     app.click("Run PROJECTION")
     expect(readout(app, "hidden")).to_contain_text("coefficient 1.00")

@@ -49,3 +49,18 @@ def test_every_bucket_of_s_windows_in_m_trials_is_a_start(monkeypatch):
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError):
         motif.projection(PLANTED.sequences, 12, 2, **options)
+
+
+def test_in_zoops_a_sequence_without_a_site_gets_none():
+    planted = motif.plant(12, 60, 12, 1, share=0.5)
+    found = motif.projection(planted.sequences, 12, 1, s=3, m=20, model="zoops")
+    assert (found.model.kind, found.sites) == ("zoops", planted.sites)
+    assert "in 6 of 12 sequences" in found.trace.steps[-1].note
+
+
+def test_the_last_step_says_whether_it_failed():
+    assert "PROJECTION found" in motif.projection(PLANTED.sequences, 12, 2, k=6, s=3).trace.steps[-1].note
+    failed = motif.projection(motif.plant(12, 100, 12, 2, share=0).sequences, 12, 2, k=6, s=3, m=3)
+    assert "PROJECTION failed" in failed.trace.steps[-1].note
+    assert f"only {failed.score} of 12" in failed.trace.steps[-1].note
+    assert "may be chance" in failed.notices[0]

@@ -41,3 +41,16 @@ def test_the_expected_number_of_chance_motifs(length, d, expected):
 def test_no_shuffles_is_refused():
     with pytest.raises(InputError):
         motif.chance_check(MotifModel(Windows.of(Sequences.of(["ACGT"]), 2)), shuffles=0)
+
+
+def test_the_check_names_the_motif_that_it_judged():
+    planted = motif.plant(10, 50, 8, 1)
+    chance = motif.chance_check(MotifModel(Windows.of(planted.sequences, 8)), shuffles=1)
+    assert chance.found.consensus == planted.consensus
+
+
+@pytest.mark.parametrize("kind", ["oops", "zoops", "tcm"])
+@pytest.mark.parametrize("share", [0, 1])
+def test_a_result_says_when_it_may_be_chance(kind, share):
+    found = motif.discover(motif.plant(12, 100, 10, 1, share=share).sequences, 10, kind)
+    assert any("may be chance" in notice for notice in found.notices) == (not share)

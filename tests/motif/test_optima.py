@@ -52,3 +52,23 @@ def test_labels_follow_each_sites_own_strand(offset, width, label, flipped):
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError):
         motif.local_optima(MotifModel(Windows.of(PLANTED.sequences, 8)), **options)
+
+
+def test_a_palindrome_is_right_on_whichever_strand_each_site_is_found():
+    planted = motif.plant(12, 40, 8, 1)
+    sites = [Site(s.sequence, s.start, "+-"[s.sequence % 2]) for s in planted.sites[:9]]
+    assert motif.judge(planted, sites, 8) == "right"
+    moved = [site._replace(start=site.start + (2 if site.strand == "+" else -2)) for site in sites]
+    assert motif.judge(planted, moved, 8) == "shifted"
+
+
+def test_one_of_each_sequences_three_sites_is_right():
+    planted = motif.plant(10, 80, 8, 0, copies=3)
+    assert motif.judge(planted, planted.sites[::3], 8) == "right"
+    assert motif.judge(planted, planted.sites[:9], 8) == "wrong"
+
+
+def test_a_search_of_one_strand_is_judged_on_that_strands_sites():
+    planted = motif.plant(19, 40, 8, 0, both_strands=True)
+    fewer = min(([s._replace(strand="+") for s in planted.sites if s.strand == strand] for strand in "+-"), key=len)
+    assert len(fewer) < 10 and motif.judge(planted, fewer, 8) == "right"

@@ -29,12 +29,14 @@ STARTS = [
 SETTINGS = [
     {},
     {"model": "zoops", "both_strands": True, "fit_background": False, "pseudocount": 0},
+    {"model": "zoops", "select_sites": True},
     {"model": "tcm", "cap": False, "hard": True, "tol": 0},
 ]
 SCENARIOS = [
     *(preset.scenario for lab in ("rnaseq", "motif") for preset in presets(lab).values()),
     *(sc.RnaSeq(data=d, start=s) for d in (MATRIX, GENE, sc.RealGene()) for s in ("alpha", "rho", (0.1, 3, 1e-9))),
     *(sc.RnaSeq(data=HOXC, start=s, max_iter=20) for s in ("alpha", "rho", tuple(range(1, len(HOXC.names) + 1)))),
+    sc.RnaSeq(data=HOXC, max_iter=3, jump=True),
     sc.RnaSeq(data=sc.changed(MATRIX, reads=("r",) * 300, fits=MATRIX.fits * 100, counts=(1,) * 300), max_iter=0),
     *(
         sc.Motif(data=d, width=4, start=s, max_iter=6, **m)

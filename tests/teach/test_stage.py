@@ -52,6 +52,8 @@ EXTREMES = {
     "too large to draw": matrix(WIDE, range(1, 31), max_iter=20),
     "too large to draw, in rho": matrix(WIDE, range(1, 31), max_iter=20, form="rho"),
     "a tool's weights": sc.RnaSeq(data=WEIGHTED),
+    "a jump": sc.RnaSeq(data=WEIGHTED, max_iter=3, jump=True),
+    "selected sites": sc.changed(TINY, model="zoops", select_sites=True),
     "rho": sc.changed(RNASEQ["A gene with three isoforms"], form="rho", start="rho", reveal=True, max_iter=5),
     "d = 0, beta = 0": planted(mutations=0, settings={"pseudocount": 0}),
     "W = n, beta = 0": planted(40, {"pseudocount": 0}),
@@ -116,7 +118,9 @@ def test_a_stage_is_whole(name):
     assert {len(column) for column in payload["steps"].values()} == {len(run.trace.steps)}
     text = " ".join(payload["steps"]["sentence"] + payload["notes"])
     assert "nan" not in text.split() and "inf" not in text.split()
-    assert ("Converged" in text) == run.trace.converged != ("not converged" in text)
+    short = "this is not the maximum" in text
+    assert short == (name == "a start of 0")
+    assert ("Converged" in text or short) == run.trace.converged != ("not converged" in text)
     assert any(payload["cell"] in sheet["cells"] for sheet in payload["sheets"])
     assert len(iterations_csv(run).splitlines()) == 1 + len(run.trace.params)
 

@@ -127,6 +127,13 @@ def inputs(lab: Lab) -> sc.Motif:
         fields["fit_background"] = form.switch("fit_background", "Fit the background", help="Off: all letters alike.")
         fields["hard"] = form.switch("hard", "Hard assignment", help="Round Z to 0 or 1 before each M-step.")
         fields["cap"] = form.switch("cap", "Cap overlapping sites") if fields["model"] == "tcm" else base.cap
+        fields["select_sites"] = base.select_sites
+        if fields["model"] != "oops":
+            # A scenario that was opened keeps its own choice, and a new run of ZOOPS or TCM selects sites.
+            new = fields["model"] != base.model or data != base.data
+            hint = "A last step, which is not EM, drops the look-alikes that EM took for sites."
+            label, on = "End by selecting sites", new or base.select_sites
+            fields["select_sites"] = form.switch(f"select_sites {on}", label, on, help=hint)
         fields["logo"] = form.choice("logo", "Logo in", {"bits": "Bits", "probability": "Probabilities"})
         with side_by_side():
             fields["tol"] = form.number(

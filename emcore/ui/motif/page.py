@@ -18,9 +18,9 @@ from emcore.ui.session import LAST, reopen
 
 MOST_LOGOS = 6
 VERDICTS = {
-    "beats chance": "**The motif beats chance.** The search finds nothing as good once the letters are shuffled.",
-    "too close to call": "**Too close to call.** The motif beats the shuffles, but its evidence is weak.",
-    "no better than chance": "**No better than chance.** Shuffled sequences give a motif at least as good.",
+    "beats chance": "**{} beats chance.** A fresh search found it, and finds nothing as good in shuffled letters.",
+    "too close to call": "**{} is too close to call.** A fresh search found it. It beats the shuffles, but weakly.",
+    "no better than chance": "**{} is no better than chance.** A fresh search found it, and does as well on shuffles.",
 }
 
 
@@ -34,7 +34,7 @@ def steps(shown: Shown) -> None:
 
 def data_and_model(scenario: sc.Motif) -> sc.Motif:
     """A scenario without the settings that no search depends on."""
-    return sc.changed(scenario, start=sc.BestWindow(), logo="bits", reveal=False)
+    return sc.changed(scenario, start=sc.BestWindow(), select_sites=False, logo="bits", reveal=False)
 
 
 def local_optima(shown: Shown) -> None:
@@ -60,9 +60,9 @@ def local_optima(shown: Shown) -> None:
         placeholder=f"Step through one of the {len(optima)} optima",
         label_visibility="collapsed",
     )
-    chosen = component.event("endings").get("point", chosen)
-    if isinstance(chosen, int) and 0 <= chosen < len(optima):
-        reopen(sc.changed(scenario, start=sc.WordStart(word=optima[chosen][0].best.start)))
+    word = component.event("endings").get("point", None if chosen is None else optima[chosen][0].best.start)
+    if isinstance(word, str):
+        reopen(sc.changed(scenario, start=sc.make(sc.WordStart, word=word)))
 
 
 def d_key(scenario: sc.Motif) -> str:
@@ -106,7 +106,14 @@ def search(shown: Shown) -> None:
             "chance", key, lambda: jobs.run("Searching shuffles…", searches.against_chance, scenario, mutations)
         )
     if chance := shown.lab.known("chance", key):
-        st.markdown(VERDICTS[chance.verdict])
+        st.markdown(VERDICTS[chance.verdict].format(chance.found.consensus))
+        if chance.found.consensus != shown.run.consensus:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(
+                    f"The run in the player ends on {shown.run.consensus}, which was not judged.", width="content"
+                )
+                if st.button(f"Step through {chance.found.consensus}"):
+                    reopen(searches.winning_run(scenario, chance.found), LAST)
         component.draw("chance", gallery([figures.chance_panel(chance)], 1, 11))
 
 

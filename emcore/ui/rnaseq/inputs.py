@@ -67,8 +67,14 @@ def inputs(lab: Lab) -> sc.RnaSeq:
         with side_by_side():
             tol = form.number("tol", "ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much.")
             max_iter = form.number("max_iter", "Most iterations", 0, sc.MOST_RNASEQ_ITERATIONS, step=100)
+        jump = lab.base.jump and data == base
+        if isinstance(data, sc.Classes):  # a group that was opened keeps its own choice
+            jump = jump or data != base
+            jump = form.switch(f"jump {jump}", "End with a jump to the maximum", jump)
         if problem:
             raise problem
         if start == "typed":
             start = typed_start(form, data)
-    return sc.make(sc.RnaSeq, data=data, start=start, tol=tol, max_iter=max_iter, form=form_of, reveal=reveal)
+    return sc.make(
+        sc.RnaSeq, data=data, start=start, tol=tol, max_iter=max_iter, jump=jump, form=form_of, reveal=reveal
+    )
