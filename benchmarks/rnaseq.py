@@ -1,8 +1,9 @@
 """Quantification beside kallisto and salmon, on one core. Prints a Markdown table.
 
-    python -m benchmarks.rnaseq [DATA] [--only real|transcriptome|large]
+    python -m benchmarks.rnaseq [DATA] [--only real|unspliced|transcriptome|large]
 
 Each folder of DATA that holds transcripts (*.fa* or *.fasta*) and single-end reads (*.fastq*) is one data set.
+Each salmon run in DATA/spliced is fitted as it is.
 Every measurement runs in a process of its own. Times are CPU time, and memory is that process's peak.
 """
 
@@ -26,6 +27,7 @@ from scipy import io
 from threadpoolctl import threadpool_limits
 
 from benchmarks.transcriptome import simulate_transcriptome
+from benchmarks.unspliced import simulate_unspliced
 from emcore import rnaseq
 from emcore.arrays import Floats, normalised
 from emcore.records import read_records
@@ -167,6 +169,23 @@ def notices(fit: rnaseq.Fit) -> tuple[str, ...]:
     return fit.notices
 
 
+def steepest_slope(fit: rnaseq.Fit) -> float:
+    """The most that log L can gain for each read that moves, which is 0 at the maximum."""
+    weights, reads = fit.problem.weights[fit.problem.counts > 0], fit.problem.counts[fit.problem.counts > 0]
+    slope = (reads / (weights @ fit.counts)) @ weights
+    return float(slope.max() - slope[fit.counts > 0].min())
+
+
+def unspliced(data: Path | None, _: Path) -> None:
+    runs = sorted(data.glob("spliced/*/quant.sf")) if data else []
+    problems = {f"spliced, {run.parent.name}": rnaseq.read_run(run.parent) for run in runs}
+    for name, problem in (problems | {"Simulated unspliced transcripts": simulate_unspliced()}).items():
+        mine = ours(rnaseq.fit, problem)
+        fit, met = mine.result, mine.result.converged and mine.seconds < 5
+        row(f"{name}: `fit`", f"{mine}, steepest slope {steepest_slope(fit):.0e}", "", "converged within 5 s", met)
+        row("The same: ridges and notices", f"{ours(notices, fit)}, {fit.undecided.sum():,} transcripts named")
+
+
 def transcriptome(_: Path | None, scratch: Path) -> None:
     problem = simulate_transcriptome()
     giant = np.bincount(rnaseq.groups(problem)).max()
@@ -199,7 +218,7 @@ def large(data: Path | None, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (real, transcriptome, large)}
+    parts = {part.__name__: part for part in (real, unspliced, transcriptome, large)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?", help="a folder of data sets")
     parser.add_argument("--only", choices=parts, help="one part of the table")

@@ -19,7 +19,7 @@ from emcore.arrays import Floats, Ints
 from emcore.rnaseq.groups import components
 from emcore.rnaseq.newton import curvature_root, slope, solver
 from emcore.rnaseq.problem import Problem
-from emcore.rnaseq.work import whole
+from emcore.rnaseq.work import FLOOR, Work, whole
 
 LOSS = 1e-3  # of log L; an answer that loses no more is almost equally good
 MANY_READS, LARGE_SHARE = 50, 0.1  # a near-ridge moves at least this many reads, and this share of some count
@@ -27,8 +27,15 @@ PARTNER = 0.1  # a transcript that gives or takes this share of the moved reads 
 STEEP = 0.01  # a count of 0 that loses more than this for each read stays 0
 STIFFNESS = 1e-10  # H + this × diag(H) can be inverted even on a ridge
 PROBES = 12  # random draws that tell roughly how far every count can move
-LARGEST_PIECE = 3000  # transcripts that are searched together
+LARGEST_PIECE = 500  # transcripts that are searched together
 MOST_BENDS = 100  # of one path
+
+
+def _ceilings(work: Work, counts: Floats) -> Floats:
+    """(K,) more than each count can reach: w_fk c_k ≤ t_f in every class, and so small a loss hardly changes t_f."""
+    w, largest = work.shared.weights, np.full(len(counts), FLOOR)
+    np.maximum.at(largest, w.indices, w.data / np.repeat(w @ counts, np.diff(w.indptr)))
+    return 1.25 / largest
 
 
 def _pieces(curvature: sparse.csr_array) -> Ints:
@@ -133,9 +140,8 @@ def near_ridges(
     """
     work = whole(problem.weights, problem.counts)
     g = np.where(counts > 0, 0, np.minimum(slope(work, counts), 0))
-    # No count exceeds the reads that fit it, and one at 0 cannot take more than LOSS / |g|.
-    room = (problem.counts @ (problem.weights > 0) - free >= MANY_READS) & (-g * MANY_READS <= LOSS)
-    suspect = room & (work.unique < 1)
+    # A count at 0 cannot take more than LOSS / |g| reads, and a read of its own holds a count in place.
+    suspect = (_ceilings(work, counts) >= free + MANY_READS) & (-g * MANY_READS <= LOSS) & (work.unique < 1)
     loose = np.flatnonzero((np.bincount(work.group, suspect) > 0)[work.group] & (g > -STEEP))
     if not loose.size:
         return [], []

@@ -8,7 +8,7 @@ maximum may still be a thousand reads away. Newton's method also sees the curvat
     g_k = Σ_f n_f w_fk / t_f − 1          the slope of ℓ
     H = Wᵀ diag(n / t²) W                 its curvature, which is sparse: H_jk = 0 unless j and k share a class
 
-ℓ is concave, so c is a maximum exactly when g_k = 0 wherever c_k > 0, and g_k ≤ 0 wherever c_k = 0 (the KKT conditions).
+ℓ is concave, so c is a maximum exactly when g_k = 0 where c_k > 0, and g_k ≤ 0 where c_k = 0 (the KKT conditions).
 """
 
 from collections.abc import Callable

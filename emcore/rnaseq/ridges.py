@@ -18,7 +18,7 @@ from scipy import sparse
 from emcore.arrays import Floats, Ints
 from emcore.rnaseq.groups import components, distinct_rows
 from emcore.rnaseq.model import responsibilities
-from emcore.rnaseq.near_ridges import near_ridges
+from emcore.rnaseq.near_ridges import LOSS, near_ridges
 from emcore.rnaseq.problem import Problem
 
 FLAT = 2e-6  # a singular value this small is 0; salmon rounds its weights to six digits
@@ -30,7 +30,7 @@ PROGRAM = 2e7  # about what a small linear program costs
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """M transcripts that can trade reads at no cost, or almost none. Each range is (M, 2): the least and the greatest."""
+    """M transcripts that can trade reads at no cost, or almost none. Each range is (M, 2): least and greatest."""
 
     transcripts: Ints  # (M,) columns of the problem
     names: tuple[str, ...]
@@ -64,10 +64,9 @@ def flat_directions(weights: Floats) -> Floats:
     return vectors[:, values < FLAT**2 + 1e-14 * values[-1]]
 
 
-def tangles(problem: Problem, counts: Floats) -> Iterator[tuple[Ints, sparse.coo_array]]:
+def tangles(problem: Problem, counts: Floats, factor: Floats) -> Iterator[tuple[Ints, sparse.coo_array]]:
     """Sets of transcripts that simple reasoning cannot pin down, each with the weights of its classes."""
-    # EM multiplies a count by this factor. At the maximum, one whose factor is under 1 is 0 in every best answer.
-    factor = responsibilities(problem, counts)._replace(alpha=np.ones_like(counts)).counts()
+    # At the maximum, a count that EM multiplies by a factor under 1 is 0 in every best answer.
     loose = np.flatnonzero((counts > NARROWEST) | (factor > 1 - 1e-4))
     weights = problem.weights[problem.counts > 0][:, loose]
     # A class with one loose transcript pins it, which can leave another class with one.
@@ -143,6 +142,7 @@ def survey(problem: Problem, counts: Floats) -> Survey:
     """The ridges and near-ridges through `counts`, a maximum of the likelihood."""
     lengths, budget = problem.effective_lengths, BUDGET
     molecules = float((counts / lengths).sum())
+    factor = responsibilities(problem, counts)._replace(alpha=np.ones_like(counts)).counts()  # EM's, for each count
     found: list[_Found] = []
     unchecked: list[int] = []
 
@@ -155,7 +155,9 @@ def survey(problem: Problem, counts: Floats) -> Survey:
 
     def keep(k: Ints, corners: Floats, same: bool) -> None:
         wide = np.ptp(corners, axis=0) > NARROWEST * min(problem.n_reads, 1)
-        if wide.any():
+        # A direction that is flat to six digits still has a price if enough reads move. That is a near-ridge.
+        loss = corners @ np.where(counts[k] > 0, 0, 1 - factor[k])
+        if wide.any() and loss.max() <= LOSS:
             found.append(_Found(k[wide], np.maximum(corners[:, wide], 0), same))
 
     def keep_identical(k: Ints) -> None:
@@ -167,7 +169,7 @@ def survey(problem: Problem, counts: Floats) -> Survey:
             if affordable(len(same) ** 2 * 1000):
                 keep_identical(k[same])
 
-    for tangle, cells in sorted(tangles(problem, counts), key=lambda pair: len(pair[0])):
+    for tangle, cells in sorted(tangles(problem, counts, factor), key=lambda pair: len(pair[0])):
         if not affordable(len(tangle) ** 2 * (4 * len(tangle) + cells.shape[0])):
             give_up(tangle, cells)
             continue

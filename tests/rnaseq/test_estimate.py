@@ -73,3 +73,9 @@ def test_a_tiny_effective_length_is_pointed_out():
     assert fit.inflated.tolist() == [0]
     assert "inflates ρ for A (l̃ = 2): 0.2% of the reads become 66.1%" in fit.notices[0]
     assert not rnaseq.fit(Problem.from_matrix(np.eye(2), [1, 4], 1)).notices
+
+
+@pytest.mark.parametrize(("short", "tiny"), [(27, True), (108, False), (600, False)])
+def test_a_length_is_not_tiny_just_beside_long_ones(short, tiny):
+    fit = rnaseq.fit(Problem.from_matrix(np.eye(2), [short, 60_000], 1, [100, 900]))
+    assert bool(fit.inflated.size) == bool(fit.notices) == tiny
