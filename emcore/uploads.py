@@ -43,6 +43,11 @@ class Transcriptome:
         exons = self.annotation and self.annotation.gene(group.problem.names)
         return classes_of(group.problem, int(np.searchsorted(group.transcripts, transcript)), exons or None)
 
+    def holds(self, data: sc.Classes) -> bool:
+        """Whether this is one of the upload's groups, with the very same reads."""
+        names, searched = self.fit.names, dict(enumerate(data.names)).get(data.focus)
+        return searched in names and self.group(names.index(searched)) == data
+
 
 def load(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Progress) -> Transcriptome | sc.Matrix:
     """`kind` is "run", "reads" (the files "transcripts" and "reads") or "table". A small table comes back editable."""

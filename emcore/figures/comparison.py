@@ -1,17 +1,16 @@
-"""RNA-seq answers side by side: EM and its shortcuts, plain and accelerated EM, and how far each can be trusted."""
+"""RNA-seq answers side by side: EM and its shortcuts, and plain and accelerated EM."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from emcore import rnaseq
-from emcore.arrays import Floats, Ints
+from emcore.arrays import Floats
 from emcore.figures.common import curve
 from emcore.figures.panel import (
     BLUE,
     COLOURS,
     HEAT,
-    INK,
     ORANGE,
     Json,
     Panel,
@@ -31,8 +30,14 @@ def bars(x: Floats, colour: str, **more: object) -> Json:
 
 
 def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq.Shortcut]) -> list[Panel]:
-    """Without a truth, the errors are distances from EM's answer."""
-    answers = {} if run.truth is None else {"The truth": run.truth}
+    """While the truth is unknown or hidden, the errors are distances from EM's answer."""
+    if run.truth is not None and run.scenario.reveal:
+        answers, against = {"The truth": run.truth}, "Error against the truth"
+        measure, advice = "molecules given to the wrong transcript", "Shorter is better."
+    else:
+        answers, measure, advice = {}, "molecules that EM gives to another transcript", "Shorter is closer to EM."
+        known = run.truth is not None
+        against = "Distance from EM (the truth is hidden)" if known else "Distance from EM (the truth is not known)"
     answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in shortcuts}
     rho, drawn = np.array(list(answers.values())), drawn_part(run)[0]
     names, rows = [best.names[k] for k in drawn], named_axis(list(answers), reverse=True)
@@ -49,12 +54,11 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
     shares = figure(
         stacks, axis("ρ", range=[0, 1]), rows, (135, 14, 6, 42), barmode="stack", showlegend=max(map(len, names)) >= 7
     )
-    # Half the summed differences is the share of molecules that went to the wrong transcript.
+    # Half the summed differences is the share of molecules that the first row gives to another transcript.
     errors = 100 * np.abs(rho - rho[0]).sum(axis=1) / 2
     words = [""] + [f"{error:.1f}%" for error in errors[1:]]
-    x_axis = axis("molecules given to the wrong transcript", range=[0, max(errors.max(), 1) * 1.25], ticksuffix="%")
+    x_axis = axis(measure, range=[0, max(errors.max(), 1) * 1.25], ticksuffix="%")
     wrong = figure([bars(errors, HEAT, text=words, textposition="outside")], x_axis, rows, (135, 14, 6, 42))
-    against = "Error against the truth" if run.truth is not None else "Distance from EM (the truth is not known)"
     hint = "The share of the molecules that each method gives each transcript."
     return [
         Panel(
@@ -67,7 +71,7 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
         Panel(
             "errors",
             against,
-            "Shorter is better.",
+            advice,
             wrong,
             table("Method", list(answers), ["%"], values=rounded(errors[:, None])),
         ),
@@ -109,35 +113,3 @@ def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
             axis(type="log", exponentformat="power"),
         ),  # type: ignore[call-arg]
     ], int(fast.updates[-1])
-
-
-def interval_panel(best: rnaseq.Fit, interval: Floats | None, of: str, drawn: Ints) -> Panel:
-    """A dot for each estimate, with its bootstrap interval. A transcript on a ridge gets a bar and no dot."""
-    value, ranges, undecided = getattr(best, of)[drawn], best.ranges(of)[drawn], best.undecided[drawn]
-    colours, y = COLOURS[: len(drawn)], np.arange(len(drawn))
-    ends = ranges if interval is None else interval[drawn]
-    data: list[Json] = [
-        bars(np.diff(ranges)[:, 0], INK, base=ranges[:, 0], width=0.5, hoverinfo="skip")
-        | {"marker": {"color": colours}},
-        {"type": "scatter", "mode": "lines+markers", "line": {"color": INK, "width": 2}, "hoverinfo": "x"}
-        | {"marker": {"symbol": "line-ns-open", "size": 12}, "y": np.repeat(y, 3)}
-        | {"x": rounded(np.column_stack([ends, np.full(len(y), np.nan)])).ravel()},
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": rounded(np.where(undecided, np.nan, value)),
-            "y": y,
-            "hoverinfo": "x",
-        }
-        | {"marker": {"color": colours, "size": 13, "line": {"color": INK, "width": 1}}},
-    ]
-    names = [best.names[k] for k in drawn]
-    title = {"counts": "Reads", "rho": "ρ: share of molecules"}[of]
-    margin = (16 + 7.5 * min(max(map(len, names)), 20), 14, 6, 24)
-    x_axis = axis(range=[-0.02 * ends.max(), 1.06 * ends.max()])
-    drawing = figure(data, x_axis, named_axis([label(name, 20) for name in names], reverse=True), margin)
-    columns = ["least equally good", "greatest equally good", "interval from", "interval to"]
-    numbers = table("Transcript", names, columns, values=rounded(np.column_stack([ranges, ends])))
-    key = ["dot: estimate"] * (not undecided.all()) + ["bar: equally good answers"] * bool(undecided.any())
-    key += ["line: 95% interval"] * (interval is not None)
-    return Panel(of, title, ", ".join(key), drawing, numbers, readout=[" · ".join(key)])

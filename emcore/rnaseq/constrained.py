@@ -1,7 +1,7 @@
 """The best fit in which one transcript's count or share is held at a given value.
 
-The code works in counts c, and maximises Σ_f n_f log Σ_k w_fk c_k − Σ_k cost_k c_k. With every cost 1 that is log L when
-each class's reads are Poisson. Holding a share leaves the total free to settle at N, which gives the usual log L.
+The code works in counts c, and maximises Σ_f n_f log Σ_k w_fk c_k − Σ_k cost_k c_k. With costs of 1 that is log L
+when each class's reads are Poisson. Holding a share lets the total settle at N, which gives the usual log L.
 
 EM crawls where log L is nearly flat, and that is where an interval's ends lie. So this uses Newton's method, kept
 inside c > 0 by a barrier τ Σ_k log c_k that fades away (a primal-dual interior-point method).

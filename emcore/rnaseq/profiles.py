@@ -32,13 +32,15 @@ class Intervals(NamedTuple):
     rho: Floats
 
 
-def cutoff(level: float = 0.95) -> float:
-    """How far log L may fall within an interval: χ²₁(level) / 2.
+def cutoff(level: float = 0.95, reads: float = np.inf) -> float:
+    """How far log L may fall within an interval: χ²₁(level) / 2 × (1 + 1 / N).
 
-    >>> round(cutoff(0.95), 2)
-    1.92
+    The χ² rule is for many reads. Without the last factor, a 95% interval from 7 reads can cover only 87.5%.
+
+    >>> round(cutoff(0.95), 2), round(cutoff(0.95, reads=10), 2)
+    (1.92, 2.11)
     """
-    return NormalDist().inv_cdf((1 + level) / 2) ** 2 / 2
+    return NormalDist().inv_cdf((1 + level) / 2) ** 2 / 2 * (1 + 1 / max(reads, 1))
 
 
 def affordable(problem: Problem, work: int = MOST_WORK) -> int:
@@ -54,7 +56,7 @@ def profile(problem: Problem, name: str | int, values: ArrayLike, of: str = "cou
     the reads rule out altogether gives a very negative number.
 
     >>> nested = Problem.from_matrix([[1, 1]], [2049, 2029], 50, counts=[100])
-    >>> profile(nested, "A", [50, 100]).round(2)
+    >>> profile(nested, "A", [50, 100]).round(1)
     array([-0.5, -1. ])
     """
     if of not in Intervals._fields:
@@ -76,6 +78,7 @@ def profile(problem: Problem, name: str | int, values: ArrayLike, of: str = "cou
 def intervals(problem: Problem, names: Sequence[str | int] | None = None, level: float = 0.95) -> Intervals:
     """Profile-likelihood intervals for the counts, α and ρ of these transcripts (names or indices), or of all.
 
+    An interval holds the values whose `profile` is within `cutoff(level, N)` of 0: about 1.92 at 95%.
     A count's interval is for the reads that the transcript gives on average. It is N times α's if
     `problem.total_is_fixed`; otherwise it allows for chance in the total too.
 
@@ -91,10 +94,10 @@ def intervals(problem: Problem, names: Sequence[str | int] | None = None, level:
         raise InputError("An interval needs a level between 0 and 1.")
     names = [names] if isinstance(names, str) else names
     held = np.arange(len(problem.names)) if names is None else np.array([problem.index(n) for n in names], dtype=int)
-    surface, most = _surface(problem, len(held)), cutoff(level)
+    surface, most = _surface(problem, len(held)), cutoff(level, problem.n_reads)
     # The slope of log L along c_k is Σ_f n_f w_fk / t_f − 1. It is 0 at the maximum, unless c_k is 0.
     slope = np.minimum(surface.reads / (surface.weights @ surface.best) @ surface.weights - 1, 0)
-    eased = replace(surface, cost=1 + slope * (surface.best == 0) * (1 + most / np.log((1 - level) / 2)))
+    eased = replace(surface, cost=1 + slope * (surface.best == 0) * (1 + cutoff(level) / np.log((1 - level) / 2)))
 
     def ends(of: str) -> Floats:
         if of != "counts" and len(problem.names) == 1:

@@ -36,3 +36,14 @@ def test_a_transcript_without_reads():
 def test_unknown_transcript(transcript):
     with pytest.raises(InputError, match="no transcript"):
         rnaseq.group_of(PROBLEM, transcript)
+
+
+def test_the_transcript_can_be_given_by_keyword():
+    assert rnaseq.group_of(PROBLEM, name="D").problem.names == ("A", "C", "D")
+
+
+def test_a_groups_total_is_fixed_only_if_it_has_every_read(nested):
+    part = rnaseq.group_of(PROBLEM, "A").problem
+    assert not part.total_is_fixed
+    assert not rnaseq.group_of(part, "A").problem.total_is_fixed
+    assert rnaseq.group_of(nested, "A").problem.total_is_fixed

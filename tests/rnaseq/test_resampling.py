@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 from emcore import InputError, rnaseq
+from emcore.rnaseq.profiles import QUICK_WORK, affordable
 
 
 def test_without_shared_reads_it_is_the_binomial_interval():
@@ -37,3 +38,24 @@ def test_covers_a_ridge(undecidable):
 def test_refusals(steered, options, message):
     with pytest.raises(InputError, match=message):
         rnaseq.bootstrap(steered(), **options)
+
+
+def test_has_width_where_every_replicate_is_the_same():
+    result = rnaseq.bootstrap(rnaseq.Problem.from_matrix([[1, 1]], [2049, 2029], 50, [100]))
+    assert np.ptp(result.samples, axis=0) == approx(0, abs=1e-6)
+    assert result.counts == approx(np.array([[0, 100], [0, 100]]))
+
+
+def test_a_group_of_a_larger_run_has_poisson_counts():
+    alone = rnaseq.group_of(rnaseq.Problem.from_matrix(np.eye(2), [100, 100], 1, [42, 9000]), "A").problem
+    result = rnaseq.bootstrap(alone)
+    assert result.counts[0] == approx([30, 56], abs=2)
+    assert result.alpha.tolist() == [[1, 1]]
+
+
+def test_too_many_transcripts_for_profiles_still_get_width():
+    """Sixty nested pairs, in each of which a 50/50 split would often give the same reads."""
+    problem = rnaseq.Problem.from_matrix(np.kron(np.eye(60), [1, 1]), [2049, 2029] * 60, 50, [100] * 60)
+    assert affordable(problem, QUICK_WORK) < 120
+    low, high = rnaseq.bootstrap(problem, 100).counts.T
+    assert (low < 50).all() and (high > 50).all()

@@ -13,7 +13,7 @@ from emcore import scenario as sc
 from emcore.figures import motif_frames
 from emcore.presets import presets
 from emcore.teach import motif as motif_words
-from emcore.teach import stage, why
+from emcore.teach import stage, trust, why
 from emcore.teach.iterations import iterations_csv
 
 RNASEQ = {title: preset.scenario for title, preset in presets("rnaseq").items()}
@@ -181,7 +181,8 @@ def test_the_default_motif_is_found_over_several_iterations():
 @pytest.mark.parametrize("name", [name for name, scenario in EVERY.items() if scenario.lab == "rnaseq"])
 def test_the_other_rnaseq_views(name):
     run = runs.run_of(EVERY[name])
-    payloads = [why.shortcuts(run)[0], why.speed(run)[0], why.trust(run).figures]
+    found = trust.trust(run)
+    payloads = [why.shortcuts(run)[0], why.speed(run)[0], trust.figures(found, found.first)[0]]
     for payload in payloads + ([why.climb(run)] if len(run.problem.names) in (2, 3) else []):
         assert payload["panels"]
         check_panels(sent(payload))

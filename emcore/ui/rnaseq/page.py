@@ -5,7 +5,7 @@ import streamlit as st
 from emcore import rnaseq
 from emcore import scenario as sc
 from emcore.presets import presets
-from emcore.teach import why
+from emcore.teach import trust, why
 from emcore.teach.stage import pack
 from emcore.ui import component, lab
 from emcore.ui.lab import Shown
@@ -56,26 +56,38 @@ def why_it_works(shown: Shown) -> None:
 
 
 def how_sure(shown: Shown) -> None:
-    trust = shown.worked_out(why.trust, shown.run)
-    for notice in trust.notices:
+    found = shown.worked_out(trust.trust, shown.run)
+    for notice in found.notices:
         st.info(literal(notice))
-    component.draw("trust", trust.figures)
-    st.dataframe(trust.table, hide_index=True, alt="The converged estimates")
-    with st.container(key="reading"):
+    above, chosen, names = st.container(), found.first, found.best.names
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        reading = st.container()
+        if chosen is not None and len(found.choices) > 1:
+            key = shown.lab.key(f"profile {hash(shown.scenario.data)}")
+            first = found.choices.index(chosen)
+            chosen = st.selectbox("Profile of", found.choices, first, names.__getitem__, key, width=230)
+    with above:
+        figures, said = shown.worked_out(trust.figures, found, chosen)
+        component.draw("trust", figures)
+    reading.markdown(said)
+    st.dataframe(found.table, hide_index=True, alt="The estimates at the maximum")
+    with st.expander("Questions about these numbers"), st.container(key="reading"):
         st.markdown(
-            "- **Why are the counts fractional?** A shared read is divided by λ, and a count adds up the parts.\n"
-            "- **Why is TPM not in step with the counts?** A long transcript gives more reads a copy. "
+            "- **Why can counts be fractional?** A shared read is divided by λ, and a count adds up the parts.\n"
+            "- **Why can TPM be out of step with the counts?** A long transcript gives more reads a copy. "
             "TPM is 10⁶ ρ, which divides by the effective length.\n"
             "- **Why do similar transcripts swap reads between runs?** Few reads tell them apart, so chance moves "
-            "many shared ones. The intervals show how far: they cover 95% of 200 fits to resampled reads."
+            "many shared ones. Their profiles are flat, and their intervals wide.\n"
+            "- **What does 95% mean?** If the sequencing were repeated many times, about 95% of the intervals would "
+            "hold the transcript's true mean number of reads. The cut-off is chosen to give that share."
         )
 
 
 def downloads(shown: Shown) -> None:
-    problem = shown.run.problem
-    scope = " for this group, with TPM within it" if isinstance(shown.scenario.data, sc.Classes) else ""
+    problem, data, whole = shown.run.problem, shown.scenario.data, loaded()
+    scope = " for this group, with TPM within it" if isinstance(data, sc.Classes) else ""
     lab.download(f"Estimates{scope} (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
-    if whole := loaded():
+    if whole and isinstance(data, sc.Classes) and whole.holds(data):
         lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", whole.quant_sf)
 
 
