@@ -61,14 +61,17 @@ def growing(count: int) -> list[Json]:
 
 
 def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
+    """An objective of −∞ is written out, and has no point on the curve."""
     x, y = [step.iteration for step in params_steps(trace)], trace.objective.round(4) + 0.0
-    # A start with a probability of 0 has an objective far below the rest, which would flatten the curve.
-    ranged = y[1:] if len(y) > 2 and y[1] - y[0] > 200 * np.ptp(y[1:]) > 1 else y
-    y_axis = axis(range=padded(ranged, 0.12), nticks=3, tickformat="~f" if np.abs(y).max() < 1e6 else "~s")
-    widest = max(len(f"{value:.0f}") for value in y[[0, -1]]) + 2 * bool(np.ptp(ranged) < 3)
+    finite = y[np.isfinite(y)] if np.isfinite(y).any() else np.zeros(1)
+    # A start with a probability near 0 has an objective far below the rest, which would flatten the curve.
+    ranged = finite[1:] if len(finite) > 2 and finite[1] - finite[0] > 200 * np.ptp(finite[1:]) > 1 else finite
+    y_axis = axis(range=padded(ranged, 0.12), nticks=3, tickformat="~f" if np.abs(finite).max() < 1e6 else "~s")
+    widest = max(len(f"{value:.0f}") for value in finite[[0, -1]]) + 2 * bool(np.ptp(ranged) < 3)
     drawn = figure([curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 22, 4, 42))
-    numbers = table("Iteration", x, [title], values=y[:, None], grow=True)
-    readout = [f"{value:,.3f}".replace("-", "−") for value in y]
+    values = [["−∞" if value == -np.inf else value] for value in y.tolist()]
+    numbers = table("Iteration", x, [title], values=values, grow=True)
+    readout = [f"{value:,.3f}".replace("-", "−").replace("inf", "∞") for value in y]
     return Panel("objective", title, hint, drawn, numbers, "params", growing(1), readout)
 
 

@@ -22,6 +22,8 @@ FAINT, PAPER, HEAT, CLEAR = "var(--em-faint)", "var(--em-paper)", "var(--em-heat
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#1f83c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#b3a400", "#8c6bd8", "#8d8d8d", "#a3703f")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+# The models put about 10⁻³⁰⁸ in place of 0 before a logarithm or a division. Its products stay far below this.
+NOTHING = 1e-200
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ def label(name: str, most: int = 24) -> str:
 
 
 def rounded(values: ArrayLike, digits: int = 4) -> Floats:
-    """Values as they are shown: to `digits` significant digits, and large ones to one decimal."""
+    """Values as shown: to `digits` significant digits, large ones to one decimal, and a stand-in for 0 as 0."""
     x = np.asarray(values, dtype=float)
+    x = np.where(np.abs(x) < NOTHING, 0.0, x)
     magnitude = np.floor(np.log10(np.clip(np.abs(np.nan_to_num(x, nan=1)), 1e-290, 1e290)))
     places = np.where((magnitude >= digits - 1) & (magnitude < 7), 1, digits - 1 - magnitude)
     up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)

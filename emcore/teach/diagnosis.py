@@ -1,39 +1,32 @@
-"""“Check my code”: the first cell in which a student's iterations differ from a run's, and the likely slip."""
+"""“Check my code”: where a student's rows first differ from a run's, the likely slip, and what agreeing proves."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from emcore import em, motif, rnaseq
-from emcore.arrays import Floats, safe_log
+from emcore.arrays import Floats
 from emcore.errors import InputError, listed
-from emcore.figures.common import params_steps
 from emcore.files import Source
 from emcore.runs import MotifRun, RnaSeqRun, Run, is_weighted
-from emcore.tables import Table, keyword, read_cells, write_table
-from emcore.teach import slips
+from emcore.tables import read_cells, write_table
 from emcore.teach.iterations import columns
+from emcore.teach.slipped_rows import FINE, SCORE, Fault, Reference, revealing_example
 from emcore.teach.slips import Slip
+from emcore.teach.student_table import Mask, Row, find_columns, find_rows, kind_of, read_rows
 
-NOT_FINITE = {"nan", "-nan", "inf", "-inf", "infinity", "-infinity"}
-SINGLE_PRECISION = 2e-6  # relative; code in float32 is not wrong
 MOST_DATA_CELLS = 1_000_000
 
 START = Slip("Another start", "Iteration 0 is the start itself. Begin from the values in the lab's row 0.")
+STUCK = Slip("Stuck at the start", "Every row repeats the start. Give each M-step's result to the next E-step.")
 AHEAD = Slip("One iteration ahead", "This is the next iteration's row. Write the start as iteration 0.")
 BEHIND = Slip(
     "One iteration behind", "This belongs to the iteration before. Row i holds the values after i M-steps, from 0."
 )
 NOT_A_NUMBER = Slip("Not a number", "That is usually 0/0 or log 0, after a product has underflowed. Work in logs.")
-LOG_BASE = Slip("Another logarithm", "Use the natural logarithm.")
-NO_PRIOR = Slip("Prior left out", "The objective adds β Σ log p, over the PWM and the background.")
-NO_WINDOW_PRIOR = Slip("1/m left out", "Each of a sequence's m windows has the prior probability 1/m.")
-FIXED_BACKGROUND = Slip("Background not updated", "The M-step recounts the background as well as the PWM.")
-NO_CAP = Slip("A step left out", "This run changes Z between its E-step and its M-step. See the step in the player.")
+
+Doubt = Literal["only the start", "empty rows", "nothing moves", "too few digits"]
 
 
 @dataclass(frozen=True)
@@ -47,154 +40,151 @@ class Difference:
 
 @dataclass(frozen=True)
 class Report:
+    """What was compared, up to any difference, and what came of it."""
+
     difference: Difference | None
-    rows: int  # that agree, before any difference
+    iterations: tuple[int, ...]  # of the rows that agree
+    columns: tuple[str, ...]  # in which those have numbers
+    numbers: int  # in those rows
     notices: tuple[str, ...]
+    doubt: Doubt | None = None  # why finding no difference does not show that the program works
+    empty: tuple[int, ...] = ()  # the iterations whose rows have no numbers
+    hidden_by_rounding: tuple[Fault, ...] = ()
+    hidden_by_gaps: tuple[Fault, ...] = ()  # these show only in cells that the table lacks
+    hidden_by_example: tuple[Fault, ...] = ()  # these would not change this run's table at all
+    better_example: str | None = None  # the title of one that reveals those
+
+    @property
+    def rows(self) -> int:
+        return len(self.iterations)
+
+    @property
+    def passed(self) -> bool:
+        return self.difference is None and self.doubt is None
 
 
-def find_columns(table: Table, names: list[str]) -> dict[int, int]:
-    """The table's column for each of ours that it has. Case and punctuation count only where names need them."""
-    exact, loose, ours = {name: j for j, name in enumerate(table.header)}, defaultdict(list), set(names)
-    for j, name in enumerate(table.header):
-        if name not in ours:
-            loose[keyword(name.replace("α", "alpha").replace("ρ", "rho"))].append(j)
-    found = {}
-    for i, name in enumerate(names):
-        if len(matches := [exact[name]] if name in exact else loose.pop(keyword(name), [])) > 1:
-            raise InputError(f"The table has more than one column {name}. Keep one.")
-        if matches:
-            found[i] = matches[0]
-    if not found:
-        raise InputError(
-            f"The table has none of this run's columns. Name them {listed(names, 4)}, as in the lab's CSV."
-        )
-    return found
+def _wrong_cells(lab: Reference, i: int, row: Row) -> Mask:
+    """(C,) Where the lab itself has −∞, a program may write that or any stand-in for it."""
+    return row.differs_from(lab.values[i]) | (row.not_finite & np.isfinite(lab.values[i]))
 
 
-def find_rows(table: Table, steps: list[em.Step]) -> dict[int, int]:
-    """The table's row for each of ours that it has. Steps that are not EM repeat an iteration's number."""
-    if not (column := table.find("iteration", "iter")):
-        return {i: i for i in range(min(len(steps), len(table.rows)))}
-    waiting, found = defaultdict(list), {}
-    for i, step in enumerate(steps):
-        waiting[step.iteration].append(i)
-    for row, iteration in enumerate(table.numbers(column[:1])[:, 0].tolist()):
-        if iteration < 0 or iteration % 1:
-            raise table.error(row, column[0], "is not an iteration. Number them 0, 1, 2 and so on.")
-        if waiting[int(iteration)]:
-            found[waiting[int(iteration)].pop(0)] = row
-        elif iteration <= steps[-1].iteration:
-            raise table.error(row, column[0], "is there twice. Give one row for each iteration, after its M-step.")
-    if not found:
-        raise InputError(f"This run ends at iteration {steps[-1].iteration}, before the table begins. Start at 0.")
-    return dict(sorted(found.items()))
-
-
-def last_place(value: float) -> float:
-    """How far rounding may have moved a value: one unit in its last place. A probability has at least two places."""
-    places = -int(Decimal(repr(value)).normalize().as_tuple().exponent) if np.isfinite(value) else 0
-    return 10.0 ** -max(places, 2 if abs(value) <= 1 else 0)
-
-
-def row_of(run: Run, params: object, objective: float = np.nan) -> Floats:
-    """Parameters in the layout of the CSV."""
-    trace = replace(run.trace, params=(params,), objective=np.array([objective]))  # type: ignore[arg-type]
-    return columns(replace(run, trace=trace))[1][0]  # type: ignore[arg-type]
-
-
-def rnaseq_rows(run: RnaSeqRun, i: int, ours: Floats) -> Iterator[tuple[Slip, Floats]]:
-    """What row i would be after each slip. NaN stands for a cell that the slip says nothing about."""
-    problem, lengths, now = run.problem, run.problem.effective_lengths, run.trace.params[i].alpha
-    unknown = np.full(len(now), np.nan)
-    for slip, rho in slips.slipped_rhos(now, lengths).items():
-        yield slip, np.concatenate([now, rho, [np.nan]])
-    yield slips.LENGTH_LEFT_OUT, np.append(ours[:-1], problem.counts @ safe_log(problem.weights @ (now * lengths)))
+def _candidates(lab: Reference, i: int) -> Iterator[tuple[Slip, Floats]]:
+    yield from ((fault.slip, row) for fault, row in lab.slipped(i))
     if i:
-        before = run.trace.params[i - 1].alpha
-        lambdas = slips.slipped_lambdas(problem, before)
-        alphas = [(slip, problem.counts @ lam / problem.n_reads) for slip, lam in lambdas.items()]
-        alphas += slips.slipped_alphas(problem, slips.scaled_rows(lambdas[slips.NOT_NORMALISED])).items()
-        for slip, alpha in alphas:
-            yield slip, np.concatenate([alpha, unknown, [np.nan]])
-            yield slip, row_of(run, rnaseq.Params(alpha, lengths))
+        yield BEHIND, lab.values[i - 1]
+    if i + 1 < len(lab.steps) and lab.steps[i + 1].kind == "M":
+        yield AHEAD, lab.values[i + 1]
 
 
-def motif_rows(run: MotifRun, i: int, ours: Floats) -> Iterator[tuple[Slip, Floats]]:
-    model, trace = run.model, run.trace
-    yield NO_PRIOR, np.append(ours[:-1], ours[-1] - model.prior(trace.params[i]))
-    yield NO_WINDOW_PRIOR, np.append(ours[:-1], ours[-1] + np.log(model.windows.per_sequence).sum())
-    if (step := params_steps(trace)[i]).kind == "M":
-        before, z = trace.params[i - 1], trace.hidden(step)
-        assert z is not None
-        for slip, table in slips.slipped_tables(model, z):
-            yield slip, row_of(run, motif.Params(table[1:], table[0], np.nan))
-        yield FIXED_BACKGROUND, row_of(run, replace(trace.params[i], background=before.background))
-        for slip, wrong in [(NO_CAP, model.e_step(before).hidden), *slips.slipped_zs(model, before)]:
-            yield slip, row_of(run, model.m_step(wrong))
-        for moved in slips.moved_windows(model.windows, z):
-            yield slips.OFF_BY_ONE, row_of(run, model.m_step(moved))
-
-
-def slipped_rows(run: Run, values: Floats, i: int) -> Iterator[tuple[Slip, Floats]]:
-    ours = values[i]
-    yield from rnaseq_rows(run, i, ours) if isinstance(run, RnaSeqRun) else motif_rows(run, i, ours)
-    for base in (2, 10):
-        yield LOG_BASE, np.append(ours[:-1], ours[-1] / np.log(base))
-    if i:
-        yield BEHIND, values[i - 1]
-        yield BEHIND, np.append(ours[:-1], values[i - 1, -1])
-    if i + 1 < len(values):
-        yield AHEAD, values[i + 1]
-
-
-def differing(theirs: Floats, ours: Floats) -> NDArray[np.bool_]:
-    """Which cells differ by more than rounding. NaN on either side differs from nothing."""
-    slack = np.array(list(map(last_place, theirs.tolist()))) + SINGLE_PRECISION * np.maximum(np.abs(ours), 1)
-    return np.abs(theirs - ours) > slack
-
-
-def likely_slip(run: Run, values: Floats, i: int, theirs: Floats, cell: int) -> Slip | None:
-    """The first slip that gives the student's whole row or, failing that, at least the cell's own kind of columns."""
-    names, rows = columns(run)[0], list(slipped_rows(run, values, i))
-    kind = np.array([name.partition("_")[0] == names[cell].partition("_")[0] for name in names])
-    for compared in (theirs, np.where(kind, theirs, np.nan)):
-        for slip, row in rows:
-            if not np.isnan(row[cell]) and not differing(compared, row).any():
+def _matching_slip(lab: Reference, i: int, row: Row, cell: int) -> Slip | None:
+    """The first slip that gives the student's whole row, or else its parameters, or else the cell's kind of columns."""
+    candidates = [(slip, values) for slip, values in _candidates(lab, i) if np.isfinite(values[cell])]
+    kind = np.array([kind_of(name) == kind_of(lab.names[cell]) for name in lab.names])
+    is_parameter = np.arange(len(kind)) < len(kind) - 1
+    for compared in (np.ones_like(kind), is_parameter | kind, kind):
+        for slip, values in candidates:
+            if not (row.differs_from(values) & compared).any():
                 return slip
-    return START if i == 0 and cell < len(names) - 1 else None
+    return START if i == 0 and is_parameter[cell] else None
+
+
+def _likely_slip(lab: Reference, rows: dict[int, Row], i: int, cell: int) -> Slip | None:
+    if np.isnan(rows[i].values[cell]):
+        return NOT_A_NUMBER
+    if len(rows) > 1 and not any(row.differs_from(lab.values[0]).any() for row in rows.values()):
+        return STUCK
+    if (slip := _matching_slip(lab, i, rows[i], cell)) or cell < len(lab.names) - 1:
+        return slip
+    # A slip in the E-step reaches the objective a row before it reaches the parameters, which say more about it.
+    for later, row in rows.items():
+        if (wrong := row.differs_from(lab.values[later])[:-1]).any():
+            return _matching_slip(lab, later, row, int(wrong.argmax()))
+    return None
+
+
+def _with_limits(report: Report, lab: Reference, rows: dict[int, Row]) -> Report:
+    """The report on rows that all agree, with what they leave open."""
+    if report.empty or not any(rows):
+        return replace(report, doubt="empty rows" if report.empty else "only the start")
+    reveals, effects = lab.reveals(), lab.effects(rows)
+    finely = {i: np.where(np.isnan(row.values), np.inf, FINE) for i, row in rows.items()}
+    as_written = {i: np.maximum(finely[i], row.units) for i, row in rows.items()}
+
+    def shows(fault: Fault, units: dict[int, Floats]) -> bool:
+        return any((moved > units[i]).any() for i, moved in effects.get(fault, {}).items())
+
+    def moves(units: dict[int, Floats]) -> bool:
+        start = np.where(np.isfinite(lab.values[0]), lab.values[0], np.nan)
+        return any((np.abs(lab.values[i] - start) > units[i]).any() for i in rows)
+
+    unseen = [fault for fault, revealed in reveals.items() if revealed and not shows(fault, as_written)]
+    rounded_off = tuple(fault for fault in unseen if shows(fault, finely))
+    blind = tuple(fault for fault, revealed in reveals.items() if not revealed)
+    stuck_would_pass = not any(row.differs_from(lab.values[0]).any() for row in rows.values())
+    doubt: Doubt | None = "too few digits" if stuck_would_pass or rounded_off else None
+    return replace(
+        report,
+        doubt=doubt if moves(finely) else "nothing moves",
+        hidden_by_rounding=rounded_off,
+        # A table with no objective makes no claim about one.
+        hidden_by_gaps=tuple(fault for fault in unseen if fault not in rounded_off and fault.part != SCORE),
+        hidden_by_example=blind,
+        better_example=revealing_example(lab.run.scenario.lab, blind) if blind else None,
+    )
+
+
+def _plain_part(lab: Reference, rows: dict[int, Row]) -> int:
+    """How many of our rows to compare: those before a step that is not EM, if the student's program did not take it."""
+    for i, step in enumerate(lab.steps):
+        after = next((later for later in rows if later > i), None) if step.kind == "move" and i not in rows else None
+        if after is not None and rows[after].differs_from(lab.values[after])[:-1].any():
+            return i
+    return len(lab.steps)
 
 
 def check(run: Run, source: Source) -> Report:
     """Compare a table in the layout of the labs' CSV with a run. Any of its rows, columns and cells may be missing."""
-    table, steps, (names, values) = read_cells(source), params_steps(run.trace), columns(run)
-    across, down = find_columns(table, names), find_rows(table, steps)
+    table = read_cells(source)
+    has_objective, has_likelihood = bool(table.find("objective")), bool(table.find("log_likelihood"))
+    lab = Reference(run, has_likelihood if isinstance(run, RnaSeqRun) else has_likelihood and not has_objective)
+    across, down = find_columns(table, lab.names), find_rows(table, lab.steps)
+    rows = read_rows(table, down, across, lab.names, lab.values[0])
+
     notices = list(table.notices)
     known = {*across.values(), *table.find("iteration", "iter", "step", "")}
     if unused := [name for j, name in enumerate(table.header) if j not in known]:
         notices.append(f"Not compared, because the lab has no such column: {listed(name[:40] for name in unused)}.")
     if not table.find("iteration", "iter"):
         notices.append("There is no column “iteration”, so the first row was taken as the start, iteration 0.")
-    if len(down) < len(table.rows):
-        notices.append(f"The lab's run ends at iteration {steps[-1].iteration}, so later rows were not compared.")
+    if (end := _plain_part(lab, rows)) < len(lab.steps):
+        rows, step = {i: row for i, row in rows.items() if i < end}, lab.steps[end]
+        notices.append(
+            f"After iteration {step.iteration} the lab takes the step “{step.name}”, which is not EM, "
+            "so later rows were not compared."
+        )
+    elif len(down) < len(table.rows):
+        notices.append(f"The lab's run ends at iteration {lab.steps[-1].iteration}, so later rows were not compared.")
 
-    finite = replace(
-        table, rows=[["" if cell.casefold() in NOT_FINITE else cell for cell in row] for row in table.rows]
-    )
-    typed = np.full((len(down), len(names)), np.nan)
-    typed[:, list(across)] = finite.numbers(list(across.values()), list(down.values()), empty=np.nan)
-    for agreeing, (theirs, (i, row)) in enumerate(zip(typed, down.items(), strict=True)):
-        wrong = differing(theirs, values[i])
-        wrong[[k for k, j in across.items() if table.rows[row][j] != finite.rows[row][j]]] = True
-        if wrong.any():
+    difference, agreeing, empty = None, {}, []
+    for i, row in rows.items():
+        if (wrong := _wrong_cells(lab, i, row)).any():
             cell = int(wrong.argmax())
-            slip = NOT_A_NUMBER if np.isnan(theirs[cell]) else likely_slip(run, values, i, theirs, cell)
-            difference = Difference(
-                steps[i].iteration, names[cell], table.rows[row][across[cell]], values[i, cell], slip
-            )
-            return Report(difference, agreeing, tuple(notices))
-    if np.isnan(typed).all():
-        raise InputError("The table has no numbers under this run's columns. Fill them in.")
-    return Report(None, int((~np.isnan(typed)).any(axis=1).sum()), tuple(notices))
+            slip = _likely_slip(lab, rows, i, cell)
+            difference = Difference(lab.steps[i].iteration, lab.names[cell], row.texts[cell], lab.values[i, cell], slip)
+            break
+        if np.isnan(row.values).all():
+            empty.append(lab.steps[i].iteration)
+        else:
+            agreeing[i] = row
+    if not (difference or agreeing):
+        raise InputError("The table has no numbers to compare under this run's columns. Fill them in, from row 0.")
+    if blank := sum(int(np.isnan(row.values[list(across)]).sum()) for row in agreeing.values()):
+        notices.append(f"Cells that have no number, and so were not compared: {blank:,}.")
+    compared = np.array([np.isfinite(row.values + lab.values[i]) for i, row in agreeing.items()], dtype=bool)
+    names = tuple(np.array(lab.names)[compared.reshape(-1, len(lab.names)).any(axis=0)].tolist())
+    iterations = tuple(lab.steps[i].iteration for i in agreeing)
+    report = Report(difference, iterations, names, int(compared.sum()), tuple(notices), empty=tuple(empty))
+    return report if difference else _with_limits(report, lab, agreeing)
 
 
 def first_row(run: Run) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from emcore import em
 from emcore.arrays import Floats
 from emcore.figures.common import params_steps, setting_steps
-from emcore.figures.panel import rounded
+from emcore.figures.panel import NOTHING, rounded
 
 PLUS, MINUS, TIMES, EQUALS = "<mo>+</mo>", "<mo>−</mo>", "<mo>×</mo>", "<mo>=</mo>"
 OVER = '<mo lspace="0" rspace="0">/</mo>'
@@ -26,9 +26,9 @@ def symbol(letter: str, *indices: object) -> str:
     return f"<msub><mi>{letter}</mi><mtext>{below}</mtext></msub>" if indices else f"<mi>{letter}</mi>"
 
 
-def shown(value: float) -> str:
+def shown(value: float | str) -> str:
     """A number that is already rounded, as text."""
-    return f"{value:.10g}".replace("-", "−")
+    return value if isinstance(value, str) else f"{value:.10g}".replace("-", "−")
 
 
 def constant(value: float) -> str:
@@ -67,7 +67,7 @@ class Sheet:
 
     role: Literal["hidden", "params"]
     cells: Mapping[str, Formula]
-    numbers: Floats  # (frames, slots)
+    numbers: Floats  # (frames, slots), with the text “∞” where JSON has no number
     remarks: Sequence[str]  # for a frame that the formula did not make, what did
     blank: Sequence[bool]  # whether a frame has no values yet
 
@@ -99,6 +99,8 @@ class Slots:
             remarks = ["A starting value. The first M-step replaces it.", *(not_em(step) for step in steps[1:])]
         columns = [self.arrays[name].T[index[::-1]] for name, index in self.used]
         numbers = rounded(np.array(columns).reshape(len(columns), len(remarks)).T)
+        if (infinite := numbers > 1 / NOTHING).any():  # divided by the stand-in for 0
+            numbers = np.where(infinite, "∞", numbers.astype(object))
         return Sheet(role, cells, numbers, remarks, [role == "hidden" and not i for i in range(len(remarks))])
 
 
@@ -116,7 +118,7 @@ def percent(share: float) -> str:
     >>> percent(0.636), percent(0.999), percent(1.0)
     ('64%', 'over 99%', '100%')
     """
-    return "over 99%" if 0.995 <= share < 1 - 1e-12 else "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+    return "over 99%" if 0.995 <= share < 1 - 1e-12 else "under 1%" if NOTHING <= share < 0.005 else f"{share:.0%}"
 
 
 def span(ends: Iterable[float], digits: int) -> str:

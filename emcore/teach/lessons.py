@@ -15,18 +15,18 @@ from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.files import read_text
 from emcore.paths import ASSETS
-from emcore.teach import prose
+from emcore.teach import lesson_yaml, prose
 
 FOLDER = ASSETS / "lessons"
 FRONT = re.compile(r"\s*?^---[ \t]*$(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 HEADING = re.compile(r"^#+ *(setup|explanation)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+FIXES = {  # by the type of pydantic's error
+    "extra_forbidden": "There is no such field. Check its spelling, or if it belongs to a text, put that in quotes",
+    "string_type": "Text is needed here. Put it in quotes",
+}
 
 
-class Part(sc.Frozen, coerce_numbers_to_str=True):
-    pass
-
-
-class Coins(Part):
+class Coins(sc.Frozen):
     """The scenario of a model that has no lab."""
 
     lab: Literal["coins"]
@@ -37,7 +37,7 @@ class Coins(Part):
     tol: sc.Share = 1e-4
 
 
-class Showing(Part):
+class Showing(sc.Frozen):
     """One run on the player."""
 
     label: str = ""
@@ -56,13 +56,13 @@ class Showing(Part):
         return links.from_link(parse_qs(urlsplit(value).query).get("s", [""])[0])
 
 
-class Choice(Part):
+class Choice(sc.Frozen):
     text: str
     why: str
     right: bool = False
 
 
-class Question(Part):
+class Question(sc.Frozen):
     ask: str
     choices: tuple[Choice, ...] = Field(min_length=2)
     watch: str
@@ -85,7 +85,7 @@ class Question(Part):
         return runs
 
 
-class Front(Part):
+class Front(sc.Frozen):
     title: str
     summary: str
     questions: tuple[Question, ...] = Field(min_length=1)
@@ -118,23 +118,31 @@ def faulty(file: str, problem: object) -> InputError:
 
 
 def front_matter(text: str) -> Front:
+    """`text` has the line numbers of its file."""
     try:
-        return Front.model_validate(yaml.safe_load(text))
-    except yaml.YAMLError as error:
+        settings = lesson_yaml.load(text)
+    except (yaml.YAMLError, ValueError) as error:  # a date that does not exist is a ValueError
         where = f" near line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise InputError(f"Its YAML is broken{where}. Check the indents, and quote text that has a colon.") from None
+        raise InputError(
+            f"Its YAML is broken{where}. Check the indents and brackets, "
+            "and put text in quotes if it has a colon or begins with a symbol."
+        ) from None
+    try:
+        return Front.model_validate(settings)
     except ValidationError as error:
         first = error.errors()[0]
         place = " > ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-        problem = first["msg"].removeprefix("Value error, ").rstrip(".")
-        raise InputError(f"At {place or 'the top'}: {problem}.") from None
+        problem = FIXES.get(first["type"]) or first["msg"].removeprefix("Value error, ").rstrip(".")
+        line = lesson_yaml.line_of(text, first["loc"])
+        raise InputError(f"At {place or 'the top'}: {problem}. See line {line}.") from None
 
 
 @lru_cache(maxsize=256)
 def parse(file: str, content: bytes) -> Lesson:
     if not (parts := FRONT.match(read_text(content))):
         raise InputError("It must begin with its settings, between two lines of ---.")
-    front, (above, *sections) = front_matter(parts[1]), HEADING.split(parts[2])
+    front = front_matter("\n" * parts.string.count("\n", 0, parts.start(1)) + parts[1])
+    above, *sections = HEADING.split(parts[2])
     if above.strip() or [name.lower() for name in sections[::2]] != ["setup", "explanation"] * len(front.questions):
         raise InputError("Below the settings, each question needs a “# Setup” and then an “# Explanation” heading.")
     texts = tuple(zip(sections[1::4], sections[3::4], strict=True))

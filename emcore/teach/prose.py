@@ -24,6 +24,18 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     return tostring(element, encoding="unicode", short_empty_elements=False)
 
 
+def is_command(name: str) -> bool:
+    """Whether a backslash and this name mean something in a formula.
+
+    >>> is_command("nu"), is_command("right"), is_command("nThe")
+    (True, True, False)
+    """
+    try:
+        return "\\" not in _mathml(f"\\{name}{{a}}{{b}}", {"display_mode": False})
+    except InputError:  # only a command can be misused
+        return True
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")

@@ -1,12 +1,31 @@
 """A run in code: the lines of `emcore` that reproduce it, and the check of a student's own program against it."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
 import streamlit as st
 
+from emcore.errors import listed
 from emcore.runs import MotifRun, Run
 from emcore.teach import diagnosis
 from emcore.teach.iterations import columns
+from emcore.teach.slipped_rows import Fault
 from emcore.teach.snippet import snippet
 from emcore.ui.shell import literal, refusing
+
+DOUBTS = {
+    "only the start": "**Only the start was compared.** Add a row for each iteration of your program.",
+    "empty rows": (
+        "**Some rows have no numbers.** The empty iterations are: {empty}. "
+        "If your program wrote NA or nothing there, look for 0/0 or log 0."
+    ),
+    "nothing moves": (
+        "**This does not test your EM.** In the cells that you gave, the lab's numbers never leave the start, "
+        "so a program that does nothing agrees too."
+    ),
+    "too few digits": "**Too few digits to tell.** A wrong program could round to these numbers. Write six decimals.",
+}
 
 
 def settings(run: Run) -> str:
@@ -19,11 +38,37 @@ def settings(run: Run) -> str:
     return f"This run uses {', '.join(parts + [step.name.lower() for step in model.adjustments])}."
 
 
+def _ranges(iterations: Iterable[int]) -> str:
+    """Whole numbers, with each unbroken stretch as its ends.
+
+    >>> _ranges([0, 1, 2, 2, 5])
+    '0–2 and 5'
+    """
+    stretches = groupby(enumerate(sorted(set(iterations))), lambda pair: pair[1] - pair[0])
+    numbers = [[number for _, number in stretch] for _, stretch in stretches]
+    return listed([f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in numbers], 8)
+
+
+def _named(faults: Iterable[Fault]) -> str:
+    parts = defaultdict(list)
+    for slip, part in faults:
+        parts[slip.name].append(part)
+    return "; ".join(f"{name} ({', '.join(where)})" for name, where in parts.items())
+
+
+def _limits(report: diagnosis.Report) -> Iterator[str]:
+    """The slips that a program could have and still agree."""
+    if report.hidden_by_rounding:
+        yield f"Your rounding could hide these slips: {_named(report.hidden_by_rounding)}."
+    if report.hidden_by_gaps:
+        yield f"These slips would show only in cells that you left out: {_named(report.hidden_by_gaps)}."
+    if report.hidden_by_example:
+        better = f" The example “{report.better_example}” can." if report.better_example else ""
+        yield f"**This run cannot reveal these slips:** {_named(report.hidden_by_example)}.{better}"
+
+
 def show_report(report: diagnosis.Report) -> None:
-    rows = f"{report.rows:,} row{'s' * (report.rows != 1)}"
-    if (found := report.difference) is None:
-        st.success(f"**No difference.** Your numbers match the lab's in {rows}, allowing for rounding.")
-    else:
+    if found := report.difference:
         where = f"iteration {found.iteration}, column {literal(found.column)}"
         values = f"You have {literal(found.theirs[:40])}, and the lab has {found.ours:.7g}."
         if found.slip:
@@ -31,6 +76,16 @@ def show_report(report: diagnosis.Report) -> None:
         else:
             cause = "It matches no slip that EMstep knows. Step to that iteration in the lab, and compare the formulas."
         st.warning(f"**First difference:** {where}. {values}\n\n{cause}")
+    elif report.doubt:
+        st.info("\n\n".join([DOUBTS[report.doubt].format(empty=_ranges(report.empty)), *_limits(report)]))
+    else:
+        verdict = "**No difference** in the numbers that were compared, to the digits that you wrote."
+        st.success("\n\n".join([verdict, *_limits(report)]))
+    if report.numbers:
+        st.caption(
+            f"Numbers that agree: {report.numbers:,}. Iterations: {_ranges(report.iterations)}. "
+            f"Columns: {literal(listed([name[:40] for name in report.columns], 8))}."
+        )
     for notice in report.notices:
         st.caption(literal(notice))
 
@@ -39,7 +94,7 @@ def checker(run: Run, key: str) -> None:
     names = columns(run)[0]
     st.markdown(
         "Write EM yourself, and save a table with a row for each iteration, where 0 is the start. "
-        f"Rounding is fine, and you may leave columns out. {settings(run)}"
+        f"Six decimals are enough, and you may leave columns out. {settings(run)}"
     )
     st.code(
         ", ".join(["iteration", *(names if len(names) < 9 else [*names[:5], "…", names[-1]])]), None, wrap_lines=True

@@ -25,4 +25,9 @@ def test_the_practice_page_checks_against_an_example(app):
     app.open("/practice").click("Check my code")
     expect(upload(app, b"%PDF-1.4")).to_contain_text("a PDF")
     start = app.download("The header and row 0").read_bytes()
-    expect(upload(app, start + b"1,0.467,0.267,0.267\n")).to_contain_text("match the lab's in 2 rows")
+    expect(upload(app, start)).to_contain_text("Only the start was compared")
+    expect(upload(app, start + b"1,NA,NA,NA\n2,,,\n")).to_contain_text("The empty iterations are: 1–2.")
+    alert = upload(app, start + b"1,0.467,0.267,0.267\n")
+    for words in ("No difference", "cannot reveal these slips: Length left out", "“A gene with three isoforms” can."):
+        expect(alert).to_contain_text(words)
+    expect(app.page.get_by_text("Numbers that agree: 10. Iterations: 0–1. Columns: alpha_A,")).to_be_visible()

@@ -145,7 +145,8 @@ def test_the_labs_own_files_pass_and_a_changed_cell_does_not(scenario):
     run = run_of(sc.changed(scenario, max_iter=5))
     names, values = columns(run)
     assert check(run, iterations_csv(run).encode()).rows == len(values)
-    assert check(run, first_row(run).encode()).difference is None
+    start = check(run, first_row(run).encode())
+    assert (start.difference, start.doubt, start.passed) == (None, "only the start", False)
     values[1, 0] += 0.03
     assert check(run, csv(names, values[:2])).difference.iteration == 1
 
