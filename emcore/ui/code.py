@@ -53,7 +53,7 @@ def _named(faults: Iterable[Fault]) -> str:
     parts = defaultdict(list)
     for slip, part in faults:
         parts[slip.name].append(part)
-    return "; ".join(f"{name} ({', '.join(where)})" for name, where in parts.items())
+    return "; ".join(name if where[0] in name else f"{name} ({', '.join(where)})" for name, where in parts.items())
 
 
 def _limits(report: diagnosis.Report) -> Iterator[str]:
