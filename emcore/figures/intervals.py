@@ -32,9 +32,10 @@ def interval_panel(best: rnaseq.Fit, ends: Floats, drawn: Ints, truth: Floats | 
         | {"x": rounded(np.column_stack([ends, np.full(len(y), np.nan)])).ravel()},
         _marks(dots, y, "estimate", color=colours, size=13, line={"color": INK, "width": 1}),
     ]
-    key = ["● estimate"] * (not undecided.all()) + ["▬ equally good"] * bool(undecided.any())
+    same = "equally good" if all(ridge.exact for ridge in best.ridges) else "almost equally good"
+    key = ["● estimate"] * (not undecided.all()) + [f"bar: {same}"] * bool(undecided.any())
     key += ["⊢⊣ 95% interval"] * bool(np.isfinite(ends).any())
-    columns = {"least equally good": ranges[:, 0], "greatest equally good": ranges[:, 1]}
+    columns = {f"least {same}": ranges[:, 0], f"greatest {same}": ranges[:, 1]}
     columns |= {"interval from": ends[:, 0], "interval to": ends[:, 1]}
     if truth is not None:
         # Just above the line, so that the estimate's dot cannot hide it.

@@ -14,9 +14,12 @@ import numpy as np
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints
+from emcore.rnaseq.newton import solver
 
 PRECISION = 1e-4  # of log L
 MOST_STEPS = 100
+MOST_DENSE = 200  # transcripts; past this, sparse matrices one at a time are faster than dense ones side by side
+FIRMER = 1 + 1e-13  # times the curvature's diagonal, which keeps it invertible on a ridge
 MOST_CELLS = 2_000_000  # in the matrices of the fits that are worked out side by side
 
 
@@ -94,9 +97,11 @@ class Surface:
     def _newton(self, of_classes: Floats, own: Floats, slope: Floats, rule: Floats) -> tuple[Floats, Floats]:
         """Solve H step + ν rule = slope and rule · step = 0, with H = Wᵀ diag(of_classes) W + diag(own): step and ν."""
         size = len(self.best)
+        if size > MOST_DENSE:
+            steps, multipliers = zip(*map(self._sparse_newton, of_classes, own, slope, rule), strict=True)
+            return np.array(steps), np.array(multipliers)
         curvature, diagonal = (self._pairs @ of_classes.T).T.reshape(-1, size, size), np.arange(size)
-        # The small factor keeps H invertible on a ridge.
-        curvature[:, diagonal, diagonal] = curvature[:, diagonal, diagonal] * (1 + 1e-13) + own
+        curvature[:, diagonal, diagonal] = curvature[:, diagonal, diagonal] * FIRMER + own
         scale = curvature[:, diagonal, diagonal] ** -0.5
         norm = np.abs(rule * scale).max(axis=1)
         system = np.zeros((len(slope), size + 1, size + 1))
@@ -104,6 +109,14 @@ class Surface:
         system[:, size, :size] = system[:, :size, size] = rule * scale / norm[:, None]
         solved = np.linalg.solve(system, np.hstack([slope * scale, np.zeros((len(slope), 1))])[..., None])[..., 0]
         return solved[:, :size] * scale, solved[:, size] / norm
+
+    def _sparse_newton(self, of_classes: Floats, own: Floats, slope: Floats, rule: Floats) -> tuple[Floats, float]:
+        """The same for one fit: step = H⁻¹ slope − ν H⁻¹ rule, with the ν that keeps the rule."""
+        curvature = self._by_transcript @ (sparse.diags_array(of_classes) @ self.weights)
+        solve = solver(curvature + sparse.diags_array((FIRMER - 1) * curvature.diagonal() + own))
+        free, back = solve(slope), solve(rule)
+        multiplier = float(rule @ free / (rule @ back))
+        return free - multiplier * back, multiplier
 
 
 def _room(change: Floats) -> Floats:

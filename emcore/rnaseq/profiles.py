@@ -14,13 +14,13 @@ from scipy.special import expit, logit
 
 from emcore.arrays import Floats, Ints, numbers
 from emcore.errors import InputError
-from emcore.rnaseq.constrained import Surface
+from emcore.rnaseq.constrained import MOST_DENSE, Surface
 from emcore.rnaseq.estimate import fit
 from emcore.rnaseq.problem import Problem
 
 EDGE = 40.0  # a log count or log odds this far from 0 stands for the end of its range
 MOST_TRIES = 60  # for one end of an interval
-MOST_WORK = 20_000_000  # about half a minute; see `affordable`
+MOST_WORK = 60_000_000  # about a minute; see `affordable`
 QUICK_WORK = 3_000_000  # a few seconds
 
 
@@ -46,7 +46,10 @@ def cutoff(level: float = 0.95, reads: float = np.inf) -> float:
 def affordable(problem: Problem, work: int = MOST_WORK) -> int:
     """How many transcripts' intervals this much work buys. Each step of a refit builds and solves K equations."""
     size, members = len(problem.names), np.diff(problem.weights.indptr).astype(float)
-    return int(work // (size**3 / 100 + 5 * size**2 + (members**2 + 20).sum()))
+    pairs = (members**2 + 20).sum()
+    # Each is roughly the microseconds that one transcript takes.
+    dense, sparse = size**3 / 100 + 5 * size**2 + pairs, 2e5 + 2 * size**2 + 8 * pairs
+    return int(work // (dense if size <= MOST_DENSE else sparse))
 
 
 def profile(problem: Problem, name: str | int, values: ArrayLike, of: str = "counts") -> Floats:

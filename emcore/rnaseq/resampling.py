@@ -9,7 +9,6 @@ from emcore.arrays import Floats, normalised, stable_random
 from emcore.errors import InputError
 from emcore.progress import Progress
 from emcore.rnaseq.estimate import fit
-from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.profiles import QUICK_WORK, Intervals, affordable, intervals
 from emcore.rnaseq.squarem import maximise
@@ -53,28 +52,37 @@ def bootstrap(
         draws = random.poisson(reads, (replicates, len(reads)))
     counts = _fits(problem.weights, draws.astype(float), progress)
 
-    def percentiles(counts: Floats) -> Floats:
-        """(3, K, 2) for counts, α and ρ. A replicate without reads says nothing about shares."""
-        alpha, tails = normalised(counts), [(1 - level) / 2, (1 + level) / 2]
-        counts = alpha * problem.n_reads if problem.total_is_fixed else counts
-        alpha = alpha[counts.any(axis=1) | ~counts.any()]
-        samples = counts, alpha, to_rho(alpha, problem.effective_lengths)
-        return np.array([np.quantile(sample, tails, axis=0).T for sample in samples])
-
     size = len(problem.names)
     if affordable(problem, QUICK_WORK) >= size:
         wider = [np.array(intervals(problem, level=level))]
     else:
         own = sparse.diags_array(1 / problem.effective_lengths)
         unseen = random.exponential(size=(replicates, size)) * (random.random((replicates, size)) < 0.5)
-        seen = random.gamma(reads, size=draws.shape)
         # Hundredths of a read are enough, and smaller parts would slow the fit.
-        smoothed = _fits(sparse.vstack([problem.weights, own], format="csr"), np.hstack([seen, unseen]).round(2))
+        seen, unseen = random.gamma(reads, size=draws.shape).round(2), unseen.round(2)
+        smoothed = _fits(sparse.vstack([problem.weights, own], format="csr"), np.hstack([seen, unseen]))
         best = fit(problem)
-        wider = [percentiles(smoothed), np.array([best.ranges(of) for of in Intervals._fields])]
-    ends = np.concatenate([percentiles(counts), *wider], axis=-1)
+        wider = [
+            _percentiles(problem, level, smoothed, unseen),
+            np.array([best.ranges(of) for of in Intervals._fields]),
+        ]
+    ends = np.concatenate([_percentiles(problem, level, counts, np.zeros_like(counts)), *wider], axis=-1)
     of_counts, of_alpha, of_rho = np.stack([ends.min(axis=-1), ends.max(axis=-1)], axis=-1)
     return Bootstrap(of_counts, of_alpha, of_rho, normalised(counts))
+
+
+def _percentiles(problem: Problem, level: float, counts: Floats, added: Floats) -> Floats:
+    """(3, K, 2) intervals for counts, α and ρ from the (B, K) counts of replicates, of which `added` were made up."""
+
+    def shares(per_read: Floats | float) -> Floats:
+        # The reads added to other transcripts stay out of the total, since together they would shrink every share.
+        totals = (np.maximum(counts - added, 0) * per_read).sum(axis=1, keepdims=True) + added * per_read
+        # A replicate without reads says nothing about shares, and gets equal ones.
+        return np.divide(counts * per_read, totals, np.full_like(counts, 1 / counts.shape[1]), where=totals > 0)
+
+    alpha, rho = np.minimum([shares(1), shares(1 / problem.effective_lengths)], 1)
+    samples = [alpha * problem.n_reads if problem.total_is_fixed else counts, alpha, rho]
+    return np.moveaxis(np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], axis=1), 0, -1)
 
 
 def _fits(weights: sparse.csr_array, draws: Floats, progress: Progress | None = None) -> Floats:

@@ -38,7 +38,7 @@ def shortcuts(run: RnaSeqRun) -> tuple[Json, list[str]]:
     best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
     notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
     if best.ridges:
-        notes.append("**EM's row is one of many equally good answers here.** See “How sure?”.")
+        notes.append("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")
     return gallery(comparison.shortcut_panels(run, best, others), height=20), notes
 
 

@@ -48,6 +48,12 @@ def test_intervals_hold_every_best_answer_and_reach_the_cut_off(any_problem, tot
         assert (fall[(ends[0] > 0) & (ends[0] < most)] > 1.91).all()
 
 
+def test_large_problems_get_the_same_intervals_from_sparse_matrices(monkeypatch, undecidable):
+    dense = rnaseq.intervals(undecidable)
+    monkeypatch.setattr("emcore.rnaseq.constrained.MOST_DENSE", 0)
+    assert np.array(rnaseq.intervals(undecidable)) == approx(np.array(dense), rel=1e-3)
+
+
 def test_a_transcript_alone_in_a_real_run():
     run = rnaseq.read_run(Path(__file__).parent / "hoxc" / "kallisto_bus")
     alone = rnaseq.group_of(run, next(name for name in run.names if "243056" in name)).problem

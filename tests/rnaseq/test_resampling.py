@@ -59,3 +59,10 @@ def test_too_many_transcripts_for_profiles_still_get_width():
     assert affordable(problem, QUICK_WORK) < 120
     low, high = rnaseq.bootstrap(problem, 100).counts.T
     assert (low < 50).all() and (high > 50).all()
+
+
+def test_many_unread_transcripts_do_not_widen_a_plentiful_one():
+    problem = rnaseq.Problem.from_matrix(np.eye(400)[:2], [100] * 400, 1, [5000, 5000])
+    result = rnaseq.bootstrap(problem, 400)
+    assert result.counts[0] == approx([5000 - 1.96 * 50, 5000 + 1.96 * 50], abs=20)
+    assert result.counts[2:, 1].mean() == approx(3, abs=0.3)

@@ -51,16 +51,16 @@ def test_a_shown_truth_is_inside_the_axes_even_far_from_the_interval():
 
 
 @pytest.mark.parametrize(
-    ("counts", "words"),
+    ("fits", "counts", "words"),
     [
-        ((0, 100), "rule out no count"),
-        ((0, 1000), "missing by chance"),
-        ((3, 4), "so few reads"),
-        ((5, 1000), "they form the interval"),
+        (("10", "11"), (0, 100), "rule out no count"),
+        (("10", "11"), (0, 1000), "missing by chance"),
+        (("10", "01"), (3, 4), "so few reads"),
+        (("10", "11"), (5, 1000), "they form the interval"),
     ],
 )
-def test_the_sentence_fits_the_curve(counts, words):
-    found = trust.trust(table_run(("10", "11"), counts, (2049, 2029)))
+def test_the_sentence_fits_the_curve(fits, counts, words):
+    found = trust.trust(table_run(fits, counts, (2049, 2029)))
     assert words in trust.figures(found, 0)[1]
 
 
