@@ -25,6 +25,7 @@ class Trust:
     first: int | None  # the one of them to begin with
     table: dict[str, list[str]]
     notices: tuple[str, ...]
+    footnotes: list[str]  # to the table
 
 
 def trust(run: RnaSeqRun) -> Trust:
@@ -32,7 +33,8 @@ def trust(run: RnaSeqRun) -> Trust:
     problem, best, drawn = run.problem, rnaseq.fit(run.problem), drawn_part(run)[0]
     every, lengths, notices = np.arange(len(best.names)), problem.effective_lengths, best.notices
     order = np.lexsort((-best.counts, ~np.isin(every, drawn), every != run.focus))
-    done = order[: affordable(problem, QUICK_WORK)]
+    # A drawn dot without its interval would look certain, so those are worth a longer wait.
+    done = order[: max(affordable(problem, QUICK_WORK), min(len(drawn), affordable(problem, 3 * QUICK_WORK)))]
     ends, rho_ends = np.full((2, len(every), 2), np.nan)
     if done.size:
         ends[done], _, rho_ends[done] = rnaseq.intervals(problem, done.tolist())
@@ -40,9 +42,10 @@ def trust(run: RnaSeqRun) -> Trust:
         notices += (
             f"Intervals would take too long here: each means refitting all {len(every):,} transcripts many times.",
         )
-    elif len(done) < len(every):
-        notices += (
-            f"With this much data, there is time for the intervals of {len(done):,} of the {len(every):,} transcripts.",
+    footnotes = []
+    if 0 < len(done) < len(every):
+        footnotes.append(
+            f"To save time, intervals are worked out for only {len(done):,} of the {len(every):,} transcripts."
         )
 
     def column(values: Floats, digits: int) -> list[str]:
@@ -63,7 +66,8 @@ def trust(run: RnaSeqRun) -> Trust:
         table["True mean reads"] = column(truth, 1)
     if problem.tool:
         table[f"Reads from {problem.tool.name}"] = column(problem.tool.counts, 2)
-        notices += (problem.tool.reason,)
+        if np.abs(problem.tool.counts - best.counts).max() >= 0.01:
+            footnotes.append(problem.tool.reason)
     table["TPM among these"] = column(1e6 * best.ranges("rho"), 0)
     if done.size:
         table["95% interval of TPM"] = column(1e6 * rho_ends, 0)
@@ -74,9 +78,8 @@ def trust(run: RnaSeqRun) -> Trust:
     choices = np.flatnonzero(widths > 0).tolist()
     # The least certain has the widest interval for its size.
     least_certain = max(choices, key=lambda k: widths[k] / (best.counts[k] + 1), default=None)
-    return Trust(
-        best, drawn, truth, ends, choices, run.focus if run.focus in choices else least_certain, table, notices
-    )
+    first = run.focus if run.focus in choices else least_certain
+    return Trust(best, drawn, truth, ends, choices, first, table, notices, footnotes)
 
 
 def figures(found: Trust, chosen: int | None) -> tuple[Json, str]:

@@ -80,7 +80,13 @@ def test_a_large_group_puts_the_searched_transcript_first(monkeypatch, most, wor
     data = next(group for group in map(whole.group, whole.matches("")[::-1]) if len(group.names) == 4)
     found = trust.trust(runs.run_of(sc.RnaSeq(data=data)))
     assert found.choices == [data.focus] * most and np.isfinite(found.ends[:, 0]).sum() == most
-    assert any(words in notice for notice in found.notices)
+    assert any(words in notice for notice in [*found.notices, *found.footnotes])
+
+
+def test_a_tool_that_agrees_needs_no_excuse():
+    whole = upload("kallisto_bus")
+    found = trust.trust(runs.run_of(sc.RnaSeq(data=whole.group(whole.matches("243056")[0]))))
+    assert (found.table["95% interval"], found.notices, found.footnotes) == (["30.4 to 56.2"], (), [])
 
 
 def test_an_upload_knows_its_own_groups():

@@ -71,6 +71,8 @@ def how_sure(shown: Shown) -> None:
         component.draw("trust", figures)
     reading.markdown(said)
     st.dataframe(found.table, hide_index=True, alt="The estimates at the maximum")
+    if found.footnotes:
+        st.caption(literal(" ".join(found.footnotes)))
     with st.expander("Questions about these numbers"), st.container(key="reading"):
         st.markdown(
             "- **Why can counts be fractional?** A shared read is divided by λ, and a count adds up the parts.\n"
