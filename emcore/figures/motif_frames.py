@@ -7,6 +7,7 @@ import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.figures.common import setting_steps
+from emcore.figures.zeros import with_exact_zeros
 from emcore.motif import Windows
 from emcore.motif.planting import overlap, places, places_of
 from emcore.runs import MotifRun
@@ -83,6 +84,7 @@ class Frames:
 
 
 def frames_of(run: MotifRun) -> Frames:
+    run = with_exact_zeros(run)
     trace, model = run.trace, run.model
     windows, grid = model.windows, Grid(model.windows)
     table = np.array([params.table().T for params in trace.params])

@@ -73,7 +73,7 @@ def sentences(trace: Trace, model: CoinModel, lam: Floats, theta: Floats, r: int
             f"and coin {NAMES[1 - k]} the rest.",
             f"Each coin's heads are counted with those shares: A's θ {a}, and B's {b}.",
         ]
-    said[-1] += f" {ending(trace)}"
+    said[-1] += f" {ending(trace, 'θ')}"
     return said
 
 

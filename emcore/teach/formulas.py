@@ -143,8 +143,8 @@ def from_to(old: float, new: float) -> str:
     return f"stays at {new:.{least}f}"
 
 
-def ending(trace: em.Trace) -> str:
-    """Why a run stopped."""
+def ending(trace: em.Trace, watched: str) -> str:
+    """Why a run stopped. `watched` is the symbol of the parameters whose change decides that."""
     if trace.converged:
-        return "Converged: every change is under ε."
+        return f"Converged: no {watched} changed by as much as ε."
     return f"Stopped at the limit of {trace.iterations:,} iteration{'s' * (trace.iterations != 1)}, not converged."

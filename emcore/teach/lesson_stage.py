@@ -11,6 +11,7 @@ from emcore import scenario as sc
 from emcore.errors import InputError, listed
 from emcore.figures.common import objective_panel
 from emcore.figures.panel import Json, Panel
+from emcore.figures.zeros import log_likelihoods
 from emcore.presets import first_scenario
 from emcore.runs import MotifRun, RnaSeqRun, run_of
 from emcore.teach import prose, why
@@ -22,7 +23,7 @@ LABS = {"rnaseq": "RNA-seq lab", "motif": "motif lab"}
 
 
 def likelihood_panel(run: MotifRun) -> Panel:
-    plain = run.trace.objective - [run.model.prior(params) for params in run.trace.params]
+    plain = log_likelihoods(run)
     hint = "The log-likelihood alone, without the pseudocounts' prior. It can fall."
     return replace(objective_panel(replace(run.trace, objective=plain), "log L", hint), id="likelihood")
 

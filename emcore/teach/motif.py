@@ -8,6 +8,7 @@ from emcore import em
 from emcore import scenario as sc
 from emcore.figures.common import hidden_frames, setting_steps
 from emcore.figures.motif_frames import Frames, Grid
+from emcore.figures.zeros import with_exact_zeros
 from emcore.motif.starts import windows_tried
 from emcore.runs import MotifRun
 from emcore.teach.formulas import (
@@ -36,6 +37,7 @@ LARGEST_LOG = 650  # keeps R and its sums within float64
 
 def z_sheet(run: MotifRun, cells: Mapping[str, int]) -> Sheet:
     """The formulas of some cells of the Z heatmap, each given with the window that it shows."""
+    run = with_exact_zeros(run)
     trace, model, windows = run.trace, run.model, run.model.windows
     chosen = np.array(list(cells.values()), dtype=int)
     member = np.searchsorted(windows.first, chosen, side="right") - 1  # among the sequences that take part
@@ -180,5 +182,5 @@ def sentences(frames: Frames) -> list[str]:
     trace = frames.run.trace
     later = zip(trace.steps[1:], hidden_frames(trace)[1:], strict=True)
     said = [start_sentence(frames.run), *(step_sentence(frames, step, frame) for step, frame in later)]
-    said[max(i for i, step in enumerate(trace.steps) if step.kind != "move")] += f" {ending(trace)}"
+    said[max(i for i, step in enumerate(trace.steps) if step.kind != "move")] += f" {ending(trace, 'p')}"
     return said

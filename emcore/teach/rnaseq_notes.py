@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from emcore import rnaseq
 from emcore.figures.rnaseq_frames import drawn_part
 from emcore.runs import RnaSeqRun, reads_from_maximum
@@ -22,7 +24,9 @@ def caveats(run: RnaSeqRun) -> Caveats:
     last, reads = trace.params[-1 - jumped].alpha, run.problem.n_reads
     gaps = reads_from_maximum(best, last)
     short = gaps.max() > min(FAR_READS, FAR_SHARE * reads)
-    said = "Every step is now under ε, but this is not the maximum." if short and trace.converged else ending(trace)
+    said = (
+        "Every step is now under ε, but this is not the maximum." if short and trace.converged else ending(trace, "α")
+    )
     if short and not jumped:
         k = int(gaps.argmax())
         if (trace.params[0].alpha[best.counts > 0] == 0).any():
@@ -43,6 +47,11 @@ def caveats(run: RnaSeqRun) -> Caveats:
         )
         if not low - 0.01 < tool.counts[k] < high + 0.01:
             notes[0] += f" {tool.reason}"
-    if not short and best.undecided[drawn_part(run)[0]].any():
-        said += " Other answers are just as good: see below."
+    drawn = drawn_part(run)[0]
+    ridges = [ridge for ridge in best.ridges if np.isin(ridge.transcripts, drawn).any()]
+    if ridges and not short:
+        exact = any(ridge.exact for ridge in ridges)
+        said += (
+            " Other answers are just as good: see below." if exact else " Other answers are almost as good: see below."
+        )
     return Caveats(notes, said)
