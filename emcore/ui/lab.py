@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import orjson
@@ -13,11 +12,10 @@ from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.figures.panel import Json
 from emcore.presets import Preset, presets
-from emcore.runs import Run
 from emcore.teach import offline
 from emcore.teach.iterations import iterations_csv
-from emcore.teach.stage import packed_stage, to_json
-from emcore.ui import code, component, jobs
+from emcore.teach.stage import to_json
+from emcore.ui import code, component, computing
 from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, step_in_address
 from emcore.ui.shell import asset, literal, refusing, rerun_on_reconnect
 
@@ -33,26 +31,16 @@ class Shown:
     lab: Lab
     scenario: Any
 
-    def _prepared(self) -> tuple[Run, str]:
-        if not is_heavy(self.scenario):
-            return _shared(self.scenario)
-        return self.lab.kept(
-            "heavy", self.scenario, lambda: jobs.run("Running EM…", packed_stage, self.scenario, cancel=False)
-        )
-
     @property
     def run(self) -> Any:
-        return self._prepared()[0]
+        return computing.prepared(self.lab, self.scenario)[0]
 
     @property
     def packed(self) -> str:
-        return self.lab.kept("stage", self.scenario, lambda: self._prepared()[1])
+        return computing.prepared(self.lab, self.scenario)[1]
 
     def worked_out(self, function: Callable[..., T], *args: Any) -> T:
-        """A view's result for this scenario: kept, and on heavy data worked out in a worker."""
-        call = partial(jobs.run, "Working…", function, cancel=False) if is_heavy(self.scenario) else function
-        plain = [arg for arg in args if not isinstance(arg, Run)]  # the run follows from the scenario
-        return self.lab.kept(function.__name__, (self.scenario, *plain), lambda: call(*args))
+        return computing.worked_out(self.lab, self.scenario, function, *args)
 
     def play(self, key: str, payload: Json | str, sheet: object = None) -> None:
         """A player that keeps the lab's step."""
@@ -65,28 +53,6 @@ class Shown:
             "run": str(run),
         }
         component.draw(key, payload, place, orjson.loads(to_json(sheet)))
-
-
-# Shared between users, which is safe: only someone who already has the whole scenario can ask for its run.
-_shared = lru_cache(maxsize=16)(packed_stage)
-
-
-def is_heavy(scenario: sc.Scenario) -> bool:
-    """Whether a run could take the server more than a moment."""
-    match data := scenario.data:
-        case sc.Gene():
-            return len(data.names) > 20 or data.reads > 100_000
-        case sc.Matrix() | sc.Classes():
-            return len(data.names) > 20 or len(data.counts) > 500
-        case sc.Planting():
-            letters = data.t * data.n
-        case sc.Letters():
-            letters = sum(map(len, data.letters))
-        case _:
-            letters = 4000  # the largest of the real examples
-    if isinstance(scenario, sc.RnaSeq):
-        return False
-    return letters * (1 + scenario.both_strands) * scenario.width * max(scenario.max_iter, 100) > 100_000_000
 
 
 def examples(lab: Lab, scenario: sc.Scenario | None) -> None:

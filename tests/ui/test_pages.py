@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from emcore import links
 from emcore import scenario as sc
 from emcore.presets import presets
-from emcore.ui.lab import is_heavy
+from emcore.ui.computing import is_heavy
 
 SMALL = presets("motif")["A small planted motif"].scenario
 PACHTER = presets("rnaseq")["Pachter's five reads"].scenario
