@@ -3,7 +3,8 @@
 from emcore.errors import InputError
 
 UPLOAD_BYTES = 200 * 2**20
-DECOMPRESSED_BYTES = 1000 * 2**20
+DECOMPRESSED_BYTES = 1000 * 2**20  # a file that is read whole
+UNPACKED_UPLOAD_BYTES = 5000 * 2**20  # an upload that is read a piece at a time: BUS, GTF or reads
 TEXT_BYTES = 50 * 2**20  # motif sequences or a table, once decompressed
 WORKBOOK_BYTES = 20 * 2**20  # the XML inside an .xlsx file, which is slow to parse
 TABLE_CELLS = 5_000_000
@@ -13,6 +14,7 @@ LETTERS = 5_000_000
 WIDTH = 100
 WINDOW_LETTERS = 120_000_000  # windows × W, which is what a motif model holds in memory
 TRANSCRIPTS = 2_000_000
+CLASSES = 20_000_000
 TRANSCRIPT_BASES = 20_000_000  # to pseudoalign to; the index takes about 85 bytes a base
 READS = 20_000_000
 ITERATIONS = 100_000

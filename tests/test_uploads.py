@@ -1,7 +1,11 @@
+import re
+import tracemalloc
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from emcore import InputError, links, rnaseq, runs, uploads
+from emcore import InputError, limits, links, packing, rnaseq, runs, uploads
 from emcore import scenario as sc
 from emcore.teach.stage import stage
 
@@ -48,3 +52,99 @@ def test_a_small_table_comes_back_editable():
     table = b"read,A,B,count\neffective length,100,400,\nr1,1,1,200\nr2,0,1,300\n"
     data = uploads.load("table", {"table": table}, None, lambda _: None)
     assert runs.run_of(sc.RnaSeq(data=data)).trace.params[-1].rho == pytest.approx([0.5, 0.5], abs=1e-4)
+
+
+def exon(transcript, attributes="", chromosome="c"):
+    return f'{chromosome}\tx\texon\t1\t200\t.\t+\t.\ttranscript_id "{transcript}"; {attributes}\n'
+
+
+GTF = (
+    exon("t1", 'gene_name "TP53"; transcript_name "TP53-201";')
+    + exon("t2", 'gene_name "TP53"; transcript_name "p47";')
+    + exon("t10", 'gene_name "TP53BP1";')
+    + exon("idle")
+)
+
+
+def run_with(gtf, quant=QUANT, classes=CLASSES):
+    files = {"quant.sf": quant.encode(), "eq_classes.txt": classes.encode()}
+    return uploads.load("run", files, gtf.encode(), lambda _: None)
+
+
+def test_a_gtf_gives_names_to_search_by_and_to_show():
+    whole = run_with(GTF)
+    assert (whole.matches("tp53"), whole.matches("P47"), whole.matches("bp1")) == ([0, 1, 2], [1], [2])
+    labels = ["TP53-201 t1 (75.0 reads)", "TP53 p47 t2 (25.0 reads)", "TP53BP1 t10 (500.0 reads)", "idle (no reads)"]
+    assert [whole.label(k) for k in range(4)] == labels
+    assert [whole.has_reads(k) for k in range(4)] == [True, True, True, False]
+    assert whole.notices == ()
+
+
+@pytest.mark.parametrize(
+    ("gtf", "notice"),
+    [
+        (">a\nACGT", "could not be used.*no exon lines"),
+        (exon("other"), "None of the transcripts"),
+        (exon("t1") + exon("t2"), "no exons for t10 and idle"),
+        (GTF + exon("t1", chromosome="Y"), "puts t1 on more than one chromosome"),
+    ],
+)
+def test_trouble_with_a_gtf_is_a_notice_and_keeps_the_fit(gtf, notice):
+    whole = run_with(gtf)
+    assert whole.fit.counts == pytest.approx([75, 25, 500, 0], abs=1e-3)
+    assert re.search(notice, whole.notices[0])
+
+
+def test_too_large_a_file_is_told_how_to_shrink(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 1000)
+    assert "exon lines" in run_with(GTF * 9).notices[0]
+    with pytest.raises(InputError, match="bustools sort"):
+        uploads.load("run", {"output.bus": bytes(1001)}, None, lambda _: None)
+
+
+def examples(kind):
+    if kind == "annotated":
+        return run_with(GTF)
+    if kind == "table":
+        table = "read," + ",".join(f"α{k}" for k in range(13)) + "\nr1" + ",1" * 13 + "\nr2,1,1" + ",0" * 11
+        return uploads.load("table", {"table": table.encode()}, None, lambda _: None)
+    files = {path.name: path.read_bytes() for path in (Path(__file__).parent / "rnaseq/hoxc" / kind).rglob("*.*")}
+    return uploads.load("run", files, None, lambda _: None)
+
+
+@pytest.mark.parametrize("kind", ["annotated", "table", "salmon_weights", "kallisto_bus"])
+def test_bytes_restore_everything_without_a_fit(kind, monkeypatch):
+    whole = examples(kind)
+    data = whole.to_bytes()
+    assert examples(kind).to_bytes() == data
+    monkeypatch.delattr(rnaseq, "fit")
+    back = uploads.Transcriptome.from_bytes(data)
+    assert (back.to_bytes(), back.quant_sf(), back.notices) == (data, whole.quant_sf(), whole.notices)
+    assert all((back.group(k), back.label(k)) == (whole.group(k), whole.label(k)) for k in whole.matches(""))
+
+
+def test_only_its_own_transcripts_annotation_is_kept():
+    assert run_with(exon("other", 'gene_name "X";') + GTF).to_bytes() == run_with(GTF).to_bytes()
+
+
+def test_damaged_bytes_are_refused():
+    data = run_with(GTF).to_bytes()
+    facts, arrays = packing.unpack(data, uploads.STORED_ARRAYS)
+    wrong = [{name: array[:-1]} for name, array in arrays.items() if array.size]
+    wrong += [{"members": arrays["members"] + 9}, {"fitted": arrays["fitted"] * np.nan}]
+    repacked = [packing.pack(facts, arrays | change, uploads.STORED_ARRAYS) for change in wrong]
+    for damaged in [b"", b"hello", data[:-1], data + b"x", data[:50] + bytes(9) + data[59:], *repacked]:
+        with pytest.raises(InputError, match="damaged"):
+            uploads.Transcriptome.from_bytes(damaged)
+
+
+def test_nbytes_is_the_memory_held():
+    names = [f"ENST{k:011}.1|ENSG{k:011}.1|-|-|G{k}-201|G{k}|200|" for k in range(3000)]
+    quant = QUANT.split("\n")[0] + "\n" + "".join(f"{name}\t200\t100\t1\t5\n" for name in names)
+    classes = "3000\n3000\n" + "\n".join(names) + "".join(f"\n1\t{k}\t5" for k in range(3000))
+    data = run_with("".join(exon(name.split("|")[0]) for name in names), quant, classes).to_bytes()
+    tracemalloc.start()
+    whole = uploads.Transcriptome.from_bytes(data)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert whole.nbytes == pytest.approx(held, rel=0.15)
