@@ -2,22 +2,20 @@
 
 import gzip
 import io
-import math
 import re
 import zlib
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from emcore import limits
 from emcore.errors import InputError
 
 Source = str | Path | bytes | IO[bytes]  # a string is a path; pasted text comes as UTF-8 bytes
 
-# Sequences and numbers give the detector little to go on. Offered Chinese or Japanese code pages too, it takes
-# a non-breaking space and the base after it for one character.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+CODE_PAGES = {"cp1252": "Windows Western", "cp1251": "Windows Cyrillic", "gb18030": "Chinese GBK"}
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
@@ -34,6 +32,11 @@ NOT_TEXT = {  # by how the file begins
     b"BZh91AY": "compressed with bzip2",
     b"\xfd7zXZ": "compressed with xz",
 }
+
+
+class Decoded(NamedTuple):
+    text: str
+    notices: tuple[str, ...]  # names the encoding, unless it is Unicode
 
 
 def read_bytes(source: Source, limit: int | None = None) -> bytes:
@@ -90,19 +93,24 @@ def read_text(source: Source, limit: int | None = None) -> str:
     >>> read_text("α\r\nβ\r".encode("utf-16"))
     'α\nβ\n'
     """
+    return read_decoded(source, limit).text
+
+
+def read_decoded(source: Source, limit: int | None = None) -> Decoded:
+    """The text that `read_text` gives, with a notice if its encoding had to be guessed."""
     data = read_bytes(source, limit)
     for signature, kind in NOT_TEXT.items():
         if data.startswith(signature):
             raise InputError(f"This file is {kind}, which EMstep cannot read here. Save its contents as plain text.")
-    text = str(min(from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf), key=_doubt))
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*UNICODE, *CODE_PAGES], compat_names=False)
+    encoding = found["encoding"] or "utf-8"  # it names none for binary data, which is refused below
+    text = data.decode(encoding, "replace")
     if CONTROL.search(text[:4096]) or "\0" in text:
         raise InputError("This file is binary, not plain text. Save its contents as plain text and use that.")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "")  # files joined end to end have a mark in the middle too
-
-
-def _doubt(match: CharsetMatch) -> tuple[bool, ...]:
-    """Ranks the readings: UTF-8, then Western unless it is gibberish. Zero bytes alone speak for unmarked UTF-16."""
-    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
-    return "\0" in str(match), match.encoding != "utf_8", match.encoding.startswith("utf_16"), not western
+    text = text.replace("\ufeff", "")  # files joined end to end have a mark in the middle too
+    if encoding not in CODE_PAGES:
+        return Decoded(text, ())
+    notice = f"The file is not Unicode, and was read as {CODE_PAGES[encoding]}. If names look wrong, save it as UTF-8."
+    return Decoded(text, (notice,))

@@ -1,8 +1,9 @@
-"""Named sequences from FASTA, FASTQ, GenBank or bare lines: motif sequences, transcripts and reads alike."""
+"""Named sequences from FASTA, FASTQ, GenBank or plain lines: motif sequences, transcripts and reads alike."""
 
 import io
 import re
 import string
+import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,18 +11,23 @@ from typing import NamedTuple
 
 from emcore import limits
 from emcore.errors import InputError, listed
-from emcore.files import Source, read_text
+from emcore.files import Source, read_decoded
 
 BASES = "ACGTUNX"  # N and X stand for any base
 IUPAC = BASES + "RYSWKMBDHV"
 GAPS = "-.~"
 SPACES = " \t\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000"
 FORMATS = "Use FASTA, FASTQ, GenBank, or one sequence a line."
+# What BioMart writes in place of a sequence, as `_fasta` sees it
+PLACEHOLDERS = {"Sequenceunavailable", "NoUTRisannotatedforthistranscript"}
+SEQUENCE_HEADINGS = {"seq", "sequence", "sequences", "peptide", "protein"}
 
 FIRST_RECORD = re.compile(rf"^[{SPACES}]*(?:(?P<fasta>>)|(?P<fastq>@)|(?P<genbank>LOCUS\s))", re.MULTILINE)
 INDENT = re.compile(rf"\n[{SPACES}]+")
-# Comments, and the lines around pasted text or a GenBank block
-COMMENT = re.compile(r"\n(?:[;#`].*|(?:ORIGIN|//)[^\S\n]*(?=\n|\Z))")
+# Comments, and the lines around pasted text, a GenBank block or a BioMart export
+COMMENT = re.compile(r"\n(?:[;#`].*|(?:ORIGIN|//|\[success\])[^\S\n]*(?=\n|\Z))")
+FULL_WIDTH_MARK = re.compile(rf"^[{SPACES}]*[＞》]", re.MULTILINE)  # a Chinese keyboard types these for >
+FULL_WIDTH_LINE = re.compile(rf"^(?![{SPACES}]*[>@]).*[！-～].*", re.MULTILINE)
 GENCODE = re.compile(r"([^|]*\d[^|]*)\|(?:[^|]*\|){2}")
 
 
@@ -37,11 +43,13 @@ def read_records(source: Source, most: int | None = None, what: str = "sequences
     >>> read_records(b">a first\nacgt\nAC\n>b\nGG")
     Records(names=('a', 'b'), letters=('ACGTAC', 'GG'), notices=())
     """
-    text, most = read_text(source, limit), most or limits.READS
+    (text, about_encoding), most = read_decoded(source, limit), most or limits.READS
+    text = _without_full_width(text)
     first = FIRST_RECORD.search(text)
     if first is None:
         limits.check(text.count("\n") - text.count("\n\n"), 5 * most, "lines")
-        records = _bare_lines(text)
+        lines = [line for line in map(str.strip, _without_comments(text).split("\n")) if line]
+        records = _named_lines(lines) or _bare_lines(lines)
     else:
         title, text = _without_comments(text[: first.start()]).strip(), text[first.start(first.lastindex or 0) :]
         if first["fastq"]:
@@ -61,7 +69,7 @@ def read_records(source: Source, most: int | None = None, what: str = "sequences
     limits.check(len(records.names), most, what)
     if not any(records.letters):
         raise InputError(f"There are no {what} here: the text is empty, or has only names. {FORMATS}")
-    return records
+    return records._replace(notices=(*about_encoding, *records.notices))
 
 
 def short_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -91,6 +99,13 @@ def _lines(text: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="\n")
 
 
+def _without_full_width(text: str) -> str:
+    """ASCII for full-width marks, letters and digits. Names stay as typed."""
+    if text.isascii():
+        return text
+    return FULL_WIDTH_LINE.sub(lambda line: unicodedata.normalize("NFKC", line[0]), FULL_WIDTH_MARK.sub(">", text))
+
+
 def _without_comments(text: str) -> str:
     return COMMENT.sub("\n", INDENT.sub("\n", "\n" + text))
 
@@ -114,7 +129,18 @@ def _named(parsed: Iterator[tuple[str, ...]]) -> tuple[tuple[str, ...], list[str
 def _fasta(text: str) -> Records:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-    return _cleaned(*_named(SimpleFastaParser(_lines(text))))
+    names, letters = _named(SimpleFastaParser(_lines(text)))
+    missing = {i for i, one in enumerate(letters) if len(one) < 50 and one.strip() in PLACEHOLDERS}
+    if not missing:
+        return _cleaned(names, letters)
+    if len(missing) == len(names):
+        raise InputError("Every record says that its sequence is unavailable. Export another kind of sequence.")
+    kept = [i for i in range(len(names)) if i not in missing]
+    records = _cleaned(tuple(names[i] for i in kept), [letters[i] for i in kept])
+    left_out = listed(names[i] or str(i + 1) for i in sorted(missing))
+    return records._replace(
+        notices=(f"Left out, for having a note in place of a sequence: {left_out}.", *records.notices)
+    )
 
 
 def _fastq(text: str) -> Records:
@@ -152,9 +178,39 @@ def _genbank(text: str) -> Records:
     return _cleaned(tuple(entry.id for entry in entries), [str(entry.seq) for entry in entries])
 
 
-def _bare_lines(text: str) -> Records:
+def _named_lines(lines: Sequence[str]) -> Records | None:
+    """Two columns, a name and its sequence, as from `bedtools getfasta -tab` or a spreadsheet. None for other text."""
+    separator = next((mark for mark in "\t;," if lines and mark in lines[-1]), None)
+    if separator is None:
+        return None
+    row = re.compile(rf'"?([^{separator}"]+)"?{separator} *"?([A-Za-z*.~-]+)"?{separator}*')
+    rows = {i: (match[1].strip(), match[2]) for i, line in enumerate(lines) if (match := row.fullmatch(line))}
+    if len(lines) - 1 not in rows:
+        return None
+    nucleic = is_nucleic(rows[len(lines) - 1][1].upper())
+    start = next(
+        (
+            i
+            for i, (_, letters) in rows.items()
+            if letters.lower() not in SEQUENCE_HEADINGS and (not nucleic or _could_be_bases(letters.upper()))
+        ),
+        len(lines),
+    )
+    names = tuple(name for i, (name, _) in rows.items() if i >= start)
+    numbered = separator == "\t" and all(name.rstrip(".):").isdecimal() for name in names)
+    if numbered or all(not name.upper().strip(BASES) for name in names):
+        return None  # a numbered list, or bases in groups
+    for i, line in enumerate(lines):
+        if i not in rows and (i > start or re.search("[ACGTUN]{20}", line.upper())):
+            raise InputError(
+                f"The line “{_excerpt(line)}” is not a name and a sequence, as the others are. Correct it."
+            )
+    records = _cleaned(names, [rows[i][1] for i in range(start, len(lines))])
+    return records._replace(notices=(_skipped("\n".join(lines[:start])), *records.notices)) if start else records
+
+
+def _bare_lines(lines: Sequence[str]) -> Records:
     """One sequence a line. Lines whose numbers count their letters, as in a GenBank block, are one sequence."""
-    lines = [line for line in map(str.strip, _without_comments(text).split("\n")) if line]
     parsed = [_bare_line(line) for line in lines]
     bases = [line if line and _could_be_bases(line[1]) else None for line in parsed]
     if 2 * sum(len(line[1]) for line in bases if line) > sum(len(line[1]) for line in parsed if line):

@@ -8,8 +8,8 @@ import unicodedata
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
@@ -18,13 +18,13 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import Floats
 from emcore.errors import InputError
-from emcore.files import ZIP, Source, read_bytes, read_text
+from emcore.files import ZIP, Source, read_bytes, read_decoded
 
 HEAD = 50  # the rows that the separator and the header are judged by
 MISSING = {"", "na", "nan", "<na>", "n/a", "#n/a"}
 TRUTH = {  # spreadsheets write these in their own language
-    **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "vero", "waar"], 1.0),
-    **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "onwaar"], 0.0),
+    **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "vero", "waar", "是", "真"], 1.0),
+    **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "onwaar", "否", "假"], 0.0),
 }
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # its mark could be for decimals or for thousands
 NUMBER = {  # by decimal mark
@@ -33,6 +33,7 @@ NUMBER = {  # by decimal mark
     )
     for mark, other in (".,", ",.")
 }
+FULL_WIDTH = {"，": ",", "、": ",", "；": ";", "\u3000": " "}  # separators as a Chinese keyboard types them
 FORMULA = re.compile(r"'*(?:\t|\s*[=+\-@].)", re.DOTALL)  # how one starts; a lone + or - is a strand
 
 
@@ -45,6 +46,7 @@ class Table:
     row_numbers: Sequence[int]  # as a spreadsheet shows them
     decimal_point: bool = False  # whether the format itself says that 1.234 is a little over 1
     notices: tuple[str, ...] = ()
+    short_rows: Mapping[int, int] = field(default_factory=dict)  # how many cells each row that was padded came with
 
     def find(self, *names: str) -> list[int]:
         """The columns with one of these names, whatever their case and spacing."""
@@ -114,7 +116,8 @@ def is_number(cell: str) -> bool:
 
 
 def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).casefold().replace("−", "-")
+    """Lower case, with ASCII for full-width forms. A full-width comma separates things, and is never in a number."""
+    return unicodedata.normalize("NFKC", cell.replace("，", "、")).casefold().replace("−", "-").replace("。", ".")
 
 
 def _decimal_marks(text: str) -> str:
@@ -133,9 +136,16 @@ def read_cells(source: Source) -> Table:
     if data.startswith(ZIP):
         (grid, notices), decimal_point = _workbook_cells(data), True
     else:
-        text = read_text(data)
+        text, about_encoding = read_decoded(data)
         separator = _separator(text)
-        grid, notices, decimal_point = _text_cells(text, separator), [], separator == ","
+        grid, about_separators = _text_cells(text, separator)
+        notices, decimal_point = [*about_encoding, *about_separators], separator == ","
+    widths = list(map(len, grid))
+    width = max(widths, default=0)
+    limits.check(width, limits.TABLE_COLUMNS, "columns")
+    limits.check(width * len(grid), limits.TABLE_CELLS, "cells")
+    for typed in grid:
+        typed += [""] * (width - len(typed))
     clean = {cell: _unguarded(cell.strip()) for cell in set(chain.from_iterable(grid))}
     cells = np.array([list(map(clean.__getitem__, row)) for row in grid], dtype=object, ndmin=2)
     filled = cells != ""
@@ -145,12 +155,15 @@ def read_cells(source: Source) -> Table:
     if not used.size:
         raise InputError("The table is empty. Paste or upload a header row and at least one row below it.")
     used = used[_header_row(cells[used], filled[used]) :]
-    header, *rows = cells[np.ix_(used, filled[used].any(axis=0))].tolist()
+    columns = np.flatnonzero(filled[used].any(axis=0))
+    header, *rows = cells[np.ix_(used, columns)].tolist()
     if not rows:
         raise InputError("The table has no row below its header. Add at least one.")
     if header[0] and not header[-1] and 2 * sum(bool(row[-1]) for row in rows) >= len(rows):
         header = ["", *header[:-1]]  # R's write.table has no heading over the row names
-    return Table(tuple(header), rows, (used[1:] + 1).tolist(), decimal_point, tuple(notices))
+    given = np.searchsorted(columns, np.take(widths, used[1:])).tolist()
+    short_rows = {i: count for i, count in enumerate(given) if count < len(header)}
+    return Table(tuple(header), rows, (used[1:] + 1).tolist(), decimal_point, tuple(notices), short_rows)
 
 
 def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:
@@ -173,7 +186,8 @@ def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:
 
 def _separator(text: str) -> str:
     """The separator that splits the most of the first lines into equally many cells."""
-    lines = [line[:100_000] for line in islice(filter(str.strip, text[: 2**20].split("\n")), HEAD)]
+    head = islice(filter(str.strip, text[: 2**20].split("\n")), HEAD)
+    lines = [line[:100_000].translate(str.maketrans(FULL_WIDTH)) for line in head]
 
     def agreeing(separator: str) -> tuple[int, int]:
         widths = Counter(len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines)
@@ -184,29 +198,38 @@ def _separator(text: str) -> str:
     return best if 2 * agreeing(best)[0] > len(lines) else max((best, " "), key=agreeing)
 
 
-def _text_cells(text: str, separator: str) -> list[list[str]]:
-    import pandas as pd
+def _text_cells(text: str, separator: str) -> tuple[list[list[str]], list[str]]:
+    """Each row's cells, and a notice if full-width separators were needed.
 
+    These split only a row that is too short without them, since a name or a note may hold one as punctuation.
+    """
+    rows = _split(text, separator)
+    marks = [mark for mark, plain in FULL_WIDTH.items() if mark in text and (plain == " ") == (separator == " ")]
+    if not marks:
+        return rows, []
+    split_rows = _split(re.sub("|".join(marks), separator, text), separator)
+    if len(split_rows) != len(rows):  # a cell of several lines, quoted after a full-width separator
+        rows = [row[:1] for row in split_rows]
+    pairs = [
+        (row, row if row and row[0].startswith("#") else split) for row, split in zip(rows, split_rows, strict=True)
+    ]
+    votes = Counter(width for pair in pairs for width in set(map(len, pair)) if width > 1)
+    width = max(sorted(votes, reverse=True), key=votes.__getitem__, default=0)
+    chosen = [split if len(row) < width else row for row, split in pairs]
+    return chosen, ["Full-width punctuation between cells was read as a separator."] if chosen != rows else []
+
+
+def _split(text: str, separator: str) -> list[list[str]]:
     limits.check(text.count(separator) + text.count("\n"), limits.TABLE_CELLS, "cells")
-    lines = text.rstrip().split("\n")
-    rows = re.sub(r'"[^"]*"', "", text).split("\n")  # a quoted cell can run over several lines
-    width = 1 + max(line.count(separator) for line in lines + rows)
-    limits.check(width, limits.TABLE_COLUMNS, "columns")
-    limits.check(width * len(lines), limits.TABLE_CELLS, "cells")
+    # An empty line is added, which is a row of its own unless an open quotation takes it in.
+    reader = csv.reader(io.StringIO(text.rstrip("\n") + "\n\n"), delimiter=separator, skipinitialspace=True)
     try:
-        frame = pd.read_csv(
-            io.StringIO(separator.join("_" * width) + "\n" + text.rstrip()),
-            sep=separator,
-            names=range(width),
-            header=0,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except pd.errors.ParserError:
-        raise InputError('A quotation mark (") in the table is never closed. Close it or remove it.') from None
-    return frame.to_numpy().tolist()
+        *rows, added = reader
+    except csv.Error:
+        raise InputError('A cell is far too long, or a quotation mark (") is never closed. Correct it.') from None
+    if added:
+        raise InputError('A quotation mark (") in the table is never closed. Close it or remove it.')
+    return rows
 
 
 def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
@@ -253,6 +276,17 @@ def write_table(header: Sequence[object], rows: Iterable[Sequence[object]], sep:
     out = io.StringIO()
     csv.writer(out, delimiter=sep, lineterminator="\n").writerows(map(written, row) for row in chain([header], rows))
     return out.getvalue()
+
+
+def for_spreadsheet(text: str) -> bytes:
+    r"""CSV or TSV text as a file to download. Excel reads UTF-8 only after a byte-order mark.
+
+    ASCII gets no mark: it needs none, and a simple program would take it for part of the first heading.
+
+    >>> for_spreadsheet("read,A"), for_spreadsheet("read,α")
+    (b'read,A', b'\xef\xbb\xbfread,\xce\xb1')
+    """
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _unguarded(cell: str) -> str:

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from emcore import InputError, limits
-from emcore.files import read_bytes, read_text
+from emcore.files import read_bytes, read_decoded, read_text
 
 TEXT = ">Müller’s gene\nACGTACGTTTGA\n>b\nGGATCGATTAGC\n"
 
@@ -30,13 +30,33 @@ def test_encodings_and_line_ends(encoding, newline):
         *((f"read,{name},B\nr1,1,0\n", "utf-8") for name in ["ÅÄÖ", "基因", "جين", "😀", "$x$ ![a](b) ±µ"]),
         (">a protein coding: cp1251 é\nACGT\n", "utf-8"),
         (">a\n1\xa0acgtacgtac\xa0ggatcg\n", "cp1252"),
-        ("read,é,è\nr1,1,0\n", "cp1252"),
+        ("read,protéine A,protéine B\nr1,1,0\n", "cp1252"),
+        (">a\n" + "ACGT" * 100_000 + "\n>gène\nACGT\n", "cp1252"),
+        (">a\n" + "ACGT" * 100_000 + "\n>基因\nACGT\n", "utf-8"),
+        *((f"{gene},B\n1,0\n", "utf-8") for gene in ["ID3", "BMP4", "MZF1"]),  # as binary formats begin
         ("чтение,Транскрипт А,Транскрипт Б\nчтение 1,1,0\nчтение 2,1,1\n", "cp1251"),
         ("", "utf-8"),
     ],
+    ids=lambda value: value[:20],
 )
-def test_short_texts_that_mislead_a_detector(text, encoding):
+def test_texts_that_mislead_a_detector(text, encoding):
     assert read_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "name"),
+    [(TEXT, "cp1252", "Western"), (">дрожжи\nACGT", "cp1251", "Cyrillic"), ("read,甲,乙\nr1,1,0", "gbk", "GBK")],
+)
+def test_an_encoding_is_named_unless_it_is_unicode(text, encoding, name):
+    decoded = read_decoded(text.encode(encoding))
+    assert decoded.text == text and name in decoded.notices[0]
+    for unicode in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+        assert read_decoded(text.encode(unicode)) == (text, ())
+
+
+def test_too_few_letters_to_tell_the_encoding_are_never_read_silently():
+    text, notices = read_decoded("read,é,è\nr1,1,0\n".encode("cp1252"))
+    assert text.endswith("\nr1,1,0\n") and "save it as UTF-8" in notices[0]
 
 
 @pytest.mark.parametrize(

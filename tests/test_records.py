@@ -46,10 +46,15 @@ def test_each_format_however_it_is_saved(text, save):
         f"  >a\n{A}\n\t\xa0> b\n\t{B}",
         f">a\nORIGIN\n{BLOCK}//\n>b\n{B}",
         f">a\n{A}\n\ufeff>b\n{B}",
+        f"＞a\n{A.replace('A', 'Ａ')}\u3000２５\n；注\n》b\n{B}",
+        f"{FASTA}[success]\n",
+        f"a\t{A}\nb\t{B.lower()}\t\n",
+        f'"a","{A}"\n"b","{B}"',
+        f"a；{A}\nb；{B}",
         f"```fasta\n{FASTA}```",
     ],
 )
-def test_untidy_fasta(text):
+def test_untidy_named_sequences(text):
     assert read_records(text.encode()) == (("a", "b"), (A, B), ())
 
 
@@ -60,6 +65,8 @@ def test_untidy_fasta(text):
         (f"ORIGIN  \n{BLOCK}//\nORIGIN\n{BLOCK}//", (A, A)),
         ("gatcctccat atacaacggt 20\natctc 25", (A,)),
         (f"1 {A}\n2 {B}", (A, B)),
+        (f"1\t{A}\n2\t{B}", (A, B)),
+        ("ATG\tGCC", ("ATGGCC",)),
         (f"1. {A}\n2) {B}", (A, B)),
         (f"DNA\n{A}\n{B}", (A, B)),
         (f"Promoters\n{A}", (A,)),
@@ -92,6 +99,9 @@ def test_a_dot_in_a_read_keeps_its_place():
         (">a\nACGT\n>b\nAСGT", "Sequence b holds “С”"),
         (f"geneA\n{A}\ngeneB\n{B}", "“geneB” is not a sequence"),
         (f"dnaA {A}\ndnaB {B}", "is not a sequence"),
+        (f"{A},{B}", "is not a sequence"),
+        (f"x\t{A}\ny\nz\t{B}", "“y” is not a name and a sequence"),
+        (">a\nSequence unavailable", "unavailable"),
         ("These are some words", "is not a sequence"),
         ("read,A\nr1,1", "is not a sequence"),
         (FASTQ[:-8], "FASTQ file is truncated"),
@@ -115,3 +125,20 @@ def test_the_limit_on_records(text):
 def test_short_names_never_merge():
     kept = ("lcl|1", "lcl|2", "gi|7|ref|NM_1|", "sp|P1|X", "T2|G|a|b|", "T2|G|c|d|", "T3", "T3|G|-|-|")
     assert short_names(["ENST1.2|ENSG1.1|-|-|X-201|X|9|", *kept]) == ("ENST1.2", *kept)
+
+
+@pytest.mark.parametrize("heading", ["name\tsequence", "名称\t序列", "My promoters\nid\tpromoter"])
+def test_two_columns_under_a_heading(heading):
+    records = read_records(f"{heading}\nchr1:0-25(+)\t{A}\nchr1:40-60\t{B}\n".encode())
+    assert records[:2] == (("chr1:0-25(+)", "chr1:40-60"), (A, B)) and "Skipped" in records.notices[0]
+
+
+@pytest.mark.parametrize("note", ["Sequence unavailable", "No UTR is annotated for this transcript"])
+def test_biomart_placeholders_are_left_out_by_name(note):
+    records = read_records(f">g3\n{note}\n{FASTA}".encode())
+    assert records[:2] == (("a", "b"), (A, B)) and "g3" in records.notices[0]
+
+
+def test_gbk():
+    records = read_records(">大肠杆菌\nACGTACGTAGGCT\n>酵母\nTTGACATATAAT\n".encode("gbk"))
+    assert records.names == ("大肠杆菌", "酵母") and "GBK" in records.notices[0]

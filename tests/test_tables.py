@@ -1,14 +1,16 @@
+import csv
 import io
 import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emcore import InputError, limits
-from emcore.tables import read_cells, write_table
+from emcore.tables import for_spreadsheet, read_cells, write_table
 
 
 def saved(book):
@@ -27,6 +29,10 @@ def saved(book):
         "sep=;\nname;x;y;\nNA;1,5;2;\n;;;\n001;3;;\n\n",
         "Results, May\nDate,2024\n\nname,x,y\nNA,1.5,2\n# checked\n001,3,\n",
         "Results,,,\n,name,x,y\n,NA,1.5,2\n,001,3,\n",
+        "name，x，y\nNA，１。５，2\n001，3，\n",
+        "name；x；y\nNA；1,5；2\n001；3；\n",
+        "name\u3000x\u3000y\nNA\u30001.5 2\n001\u30003",
+        "name，x,y\nNA,1.5、2\n# 好，对\n001,\u30003，",
         "```csv\nname,x,y\nNA,15e-1,２\n001,3.0,NA\n```",
     ],
 )
@@ -65,6 +71,7 @@ def test_numbers(row, values):
         ("n;x\n\na;1.234", "row 3, column x, “1.234” is ambiguous.*Write 1234 or 1.2340"),
         ('n,x\na,"1,000"', "“1,000” is ambiguous.*Write 1000 or"),
         ('n,x,y\na,1.234,"0,5"', "ambiguous"),
+        ("n,x\na,1，0", "“1，0” is not a number"),
         ("n,x\na,inf", "not a number"),
         ("n,x\na,1e999", "not a number"),
         ("n,x\na,1.2.3", "not a number"),
@@ -110,11 +117,27 @@ def test_names_are_never_formulas_and_numbers_stay_numbers():
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
-    st.text("=+-@'\",;\t\n <>aé基1", min_size=1, max_size=6).map(str.strip).filter(bool),
+    st.text("=+-@'\",;\t\n <>aé基1，；", min_size=1, max_size=6).map(str.strip).filter(bool),
     st.floats(allow_nan=False, allow_infinity=False) | st.just(1.234),
     st.sampled_from(",\t"),
 )
 def test_what_is_written_reads_back(name, value, sep):
-    table = read_cells(write_table(["name", "x", "y"], [[name, value, 1], ["b", 2, 3]], sep).encode())
+    table = read_cells(for_spreadsheet(write_table(["name", "x", "y"], [[name, value, 1], ["b", 2, 3]], sep)))
     assert table.rows[0][0] == name
     assert table.numbers([1])[0, 0] == value
+
+
+def test_full_width_punctuation_inside_a_cell_stays():
+    table = read_cells("name,x,note\n甲，一,1,好，对\n乙,2,好；对\n".encode())
+    assert (table.rows, table.notices) == ([["甲，一", "1", "好，对"], ["乙", "2", "好；对"]], ())
+
+
+@pytest.mark.parametrize("sep", ",\t")
+def test_a_download_is_marked_as_utf_8_only_if_it_needs_to_be(sep):
+    plain = write_table(["read", "001", "SEPT2", "1E5"], [["r1", 1, 0, 1]], sep)
+    assert for_spreadsheet(plain) == plain.encode("ascii")
+    header = ("read", "转录本甲", "α-globin", "001")
+    data = for_spreadsheet(write_table(header, [["r1", 1, 0, 1]], sep))
+    assert data.startswith(b"\xef\xbb\xbf") and read_cells(data).header == header
+    assert tuple(pd.read_csv(io.BytesIO(data), sep=sep).columns) == header
+    assert tuple(next(csv.reader(io.StringIO(data.decode()), delimiter=sep))[1:]) == header[1:]

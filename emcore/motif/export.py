@@ -30,13 +30,13 @@ def to_meme(run: Trace) -> str:
 
 
 def to_jaspar(run: Trace) -> str:
-    """The PWM times the number of sites, as a JASPAR count matrix. The format spells U as T, and has no protein."""
+    """The PWM times the number of sites, in whole counts. The JASPAR format spells U as T, and has no protein."""
     model, _, sites = _ending(run)
     if model.windows.alphabet == PROTEIN:
         raise InputError("The JASPAR format holds only DNA and RNA motifs. Export this one in MEME's format.")
     params = run.params[-1]
-    counts = params.pwm.T * _nsites(sites)
-    rows = (f"{letter} [ {' '.join(f'{n:9.4f}' for n in row)} ]" for letter, row in zip(DNA, counts, strict=True))
+    counts = _whole_counts(params.pwm, _nsites(sites)).T
+    rows = (f"{letter} [ {' '.join(f'{n:5d}' for n in row)} ]" for letter, row in zip(DNA, counts, strict=True))
     return "\n".join([f">EMstep {params.consensus(model.windows.alphabet)}", *rows]) + "\n"
 
 
@@ -57,6 +57,17 @@ def _ending(run: Trace) -> tuple[MotifModel, Floats, Ints]:
     assert isinstance(run.model, MotifModel)
     z = last_z(run)
     return run.model, z, run.model.chosen(z)
+
+
+def _whole_counts(pwm: Floats, total: int) -> Ints:
+    """(W, letters) `total` shared out in each column. What rounding down leaves goes to the largest remainders.
+
+    >>> _whole_counts(np.array([[0.46, 0.27, 0.17, 0.10]]), 10)
+    array([[4, 3, 2, 1]])
+    """
+    counts, remainders = np.divmod(pwm * total, 1)
+    rank = np.argsort(-remainders, axis=1, kind="stable").argsort(axis=1)
+    return (counts + (rank < total - counts.sum(axis=1, keepdims=True))).astype(int)
 
 
 def _nsites(sites: Ints) -> int:

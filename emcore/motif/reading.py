@@ -2,38 +2,47 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import Literal
 
 from emcore import limits
 from emcore.errors import InputError, listed
 from emcore.files import Source
 from emcore.motif.sequences import DNA, PROTEIN, RNA, Sequences
-from emcore.records import is_nucleic, read_records, short_names
+from emcore.records import BASES, is_nucleic, read_records, short_names
+
+AlphabetName = Literal["dna", "rna", "protein"]
+ALPHABETS = {"dna": DNA, "rna": RNA, "protein": PROTEIN}
 
 # From this length on, a sequence's own letters tell protein from DNA.
 TELLING_LENGTH = 30
 NEVER_BASES = "EFIJLOPQZ"  # one or two of these in DNA are slips; more are protein or prose
 
 
-def read_sequences(source: Source) -> Sequences:
-    r"""The sequences of a file, in its order and with none dropped.
+def read_sequences(source: Source, *, alphabet: AlphabetName | None = None) -> Sequences:
+    r"""The sequences of a file, in its order.
 
+    `alphabet` is "dna", "rna" or "protein". By default the letters decide.
     RNA is stored with T, so that it gives the same result as DNA. Its alphabet spells that letter U.
 
     >>> sequences = read_sequences(b">a\nacgu\n>b\nGGUA")
     >>> sequences.letters, sequences.alphabet
     (('ACGT', 'GGTA'), 'ACGU')
     """
+    if alphabet not in (None, *ALPHABETS):
+        raise InputError(f"There is no alphabet “{alphabet}”. Choose dna, rna or protein, or leave it out.")
     records = read_records(source, limits.SEQUENCES, limit=limits.TEXT_BYTES)
     limits.check(sum(map(len, records.letters)), limits.LETTERS, "letters")
     names, notices = _display_names(records.names)
     letters = tuple(one.rstrip("*") for one in records.letters)  # a protein's stop
-    alphabet = _alphabet(names, letters)
-    if alphabet == PROTEIN:
-        notices.append("These are protein sequences, so the motif has 20 letters and one strand.")
-    else:
+    if alphabet in ("dna", "rna") and (others := list(compress(names, map(_is_other_than_bases, letters)))):
+        raise InputError(f"Letters that are not bases occur in {listed(others)}. Choose the protein alphabet.")
+    known = ALPHABETS[alphabet] if alphabet else _alphabet(names, letters)
+    if known != PROTEIN:
         letters = tuple(one.replace("U", "T") for one in letters)
-    notices += _unknown_letters(names, letters, PROTEIN if alphabet == PROTEIN else DNA)
-    return Sequences(names, letters, alphabet, (*records.notices, *notices))
+    elif alphabet is None:
+        notices.append("These are protein sequences, so the motif has 20 letters and one strand.")
+    notices += _unknown_letters(names, letters, PROTEIN if known == PROTEIN else DNA)
+    return Sequences(names, letters, known, (*records.notices, *notices))
 
 
 def _display_names(headers: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
@@ -63,9 +72,9 @@ def _display_names(headers: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
 
 def _alphabet(names: Sequence[str], letters: Sequence[str]) -> str:
     text = "".join(letters)
-    nucleic = is_nucleic(text)
+    nucleic = is_nucleic(text) and not _is_peptide_of_base_codes(text)
     if nucleic:
-        odd = [sum(letter in one for letter in NEVER_BASES) > 1 + is_nucleic(one) for one in letters]
+        odd = list(map(_is_other_than_bases, letters))
     else:
         odd = [len(one) >= TELLING_LENGTH and set("ACG") <= set(one) <= set("ACGTUN") for one in letters]
     if any(odd):
@@ -76,6 +85,21 @@ def _alphabet(names: Sequence[str], letters: Sequence[str]) -> str:
     if not nucleic:
         return PROTEIN
     return RNA if text.count("U") > text.count("T") else DNA
+
+
+def _is_other_than_bases(letters: str) -> bool:
+    return sum(letter in letters for letter in NEVER_BASES) > 1 + is_nucleic(letters)
+
+
+def _is_peptide_of_base_codes(letters: str) -> bool:
+    """Most amino acids are IUPAC codes too. Many such codes, with a base all but absent, are no DNA.
+
+    >>> _is_peptide_of_base_codes("GSGKSTA"), _is_peptide_of_base_codes("GATTRYACA")
+    (True, False)
+    """
+    codes = len(letters.encode().translate(None, f"{BASES}?*".encode()))
+    bases = [letters.replace("U", "T").count(base) for base in DNA]
+    return codes > 0.1 * len(letters) and min(bases) < 0.05 * sum(bases)
 
 
 def _unknown_letters(names: Sequence[str], letters: Sequence[str], known: str) -> list[str]:

@@ -1,9 +1,11 @@
 """The `emstep` command."""
 
 import argparse
+import io
 import ipaddress
 import os
 import socket
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +36,16 @@ def network_address() -> str:
     return min(found, key=lambda pair: pair[0])[1]
 
 
+def _print_qr_code(address: str) -> None:
+    segno.make(address).terminal(code := io.StringIO(), compact=True)
+    try:
+        code.getvalue().encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        print("This console cannot draw the QR code. The home page shows it.", flush=True)
+    else:
+        print(code.getvalue(), end="", flush=True)
+
+
 def classroom_flags(flags: Sequence[str]) -> list[str]:
     """Say that the app is open to the network, and give the flags that open it."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
@@ -43,7 +55,7 @@ def classroom_flags(flags: Sequence[str]) -> list[str]:
     host = host or network_address()
     os.environ[CLASSROOM] = address = f"http://{host}:{port}/{base.strip('/')}"
     print(f"Classroom mode: anyone on this network can open EMstep at {address}", flush=True)
-    segno.make(address).terminal(compact=True)
+    _print_qr_code(address)
     # A port that is named is never swapped for a free one, so the code above stays right.
     return ["--server.address=0.0.0.0", f"--server.port={port}", f"--browser.serverAddress={host}"]
 
@@ -70,6 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         allow_abbrev=False,
     )
     parser.add_argument("--classroom", action="store_true", help="open the app to your network, and show a QR code")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name may hold letters that the console lacks
     options, flags = parser.parse_known_args(arguments)
     try:
         if flags[:1] == ["export"]:

@@ -35,7 +35,10 @@ def test_meme_and_jaspar_read_back(alphabet, options):
     np.testing.assert_allclose([meme.background[letter] for letter in alphabet], params.background, atol=1e-5)
     jaspar = motifs.read(io.StringIO(motif.to_jaspar(run)), "jaspar")
     assert jaspar.consensus == planted.consensus.replace("U", "T")
-    np.testing.assert_allclose(matrix(jaspar), nsites * params.pwm, atol=1e-4)
+    counts = matrix(jaspar)
+    assert (counts % 1 == 0).all() and (counts.sum(axis=1) == nsites).all()
+    assert np.abs(counts - nsites * params.pwm).max() <= 0.75  # the most that four shares can need
+    assert "." not in motif.to_jaspar(run)
 
 
 def test_strands_are_stated_for_dna():

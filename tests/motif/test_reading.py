@@ -37,6 +37,9 @@ def test_u_for_t_changes_only_the_spelling():
         ("N" * 50 + "ACGT", DNA),
         ("ACGTACGTACGTE", DNA),
         ("ACGUUT", RNA),
+        ("GSGKSTA\n>b\nGAGKSTT\n>c\nGTGKTTA", PROTEIN),
+        ("ATATTTAATA", DNA),
+        ("ACGTAC\n>b\nSequence unavailable", DNA),
         ("MKVGHWDS", PROTEIN),
         (PEPTIDE, PROTEIN),
     ],
@@ -86,3 +89,13 @@ def test_gencode_headers_are_shortened():
 def test_the_message_names_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_the_alphabet_can_be_set():
+    for name, alphabet, letters in [("dna", DNA, "GATCA"), ("rna", RNA, "GATCA"), ("protein", PROTEIN, "GAUCA")]:
+        sequences = motif.read_sequences(b">a\nGAUCA", alphabet=name)
+        assert (sequences.alphabet, sequences.letters) == (alphabet, (letters,))
+    assert motif.read_sequences(b">a\nTATAWAWR", alphabet="dna").alphabet == DNA
+    for name, cause in [("dna", "not bases occur in p"), ("amino", "no alphabet")]:
+        with pytest.raises(InputError, match=cause):
+            motif.read_sequences(f">p\n{PEPTIDE}".encode(), alphabet=name)

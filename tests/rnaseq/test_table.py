@@ -24,6 +24,13 @@ VARIANTS = {
     "lengths last": "read,A,B,C,count\nr1,1,1,0,12\nr2,0,1,1,5\neffective length,100,400.5,250,",
     "other language": CLEAN.replace("read", "чтение"),
     "total": CLEAN + "Total,1,2,1,17",
+    "total first": CLEAN.replace("r1", "Grand total,1,2,1,17\nr1"),
+    "row sums": FRAME.assign(Total=[None, 2, 2]).to_csv(index=False),
+    "reads as counts": CLEAN.replace("count", "reads").replace("length", "length (bp)"),
+    "full-width commas": CLEAN.replace(",", "，"),
+    "one full-width comma": CLEAN.replace("r1,1,1", "r1,1，1"),
+    "chinese": "序号,读段,A,B,C,数量,备注\n,有效长度（bp）,100,400.5,250\n1,r1,是,是,否,１２,好，对\n2,r2,0,1,1,5\n,合计：,1,2,1,17",
+    "traditional chinese": "讀段,A,B,C,計數\n有效長度,100,400.5,250\nr1,1,1,0,12\nr2,0,1,1,5\n總計,1,2,1,17",
     "notes": FRAME.assign(Notes="fine").to_csv(index=False),
     "names last": FRAME[["count", "A", "B", "C", "read"]].to_csv(index=False),
     "pandas": FRAME.to_csv(),
@@ -51,6 +58,8 @@ def test_the_same_problem_however_it_is_saved(data):
         ("read,NA,001\nNA,1,1\n007,0,1", ("NA", "001"), ("NA", "007")),
         ("Title\nread,1,2\n1,1,1\n0,0,1", ("1", "2"), ("1", "0")),
         ("read,基因,<b>x</b>\n=1+1,1,1\nГен,0,1", ("基因", "<b>x</b>"), ("=1+1", "Ген")),
+        ("读段,甲,乙,计数\n一,1,1,1\n二,0,1,1", ("甲", "乙"), ("一", "二")),
+        ("A，B\n１，１\n０，１", ("A", "B"), ("a", "b")),
         ("X,N\n1,1\n0,1", ("X", "N"), ("a", "b")),
         (",A,B\n0,1,1\n1,0,1", ("A", "B"), ("0", "1")),
         ("no.,A,B\n1,1,1\n2,0,1", ("A", "B"), ("1", "2")),
@@ -101,3 +110,14 @@ def test_what_is_left_out_is_reported():
 def test_the_message_names_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         rnaseq.read_table(text.encode())
+
+
+def test_a_short_row_is_named():
+    (notice,) = rnaseq.read_table(b"read,A,B,C\nr1,1,1\nr2,0,1,1\nr3,1,,").notices
+    assert notice.startswith("Row 2 (r1) has fewer cells")
+    assert not rnaseq.read_table(b"read,A,B,count\nlength,100,200\nr1,1,1,2\nr2,0,1,1").notices
+
+
+def test_gbk():
+    problem = rnaseq.read_table("read,转录本甲,转录本乙,count\nr1,1,1,12\nr2,0,1,5\n".encode("gbk"))
+    assert problem.names == ("转录本甲", "转录本乙") and "GBK" in problem.notices[0]

@@ -1,5 +1,7 @@
+import io
 import os
 import socket
+import sys
 import tomllib
 from types import SimpleNamespace
 
@@ -40,3 +42,12 @@ def test_classroom_mode_opens_it_and_says_where(started, capsys):
 def test_export_writes_the_lessons(tmp_path):
     launcher.main(["export", str(tmp_path / "site")])
     assert (tmp_path / "site" / "index.html").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "gbk", "ascii"])
+def test_classroom_mode_starts_on_any_console(started, monkeypatch, encoding):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(console := io.BytesIO(), encoding))
+    launcher.main(["--classroom", "--server.baseUrlPath", "课"])
+    printed = console.getvalue().decode(encoding)
+    assert "--server.address=0.0.0.0" in started and "http://192.0.2.7:8501/" in printed
+    assert ("█" if encoding == "utf-8" else "The home page shows it") in printed
