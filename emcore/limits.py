@@ -27,6 +27,12 @@ def check(value: float, limit: int, what: str) -> None:
         raise InputError(f"EMstep takes at most {limit:,} {what}, and this has {value:,.0f}. Use fewer.")
 
 
+def check_so_far(value: int, limit: int, what: str) -> None:
+    """Like `check`, for a count that stops at the limit, so that the whole is not known."""
+    if value > limit:
+        raise InputError(f"EMstep takes at most {limit:,} {what}, and this has more. Use a part of it.")
+
+
 def check_bytes(size: int, limit: int, when: str = "") -> None:
     """Refuse a file past its limit. `size` need not be the whole size: reading stops at the limit."""
     if size > limit:

@@ -86,7 +86,7 @@ def texts(source: Source, progress: Progress | None = None) -> Iterator[str]:
     decoder, unfinished = io.IncrementalNewlineDecoder(unicode, translate=True), ""
     for block in chain([first], pieces):
         lines, end, unfinished = (unfinished + decoder.decode(block).replace("\ufeff", "")).rpartition("\n")
-        limits.check(len(unfinished), limits.TEXT_BYTES, "characters in a line")
+        limits.check_so_far(len(unfinished), limits.TEXT_BYTES, "characters in a line")
         if end:
             yield lines + end
     if last := unfinished + decoder.decode(b"", final=True):

@@ -223,6 +223,12 @@ def load(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Pro
     return Transcriptome(replace(fit), Names.of(problem.names), (*fit.notices, *about_gtf), features)
 
 
+def load_as_bytes(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Progress) -> bytes | sc.Matrix:
+    """As `load`, with a transcriptome in the form that a tab holds."""
+    result = load(kind, files, gtf, progress)
+    return result if isinstance(result, sc.Matrix) else result.to_bytes()
+
+
 def _check_size(data: bytes, kind: str) -> None:
     if len(data) > limits.UPLOAD_BYTES:
         raise InputError(f"An uploaded file can have at most {limits.UPLOAD_BYTES / 2**20:,.0f} MB. {SHRINKING[kind]}")

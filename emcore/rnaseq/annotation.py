@@ -141,7 +141,7 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
         name = named[1].strip() if named else ""
         if name and name not in names:
             names[name] = _names(fields[8], name)
-            limits.check(len(names), limits.TRANSCRIPTS, "transcripts")
+            limits.check_so_far(len(names), limits.TRANSCRIPTS, "transcripts")
         if fields[2] != "exon":
             continue
         if not name:

@@ -1,17 +1,20 @@
 """The files that salmon and kallisto write."""
 
+import io
 import json
 import re
 import struct
 import warnings
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from emcore import limits
+from emcore import limits, streams
 from emcore.arrays import Floats, Ints, frozen
 from emcore.errors import InputError, listed
-from emcore.files import Source, read_bytes, read_text
+from emcore.files import Source, read_text
 from emcore.rnaseq.problem import check_distinct
 from emcore.tables import read_cells
 
@@ -20,6 +23,7 @@ HEADERS = {  # with the column of the counts
     "target_id\tlength\teff_length\test_counts\ttpm": 3,
 }
 BUS_RECORD = np.dtype([("barcode", "<u8"), ("umi", "<u8"), ("class", "<i4"), ("count", "<u4"), ("flags", "<u8")])
+EMPTY = "It is empty. Check that the run finished, and copy it again."
 DAMAGED = "It is cut short or damaged. Copy it again from the run."
 
 
@@ -36,6 +40,11 @@ class Classes(NamedTuple):
     counts: Floats  # (F,)
     weights: Floats | None = None  # one for each member
 
+    def without_bins(self) -> "Classes":
+        """The first half of each class's members. In salmon 0.14 the second half are range bins, not transcripts."""
+        halves = self.sizes // 2
+        return self._replace(sizes=halves, members=self.members[spans(np.cumsum(self.sizes) - self.sizes, halves)])
+
 
 class Counts(NamedTuple):
     classes: Ints  # which may repeat
@@ -44,14 +53,26 @@ class Counts(NamedTuple):
     pooled: bool = False  # whether the reads are from several samples or lanes
 
 
+def _filled_text(source: Source) -> str:
+    text = read_text(source)
+    if not text or text.isspace():
+        raise InputError(EMPTY)
+    return text
+
+
 def read_estimates(source: Source) -> Estimates:
     """salmon's quant.sf or kallisto's abundance.tsv."""
-    text = read_text(source)
+    text = _filled_text(source)
     limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, "transcripts")
     names, values = as_written(text) or as_resaved(text)
     check_distinct(names)
-    if (wrong := np.flatnonzero((values < 0).any(axis=1) | (values[:, 1] == 0))).size:
-        raise InputError(f"{listed(names[k] for k in wrong)} has a negative number or an effective length of 0.")
+    if (wrong := np.flatnonzero((values < 0).any(axis=1))).size:
+        raise InputError(f"There is a negative number for {listed(names[k] for k in wrong)}. Use the tool's own file.")
+    if (wrong := np.flatnonzero((values[:, 1] == 0) & (values[:, 2] > 0))).size:
+        raise InputError(
+            f"There are reads but an effective length of 0 for {listed(names[k] for k in wrong)}. "
+            "Use the tool's own file."
+        )
     return Estimates(names, *map(frozen, values.T))
 
 
@@ -118,56 +139,95 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
 
 def read_salmon_classes(source: Source) -> tuple[tuple[str, ...], Classes]:
     """K, F, K names, then F lines of: size, transcripts, weights if they were asked for, and the count."""
-    head = read_text(source).split(None, 2)
+    head = _filled_text(source).split(None, 2)
     if len(head) < 3 or not all(word.isdecimal() and len(word) < 12 for word in head[:2]):
         raise InputError("It does not begin with the numbers of transcripts and classes. Use it as salmon wrote it.")
     *names, lines = f"{head[2]}\n.".split(None, int(head[0]))
     values, starts, lengths = ragged(lines[:-1])
     sizes = whole_numbers(values[starts])
-    weighted = bool((lengths == 2 * sizes + 2).all())
-    if (len(names), len(sizes)) != (int(head[0]), int(head[1])) or not (weighted or (lengths == sizes + 2).all()):
+    if (len(names), len(sizes)) != (int(head[0]), int(head[1])):
+        raise InputError(DAMAGED)
+    if not sizes.size:
+        raise InputError("It is empty of classes, so no read matched a transcript. Check the run's index and reads.")
+    n_weights = lengths - sizes - 2
+    binned = bool((2 * n_weights == sizes).all())  # salmon 0.14 has a weight for each transcript, and none for a bin
+    if not (binned or (n_weights == sizes).all() or not n_weights.any()):
         raise InputError(DAMAGED)
     members = whole_numbers(values[spans(starts + 1, sizes)])
-    if members.max(initial=0) >= len(names):
-        raise InputError(DAMAGED)
-    weights = values[spans(starts + 1 + sizes, sizes)] if weighted else None
-    return tuple(names), Classes(sizes, members, values[starts + lengths - 1], weights)
+    weights = values[spans(starts + 1 + sizes, n_weights)] if n_weights.any() else None
+    classes = Classes(sizes, members, values[starts + lengths - 1], weights)
+    return tuple(names), classes.without_bins() if binned else classes
 
 
 def read_kallisto_classes(source: Source) -> tuple[Ints, Ints]:
-    """Lines of: the class's number, and its transcripts with commas between."""
-    values, starts, lengths = ragged(read_text(source))
-    if not len(starts) or (values[starts] != np.arange(len(starts))).any() or (lengths < 2).any():
-        raise InputError(DAMAGED)
-    return lengths - 1, whole_numbers(np.delete(values, starts))
+    """Each class's size, and their transcripts end to end. A line has the class's number, then its transcripts."""
+    sizes, members, count = [], [], 0
+    for text in streams.texts(source):
+        values, starts, lengths = ragged(text)
+        if (values[starts] != count + np.arange(len(starts))).any() or (lengths < 2).any():
+            raise InputError(DAMAGED)
+        sizes.append(lengths - 1)
+        members.append(whole_numbers(np.delete(values, starts)))
+        count += len(starts)
+        limits.check_so_far(count, limits.CLASSES, "classes")
+    if not count:
+        raise InputError(EMPTY)
+    return np.concatenate(sizes), np.concatenate(members)
 
 
 def read_pseudo_counts(source: Source) -> Counts:
     """Lines of: the class's number and its reads."""
-    values, _, lengths = ragged(read_text(source))
+    values, _, lengths = ragged(_filled_text(source))
     if (lengths != 2).any():
         raise InputError("Each line must have a class and a count, with a tab between. Use it as kallisto wrote it.")
     return Counts(whole_numbers(values[::2]), values[1::2], len(lengths))
 
 
 def read_bus(source: Source) -> Counts:
-    """The class and the count of each record."""
-    data = read_bytes(source)
-    if not data.startswith(b"BUS\0") or len(data) < 20:
-        raise InputError("It is not a plain BUS file. Use the output.bus that kallisto bus wrote, not compressed.")
-    start = 20 + struct.unpack_from("<I", data, 16)[0]
-    if start > len(data) or (len(data) - start) % BUS_RECORD.itemsize:
+    """The reads of each class, added up a block at a time. After bustools sort, a record counts many reads."""
+    blocks = streams.blocks(source)
+    first = next(blocks, b"")
+    if not first:
+        raise InputError(EMPTY)
+    if not first.startswith(b"BUS\0") or len(first) < 20:
+        raise InputError(
+            "It is not a plain BUS file. Use the one that kallisto bus or bustools sort wrote, "
+            "or undo bustools compress with bustools decompress."
+        )
+    start = 20 + struct.unpack_from("<I", first, 16)[0]
+    if start > len(first):
         raise InputError(DAMAGED)
-    records = np.frombuffer(data, BUS_RECORD, offset=start)
-    if (records["class"] < 0).any():
+    reads, barcodes, unfinished = np.zeros(0), set(), b""
+    for block in chain([first[start:]], blocks):
+        data = unfinished + block
+        records = np.frombuffer(data, BUS_RECORD, len(data) // BUS_RECORD.itemsize)
+        unfinished = data[records.nbytes :]
+        if not records.size:
+            continue
+        classes, barcode = records["class"], records["barcode"]
+        if classes.min() < 0 or classes.max() >= limits.CLASSES:
+            raise InputError(DAMAGED)
+        if classes.max() >= len(reads):
+            reads = np.pad(reads, (0, classes.max() + 1 - len(reads)))
+        np.add.at(reads, classes, records["count"].astype(float))
+        barcodes |= {barcode.min(), barcode.max()}
+    if unfinished:
         raise InputError(DAMAGED)
-    several = bool((records["barcode"] != records["barcode"][:1]).any())
-    return Counts(records["class"], records["count"].astype(float), pooled=several)
+    return Counts(np.arange(len(reads)), reads, pooled=len(barcodes) > 1)
 
 
 def read_matrix_counts(source: Source) -> Counts:
-    """Matrix Market, samples × classes: the shape, then lines of sample, class and reads, counted from 1."""
-    values, _, lengths = ragged(re.sub(r"%.*", "", read_text(source)))
-    if not lengths.size or (lengths != 3).any() or values[2] != len(lengths) - 1 or (values[4::3] < 1).any():
+    """Matrix Market, samples × classes."""
+    from scipy.io import mminfo, mmread
+
+    data = f"{_filled_text(source).strip()}\n".encode()
+    try:
+        samples, classes, entries, *_ = mminfo(io.BytesIO(data))
+        if entries > data.count(b"\n"):  # scipy would set aside room for them all
+            raise InputError(DAMAGED)
+        matrix = sparse.coo_array(mmread(io.BytesIO(data)))
+    except (ValueError, OverflowError):
+        raise InputError(DAMAGED) from None
+    if np.iscomplexobj(matrix.data) or not ((matrix.data >= 0) & (matrix.data < 2**53)).all():
         raise InputError(DAMAGED)
-    return Counts(whole_numbers(values[4::3]) - 1, values[5::3], int(values[1]), values[0] > 1)
+    return Counts(matrix.col, matrix.data.astype(float), classes, samples > 1)

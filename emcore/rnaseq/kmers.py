@@ -13,17 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from emcore import limits
+from emcore import limits, streams
 from emcore.arrays import Ints, frozen
 from emcore.errors import InputError, listed
 from emcore.files import Source
-from emcore.progress import Progress
-from emcore.records import is_nucleic, read_records
+from emcore.progress import Progress, part
+from emcore.record_streams import stream_records
+from emcore.records import Records, is_nucleic
 from emcore.rnaseq.groups import distinct_rows
 from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, weights_of
 
 K = 31
 BATCH = 250_000  # bases at a time, few enough for the processor's cache
+MOST_NOTICES = 5  # about a file of reads, where every piece could add one
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # multiplying by an odd number spreads words evenly and merges none
 CODES = bytes({"A": 0, "C": 1, "G": 2, "T": 3, "U": 3}.get(chr(byte), 4) for byte in range(256))
 
@@ -84,7 +86,7 @@ class Index:
 
     @classmethod
     def of(cls, transcripts: Sequence[str], lengths: Ints) -> "Index":
-        parts = [(part.start, *kmers(transcripts[part], lengths[part])) for part in batches(lengths)]
+        parts = [(batch.start, *kmers(transcripts[batch], lengths[batch])) for batch in batches(lengths)]
         words = np.concatenate([found for _, found, _ in parts])
         owner = np.concatenate([owner + int(first) for first, _, owner in parts])
         del parts
@@ -116,38 +118,78 @@ class Index:
                 yield members[start:end], reads_of_kind
 
 
-def nucleotides(source: Source, most: int, what: str) -> tuple[tuple[str, ...], Sequence[str], Ints, tuple[str, ...]]:
-    """Names, letters, lengths and notices. An error says which of the two files it is about."""
+def _nucleotides(source: Source, most: int, what: str, progress: Progress | None = None) -> Iterator[Records]:
+    """A file's sequences, a piece at a time. An error says which of the two files it is about."""
     try:
-        names, letters, notices = read_records(source, most, what)
+        yield from stream_records(source, most, what, progress)
     except InputError as error:
         raise InputError(f"In the {what}: {error}") from None
-    if not is_nucleic("".join(letters[:1000])):
-        raise InputError(f"The {what} look like protein. Give their DNA or RNA sequences.")
-    return names, letters, np.fromiter(map(len, letters), int, len(letters)), notices
+
+
+def _lengths(letters: Sequence[str]) -> Ints:
+    return np.fromiter(map(len, letters), int, len(letters))
+
+
+def _read_transcripts(source: Source) -> Records:
+    pieces, bases = [], 0
+    for piece in _nucleotides(source, limits.TRANSCRIPTS, "transcripts"):
+        pieces.append(piece)
+        bases += sum(map(len, piece.letters))
+        if bases > limits.TRANSCRIPT_BASES:
+            raise InputError(
+                f"EMstep pseudoaligns to at most {limits.TRANSCRIPT_BASES:,} bases of transcripts, "
+                "and these have more. Use fewer, or run salmon or kallisto and load its output."
+            )
+    if not is_nucleic("".join(pieces[0].letters[:1000])):
+        raise InputError("The transcripts look like protein. Give their DNA or RNA sequences.")
+    return Records(
+        names=tuple(name for piece in pieces for name in piece.names),
+        letters=tuple(letters for piece in pieces for letters in piece.letters),
+        notices=tuple(dict.fromkeys(notice for piece in pieces for notice in piece.notices)),
+    )
+
+
+def _measure_reads(source: Source, progress: Progress) -> tuple[Counter[int], list[str]]:
+    """How many reads have each length, and the first few notices about the file."""
+    lengths: Counter[int] = Counter()
+    notices: list[str] = []
+    for piece in _nucleotides(source, limits.READS, "reads", progress):
+        if not lengths and not is_nucleic("".join(piece.letters[:1000])):
+            raise InputError("The reads look like protein. Give their DNA or RNA sequences.")
+        lengths.update(map(len, piece.letters))
+        notices = list(dict.fromkeys([*notices, *piece.notices]))[:MOST_NOTICES]
+    return lengths, notices
+
+
+def _count_classes(index: Index, reads: Source, progress: Progress) -> Counter[bytes]:
+    classes: Counter[bytes] = Counter()
+    for piece in _nucleotides(reads, limits.READS, "reads", progress):
+        lengths = _lengths(piece.letters)
+        for batch in batches(lengths):
+            for members, number in index.classes(piece.letters[batch], lengths[batch]):
+                classes[members] += number
+    return classes
 
 
 def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = None) -> Problem:
-    """The problem that transcripts and single-end reads pose. `progress` is told the share that is done."""
-    names, letters, lengths, about_transcripts = nucleotides(transcripts, limits.TRANSCRIPTS, "transcripts")
-    if lengths.sum() > limits.TRANSCRIPT_BASES:
-        raise InputError(
-            f"EMstep pseudoaligns to at most {limits.TRANSCRIPT_BASES:,} bases of transcripts, "
-            f"and these have {lengths.sum():,}. Use fewer, or run salmon or kallisto and load its output."
-        )
+    """The problem that transcripts and single-end reads pose. `progress` is told the share that is done.
+
+    The reads are never all in memory. They are read twice, since their length decides which transcripts to index.
+    """
+    known, reads = _read_transcripts(transcripts), streams.rereadable(reads)
+    names, letters, lengths = known.names, known.letters, _lengths(known.letters)
     if "" in names:
         raise InputError(f"Transcript {names.index('') + 1} has no name. Write one after its >.")
     check_distinct(names)
-    _, read_letters, read_lengths, about_reads = nucleotides(reads, limits.READS, "reads")
-    usable = read_lengths[read_lengths >= K]
-    if not usable.size:
+    read_lengths, about_reads = _measure_reads(reads, part(progress, 0, 0.2))
+    usable = Counter({length: number for length, number in read_lengths.items() if length >= K})
+    if not usable:
         raise InputError(f"Every read is shorter than {K} bases, so none can be matched. Use longer reads.")
-    notices = [*about_transcripts, *about_reads]
-    read_length = round(float(usable.mean()))
-    if usable.min() < usable.max():
+    notices = [*known.notices, *about_reads]
+    read_length = round(sum(length * number for length, number in usable.items()) / usable.total())
+    if len(usable) > 1:
         notices.append(
-            f"The reads have {usable.min():,} to {usable.max():,} bases. "
-            f"Effective lengths use the mean, {read_length:,}."
+            f"The reads have {min(usable):,} to {max(usable):,} bases. Effective lengths use the mean, {read_length:,}."
         )
 
     long = lengths >= read_length
@@ -160,24 +202,17 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
         notices.append(f"Left out for being shorter than the reads: {listed(compress(names, ~long), most=20)}.")
         names, letters, lengths = tuple(compress(names, long)), tuple(compress(letters, long)), lengths[long]
 
-    index, total, done = Index.of(letters, lengths), lengths.sum() + read_lengths.sum(), lengths.sum()
-    classes: Counter[bytes] = Counter()
-    for part in batches(read_lengths):
-        for members, number in index.classes(read_letters[part], read_lengths[part]):
-            classes[members] += number
-        done += read_lengths[part].sum()
-        if progress:
-            progress(float(done / total))
+    classes, total = _count_classes(Index.of(letters, lengths), reads, part(progress, 0.2, 1)), read_lengths.total()
     if not classes:
         raise InputError(
-            f"None of the {len(read_lengths):,} reads matches these transcripts. "
+            f"None of the {total:,} reads matches these transcripts. "
             "Check that the reads are RNA-seq from the same species, and that the transcripts include their genes."
         )
 
-    unmatched, too_short = len(read_lengths) - classes.total(), len(read_lengths) - len(usable)
+    unmatched, too_short = total - classes.total(), total - usable.total()
     if unmatched:
         notices.append(
-            f"{unmatched:,} of {len(read_lengths):,} reads ({unmatched / len(read_lengths):.1%}) matched no transcript"
+            f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript"
             + (f", including {too_short:,} with under {K} bases." if too_short else ".")
         )
     if twins := identical(names, letters):

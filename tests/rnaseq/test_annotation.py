@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from emcore import InputError, rnaseq
+from emcore import InputError, rnaseq, streams
 
 
 def gtf(*exons):
@@ -42,8 +42,34 @@ def test_a_gene_is_laid_out_without_introns_from_its_five_prime_end():
         lambda data: data.replace(b'"', b'""').replace(b"gene_id", b'"gene_id').replace(b";\n", b';"\n'),
     ],
 )
-def test_as_people_save_it(resave):
-    assert dict(rnaseq.read_gtf(resave(FILE))) == dict(rnaseq.read_gtf(FILE))
+@pytest.mark.parametrize("block", [64, 102, 10**6])
+def test_as_people_save_it(resave, block, monkeypatch):
+    expected = dict(rnaseq.read_gtf(FILE))
+    monkeypatch.setattr(streams, "BLOCK", block)
+    assert dict(rnaseq.read_gtf(resave(FILE))) == expected
+
+
+@pytest.mark.parametrize(("written", "asked"), [("transcript:T1", "T1"), ("rna-T1.2", "T1"), ("T1", "transcript:T1.3")])
+def test_a_prefix_from_gff3_does_not_hide_a_transcript(written, asked):
+    assert rnaseq.read_gtf(gtf((written, 1, "+", 1, 50)))[asked] == ((0, 50),)
+
+
+def test_a_trans_spliced_transcript_keeps_its_exons_on_both_strands():
+    annotation = rnaseq.read_gtf(gtf(("T", 1, "-", 1, 100), ("T", 1, "+", 501, 560), ("T", 1, "+", 701, 740)))
+    assert annotation["T"] == ((0, 100), (500, 560), (700, 740))
+    assert annotation.gene(["T"]) == (((0, 100), (100, 160), (160, 200)),)
+
+
+@pytest.mark.parametrize("named", ['gene_name "G";', 'gene_id "S.1"; ref_gene_name "G";', 'gene "G";', 'gene_id "G";'])
+def test_a_genes_name_may_be_on_the_transcripts_line_alone(named):
+    line = f'1\tx\ttranscript\t1\t9\t.\t+\t.\ttranscript_id "T"; {named}\n'.encode()
+    assert list(rnaseq.read_gtf(line + gtf(("T", 1, "+", 1, 9))).of(["absent", "T"]).gene_names) == ["", "G"]
+
+
+def test_lines_are_counted_across_blocks(monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK", 64)
+    with pytest.raises(InputError, match="line 11 "):
+        rnaseq.read_gtf(FILE + gtf(("T", 1, "+", 9, 1)))
 
 
 @pytest.mark.parametrize(

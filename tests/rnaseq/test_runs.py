@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from emcore import InputError, rnaseq
+from emcore import InputError, rnaseq, streams
 from emcore.files import read_bytes
 
 HOXC = Path(__file__).parent / "hoxc"
@@ -93,6 +93,87 @@ def test_batch_output_and_unsorted_lanes():
     assert same(rnaseq.read_run(matrix_run(1)), rnaseq.read_run(files))
 
 
+@pytest.mark.parametrize("name", ["output.s.bus", "sorted.bus.gz"])
+def test_a_sorted_bus_file_of_any_name_is_read_in_blocks_with_its_counts(name, monkeypatch):
+    files = uploads("kallisto_bus")
+    expected = rnaseq.read_run(files)
+    counts = np.loadtxt(HOXC / "kallisto_single/pseudoalignments.tsv", dtype=int)
+    bus = files.pop("output.bus")[:49] + b"".join(struct.pack("<QQiIQ", 0, 2**64 - 1, i, n, 0) for i, n in counts)
+    monkeypatch.setattr(streams, "BLOCK", 70)
+    problem = rnaseq.read_run(files | {name: gzip.compress(bus) if name.endswith("gz") else bus})
+    assert problem.counts.tolist() == expected.counts.tolist() and same(problem, expected)
+
+
+def test_a_sorted_copy_beside_the_bus_file_is_not_counted_twice():
+    files = uploads("kallisto_bus")
+    assert rnaseq.read_run(files | {"output.s.bus": files["output.bus"]}).n_reads == 9268
+
+
+def salmon(counts, names, *classes, effective=None):
+    rows = (f"{name}\t1200\t{(effective or {}).get(name, 1000)}\t0\t{n}\n" for name, n in counts.items())
+    quant = "Name\tLength\tEffectiveLength\tTPM\tNumReads\n" + "".join(rows)
+    listing = "\n".join([str(len(names)), str(len(classes)), *names, *classes]).replace(" ", "\t")
+    return {"quant.sf": quant.encode(), "eq_classes.txt": listing.encode()}
+
+
+def fitted(files):
+    fit = rnaseq.fit(rnaseq.read_run(files))
+    assert not fit.ridges
+    return dict(zip(fit.names, fit.counts.round(2), strict=True))
+
+
+@pytest.mark.parametrize("names", ["ABdS", "ABSd", "dABS"])
+def test_decoys_that_only_the_class_file_names(names):
+    counts, (a, b) = {"A": 75, "B": 25, "S": 0}, map(names.index, "AB")
+    files = salmon(counts, names, f"1 {a} 30", f"2 {a} {b} 60", f"1 {b} 10")
+    assert fitted(files | {"meta_info.json": b'{"num_valid_targets": 3}'}) == counts
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        ("ABCDEFGH", ["2 6 5 30", "4 6 7 2 2 60", "2 7 5 10"]),
+        ("GH", ["2 0 5 30", "4 0 1 2 2 60", "2 1 5 10"]),
+        ("GH", ["2 0 9 30", "4 0 1 4 4 60", "2 1 9 10"]),
+        ("ABCDEFGH", ["2 6 5 1 30", "4 6 7 2 2 0.5 0.5 60", "2 7 5 1 10"]),
+    ],
+)
+def test_range_bins_are_not_transcripts(names, classes):
+    counts = dict.fromkeys(names, 0) | {"G": 75, "H": 25}
+    assert fitted(salmon(counts, names, *classes)) == counts
+
+
+@pytest.mark.parametrize(
+    ("counts", "members"), [({"A": 30, "F": 30}, "0 5"), ({"A": 60}, "0 1"), ({"B": 30, "A": 30}, "1 0")]
+)
+def test_classes_of_even_size_need_not_hold_bins(counts, members):
+    problem = rnaseq.read_run(salmon(dict.fromkeys("ABCDEF", 0) | counts, "ABCDEF", f"2 {members} 60"))
+    assert problem.weights.nnz == 2
+
+
+def test_an_effective_length_of_0_is_left_out_by_name():
+    files = salmon({"B": 0, "A": 7}, "BA", "1 1 5", "2 0 1 2", effective={"B": 0})
+    assert fitted(files) == {"A": 7}
+    assert rnaseq.read_run(files).notices == ("Left out for having an effective length of 0: B.",)
+
+
+@pytest.mark.parametrize("nothing", [b"", gzip.compress(b"")])
+@pytest.mark.parametrize("name", ["eq_classes.txt", "quant.sf", "matrix.ec", "output.bus", "pseudoalignments.tsv"])
+def test_an_empty_file_is_called_empty(name, nothing):
+    files = next(files for files in map(uploads, (SALMON, BUS, PSEUDO)) if name in files)
+    with pytest.raises(InputError, match=f"In {name}: It is empty"):
+        rnaseq.read_run(files | {name: nothing})
+
+
+@pytest.mark.parametrize(
+    "body", ["1 20 2\n1 1 5", "1 20 1\n1 21 5", "1 20 1\n1 1 -5", "1 20 99999999999\n", "1 20 1\n1 1 x"]
+)
+def test_a_damaged_matrix(body):
+    matrix = f"%%MatrixMarket matrix coordinate real general\n{body}".encode()
+    with pytest.raises(InputError, match="damaged"):
+        rnaseq.read_run(matrix_run(1) | {"matrix.tcc.mtx": matrix})
+
+
 SALMON, BUS, PSEUDO = "salmon_plain", "kallisto_bus", "kallisto_single"
 REFUSED = {
     "is not a folder": HOXC / "LICENSE",
@@ -121,6 +202,10 @@ REFUSED = {
     "effective length of 0": edited(BUS, "abundance.tsv", b"\t1875\t", b"\t0\t"),
     "number is needed": edited(BUS, "abundance.tsv", b"\t1875\t", b"\tnan\t"),
     "used twice": edited(BUS, "abundance.tsv", b"513300.5", b"282507.7"),
+    "kallisto bus -x bulk": without(BUS, "output.bus"),
+    "more than one BUS": without(BUS, "output.bus") | {"a.bus": b"", "b.bus": b""},
+    "empty of classes": salmon({"A": 0}, "A"),
+    "one has 1 transcripts and the other 2": salmon({"A": 5}, "AB", "1 0 5", "1 1 1"),
     "counts no reads": cut(BUS, "output.bus", 640),
 }
 
