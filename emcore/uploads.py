@@ -107,9 +107,10 @@ class Transcriptome:
     def nbytes(self) -> int:
         """The memory that this holds: its arrays, and its strings with Python's overhead."""
         fit, problem, weights = self.fit, self.fit.problem, self.fit.problem.weights
-        arrays = [fit.counts, fit.alpha, fit.rho, problem.lengths, problem.effective_lengths, problem.counts]
-        arrays += [weights.data, weights.indices, weights.indptr, self.full_names, self._fitted_by_reads]
-        arrays += [problem.tool and problem.tool.counts, self.annotation]
+        arrays: list[NDArray | Names | Features | None] = [fit.counts, fit.alpha, fit.rho, self._fitted_by_reads]
+        arrays += [problem.lengths, problem.effective_lengths, problem.counts]
+        arrays += [weights.data, weights.indices, weights.indptr, self.full_names]
+        arrays += [problem.tool.counts if problem.tool else None, self.annotation]
         texts = problem.names, problem.class_names, problem.notices, self.notices
         strings = sum(sys.getsizeof(some) + sum(map(sys.getsizeof, some)) for some in texts)
         return strings + sum(array.nbytes for array in arrays if array is not None)
@@ -120,7 +121,7 @@ class Transcriptome:
         facts = _Facts(
             notices=self.notices,
             problem_notices=problem.notices,
-            tool=problem.tool and (problem.tool.name, problem.tool.reason),
+            tool=(problem.tool.name, problem.tool.reason) if problem.tool else None,
             unmatched=problem.unmatched,
             log_likelihood=fit.log_likelihood,
             converged=fit.converged,

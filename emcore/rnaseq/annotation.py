@@ -19,10 +19,11 @@ from emcore.rnaseq.formats import spans
 from emcore.rnaseq.gene import Blocks
 
 # Searching for the word first, and looking behind it afterwards, is several times faster than the other way round.
-TRANSCRIPT_ID, TRANSCRIPT_NAME, GENE_NAME, STRINGTIE_GENE, NCBI_GENE, GENE_ID = (
+TRANSCRIPT_ID, TRANSCRIPT_NAME, GENE_NAME, STRINGTIE_GENE, GENE_ID = (
     re.compile(rf'{key}(?<!\w{key})[\s=]+"*([^";\0]+)')
-    for key in ("transcript_id", "transcript_name", "gene_name", "ref_gene_name", "gene", "gene_id")
+    for key in ("transcript_id", "transcript_name", "gene_name", "ref_gene_name", "gene_id")
 )
+NCBI_GENE = re.compile(r'; gene "+([^";\0]+)')  # the bare word may also be in a description
 VERSION = re.compile(r"\.\d+(?=(_PAR_Y)?$)")
 PREFIX = re.compile(r"^(transcript:|rna-)", re.IGNORECASE)  # left by converting Ensembl's or NCBI's GFF3
 

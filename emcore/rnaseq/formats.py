@@ -32,6 +32,7 @@ class Estimates(NamedTuple):
     lengths: Floats
     effective_lengths: Floats
     counts: Floats
+    notices: tuple[str, ...] = ()
 
 
 class Classes(NamedTuple):
@@ -65,6 +66,10 @@ def read_estimates(source: Source) -> Estimates:
     text = _filled_text(source)
     limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, "transcripts")
     names, values = as_written(text) or as_resaved(text)
+    notices = []
+    if len(names) > 1 and names[-1].casefold() == "total" and np.allclose(values[-1, 2], values[:-1, 2].sum(), 1e-3):
+        notices.append(f"The last row of the estimates, {names[-1]}, adds up the others and was left out.")
+        names, values = names[:-1], values[:-1]
     check_distinct(names)
     if (wrong := np.flatnonzero((values < 0).any(axis=1))).size:
         raise InputError(f"There is a negative number for {listed(names[k] for k in wrong)}. Use the tool's own file.")
@@ -73,7 +78,8 @@ def read_estimates(source: Source) -> Estimates:
             f"There are reads but an effective length of 0 for {listed(names[k] for k in wrong)}. "
             "Use the tool's own file."
         )
-    return Estimates(names, *map(frozen, values.T))
+    lengths, effective_lengths, counts = map(frozen, values.T)
+    return Estimates(names, lengths, effective_lengths, counts, tuple(notices))
 
 
 def as_written(text: str) -> tuple[tuple[str, ...], Floats] | None:

@@ -205,11 +205,14 @@ def kallisto_run(files: Files) -> Problem:
 def assembled(own: Estimates, classes: Classes, tool: str, reasons: list[str], *files: str) -> Problem:
     kept = own.effective_lengths > 0
     weights = weights_of(classes.sizes, classes.members, np.where(kept, own.effective_lengths, 1), classes.weights)
-    notices = []
+    notices = list(own.notices)
     if not kept.all():
         notices.append(f"Left out for having an effective length of 0: {listed(compress(own.names, ~kept), most=20)}.")
         weights = weights[:, kept]
-        own = Estimates(tuple(compress(own.names, kept)), *(frozen(column[kept]) for column in own[1:]))
+        lengths, effective, counted = (
+            frozen(column[kept]) for column in (own.lengths, own.effective_lengths, own.counts)
+        )
+        own = Estimates(tuple(compress(own.names, kept)), lengths, effective, counted)
     weights.eliminate_zeros()
     used = (classes.counts > 0) & (np.diff(weights.indptr) > 0)
     if not used.any():

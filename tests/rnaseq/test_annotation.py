@@ -60,7 +60,9 @@ def test_a_trans_spliced_transcript_keeps_its_exons_on_both_strands():
     assert annotation.gene(["T"]) == (((0, 100), (100, 160), (160, 200)),)
 
 
-@pytest.mark.parametrize("named", ['gene_name "G";', 'gene_id "S.1"; ref_gene_name "G";', 'gene "G";', 'gene_id "G";'])
+@pytest.mark.parametrize(
+    "named", ['gene_name "G";', 'gene_id "S.1"; ref_gene_name "G";', 'gene "G";', 'note "a gene of mice"; gene_id "G";']
+)
 def test_a_genes_name_may_be_on_the_transcripts_line_alone(named):
     line = f'1\tx\ttranscript\t1\t9\t.\t+\t.\ttranscript_id "T"; {named}\n'.encode()
     assert list(rnaseq.read_gtf(line + gtf(("T", 1, "+", 1, 9))).of(["absent", "T"]).gene_names) == ["", "G"]

@@ -151,6 +151,12 @@ def test_classes_of_even_size_need_not_hold_bins(counts, members):
     assert problem.weights.nnz == 2
 
 
+def test_a_spreadsheets_total_is_not_a_transcript():
+    files = salmon({"A": 5, "B": 2, "Total": 7}, "AB", "1 0 5", "1 1 2")
+    assert fitted(files) == {"A": 5, "B": 2}
+    assert "Total, adds up the others" in rnaseq.read_run(files).notices[0]
+
+
 def test_an_effective_length_of_0_is_left_out_by_name():
     files = salmon({"B": 0, "A": 7}, "BA", "1 1 5", "2 0 1 2", effective={"B": 0})
     assert fitted(files) == {"A": 7}
