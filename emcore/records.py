@@ -187,21 +187,18 @@ def _named_lines(lines: Sequence[str]) -> Records | None:
     rows = {i: (match[1].strip(), match[2]) for i, line in enumerate(lines) if (match := row.fullmatch(line))}
     if len(lines) - 1 not in rows:
         return None
-    nucleic = is_nucleic(rows[len(lines) - 1][1].upper())
-    start = next(
-        (
-            i
-            for i, (_, letters) in rows.items()
-            if letters.lower() not in SEQUENCE_HEADINGS and (not nucleic or _could_be_bases(letters.upper()))
-        ),
-        len(lines),
-    )
+    nucleic = set(rows[len(lines) - 1][1].upper()) <= set(BASES + GAPS)
+
+    def is_heading(word: str) -> bool:
+        return word.lower() in SEQUENCE_HEADINGS or (nucleic and not _could_be_bases(word.upper()))
+
+    start = next((i for i, (_, letters) in rows.items() if not is_heading(letters)), len(lines))
     names = tuple(name for i, (name, _) in rows.items() if i >= start)
     numbered = separator == "\t" and all(name.rstrip(".):").isdecimal() for name in names)
     if numbered or all(not name.upper().strip(BASES) for name in names):
         return None  # a numbered list, or bases in groups
     for i, line in enumerate(lines):
-        if i not in rows and (i > start or re.search("[ACGTUN]{20}", line.upper())):
+        if i not in rows and (i > start or re.search("[ACGTUN]{8}", line.upper())):
             raise InputError(
                 f"The line “{_excerpt(line)}” is not a name and a sequence, as the others are. Correct it."
             )

@@ -21,42 +21,33 @@ from emcore.rnaseq.problem import Problem, read_names
 from emcore.tables import MISSING, Table, is_number, keyword, read_cells
 
 # Headings and row names, as `_kind` spells them: in English, then in simplified and traditional Chinese.
-INDEX = {"", "unnamed0", "index", "序号", "序號"}  # what R, pandas and people put over their row numbers
-READ = {
-    *("read", "reads", "readid", "readname", "class", "name", "id", "fragment"),
-    *(
-        "读段",
-        "读段名",
-        "读段名称",
-        "读段编号",
-        "读段id",
-        "读序",
-        "片段",
-        "名称",
-        "名字",
-        "编号",
-        "类",
-        "类别",
-        "等价类",
-    ),
-    *("讀段", "讀序", "名稱", "編號", "類別", "等價類"),
-}
-COUNT = {
-    *("count", "counts", "readcount", "readcounts", "numreads", "numberofreads"),
-    *("计数", "数量", "数目", "个数", "条数", "次数", "频数", "读数", "读段数", "读段数量", "读段数目", "读段计数"),
-    *("計數", "數量", "數目", "個數", "條數", "次數", "頻數", "讀數", "讀段數", "read数", "reads数"),
-}
-LENGTH = {
-    *("effectivelength", "effectivelengths", "efflength", "efflen", "length", "lengths"),
-    *("有效长度", "长度", "转录本长度", "有效長度", "長度", "轉錄本長度"),
-}
-NOTE = {
-    *("note", "notes", "comment", "comments", "remark", "remarks", "description"),
-    *("备注", "注", "注释", "说明", "描述", "備註", "備注", "註", "註釋", "說明"),
-}
-TOTAL = {
-    *("total", "totals", "sum", "subtotal", "grandtotal"),
-    *("合计", "总计", "共计", "小计", "总和", "总数", "求和", "汇总", "合計", "總計", "共計", "小計", "總和", "總數"),
+INDEX = {"", "unnamed0", "index", "序号", "编号", "序號", "編號"}  # what stands over row numbers
+READ = {"read", "reads", "readid", "readname", "class", "name", "id", "fragment"}
+READ |= {"读段", "读段名", "读段名称", "读段编号", "读段id", "读序", "片段", "名称", "名字", "类别", "等价类"}
+READ |= {"讀段", "讀序", "名稱", "類別", "等價類"}
+COUNT = {"count", "counts", "readcount", "readcounts", "numreads", "numberofreads", "read数", "reads数"}
+COUNT |= {"计数", "数量", "数目", "个数", "条数", "次数", "频数", "读数", "读段数", "读段数量", "读段数目", "读段计数"}
+COUNT |= {"計數", "數量", "數目", "個數", "條數", "次數", "頻數", "讀數", "讀段數"}
+LENGTH = {"effectivelength", "effectivelengths", "efflength", "efflen", "length", "lengths"}
+LENGTH |= {"有效长度", "长度", "转录本长度", "有效長度", "長度", "轉錄本長度"}
+NOTE = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
+NOTE |= {"备注", "注", "注释", "说明", "描述", "備註", "備注", "註", "註釋", "說明"}
+TOTAL = {"total", "totals", "sum", "subtotal", "grandtotal"}
+TOTAL |= {
+    "合计",
+    "总计",
+    "共计",
+    "小计",
+    "总和",
+    "总数",
+    "求和",
+    "汇总",
+    "合計",
+    "總計",
+    "共計",
+    "小計",
+    "總和",
+    "總數",
 }
 UNIT = re.compile(r"(?<=.)\((?:bp|nt|bases|n|reads|碱基|个|条)\)$")
 FLAG = re.compile(r"[01０１]([.,]0*)?|[^\W\d]+")  # a cell that is 0 or 1, if it is a number

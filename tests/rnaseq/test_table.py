@@ -29,7 +29,8 @@ VARIANTS = {
     "reads as counts": CLEAN.replace("count", "reads").replace("length", "length (bp)"),
     "full-width commas": CLEAN.replace(",", "，"),
     "one full-width comma": CLEAN.replace("r1,1,1", "r1,1，1"),
-    "chinese": "序号,读段,A,B,C,数量,备注\n,有效长度（bp）,100,400.5,250\n1,r1,是,是,否,１２,好，对\n2,r2,0,1,1,5\n,合计：,1,2,1,17",
+    "chinese": "序号,读段,A,B,C,数量,备注\n,有效长度（bp）,100,400.5,250\n"
+    "1,r1,是,是,否,１２,好，对\n2,r2,0,1,1,5\n,合计：,1,2,1,17",
     "traditional chinese": "讀段,A,B,C,計數\n有效長度,100,400.5,250\nr1,1,1,0,12\nr2,0,1,1,5\n總計,1,2,1,17",
     "notes": FRAME.assign(Notes="fine").to_csv(index=False),
     "names last": FRAME[["count", "A", "B", "C", "read"]].to_csv(index=False),
