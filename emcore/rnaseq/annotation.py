@@ -37,6 +37,10 @@ class Features:
     gene_names: Names
     transcript_names: Names
 
+    def __post_init__(self) -> None:
+        if self.exons.max(initial=0) < 2**31:  # half the memory, for all but the very longest chromosomes
+            object.__setattr__(self, "exons", self.exons.astype(np.int32))
+
     @property
     def nbytes(self) -> int:
         return sum(part.nbytes for part in vars(self).values())

@@ -16,7 +16,8 @@ from emcore.arrays import Floats, Ints, frozen
 from emcore.errors import InputError, listed
 from emcore.files import Source, read_text
 from emcore.rnaseq.problem import check_distinct
-from emcore.tables import read_cells
+from emcore.rnaseq.table import TOTAL
+from emcore.tables import keyword, read_cells
 
 HEADERS = {  # with the column of the counts
     "Name\tLength\tEffectiveLength\tTPM\tNumReads": 4,
@@ -67,7 +68,7 @@ def read_estimates(source: Source) -> Estimates:
     limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, "transcripts")
     names, values = as_written(text) or as_resaved(text)
     notices = []
-    if len(names) > 1 and names[-1].casefold() == "total" and np.allclose(values[-1, 2], values[:-1, 2].sum(), 1e-3):
+    if len(names) > 1 and keyword(names[-1]) in TOTAL and np.allclose(values[-1, 2], values[:-1, 2].sum(), 1e-3):
         notices.append(f"The last row of the estimates, {names[-1]}, adds up the others and was left out.")
         names, values = names[:-1], values[:-1]
     check_distinct(names)

@@ -68,6 +68,11 @@ def test_a_genes_name_may_be_on_the_transcripts_line_alone(named):
     assert list(rnaseq.read_gtf(line + gtf(("T", 1, "+", 1, 9))).of(["absent", "T"]).gene_names) == ["", "G"]
 
 
+def test_a_chromosome_of_billions_of_bases():
+    annotation = rnaseq.read_gtf(gtf(("T", 1, "-", 2**32 + 1, 2**32 + 50)))
+    assert (annotation["T"], annotation.gene(["T"])) == (((2**32, 2**32 + 50),), (((0, 50),),))
+
+
 def test_lines_are_counted_across_blocks(monkeypatch):
     monkeypatch.setattr(streams, "BLOCK", 64)
     with pytest.raises(InputError, match="line 11 "):
