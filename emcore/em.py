@@ -8,7 +8,7 @@ A model has parameters θ and hidden variables. EM alternates two half-steps:
 Neither can lower the model's objective.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
@@ -19,6 +19,7 @@ from emcore.errors import InputError
 
 P = TypeVar("P")  # parameters
 H = TypeVar("H")  # hidden variables
+OnIteration = Callable[[int], object]  # takes the number of iterations done so far, and may raise to end the run
 
 
 class Expectation(NamedTuple, Generic[H]):
@@ -97,27 +98,40 @@ class Trace(Generic[P, H]):
             hidden = adjustment.apply(hidden)
         return hidden
 
+    def each_hidden(self, steps: Iterable[Step[H]]) -> Iterator[H | None]:
+        """`hidden` for each step. An adjustment goes on from the step before it, and so needs no E-step of its own."""
+        hidden, reached = None, None
+        for step in steps:
+            if hidden is not None and reached == (step.source, step.adjusted - 1):
+                hidden = self.model.adjustments[step.adjusted - 1].apply(hidden)
+            else:
+                hidden = self.hidden(step)
+            reached = step.source, step.adjusted
+            yield hidden
+
     def moved(self, name: str, note: str, params: P, hidden: H | None = None) -> "Trace[P, H]":
         """This run, followed by a named jump to other parameters."""
         step = Step("move", name, self.iterations, len(self.params), note=note, hidden=hidden)
         objective = frozen([*self.objective, self.model.objective(params)])
         return replace(self, params=(*self.params, params), objective=objective, steps=(*self.steps, step))
 
-    def resumed(self, max_iter: int, tol: float) -> "Trace[P, H]":
-        """This run, followed by EM from its last parameters."""
+    def resumed(self, max_iter: int, tol: float, on_iteration: OnIteration | None = None) -> "Trace[P, H]":
+        """This run, followed by EM from its last parameters. `on_iteration` counts the new iterations from 1."""
         if max_iter < 0 or not tol >= 0:
             raise InputError("The number of iterations and the tolerance ε must be 0 or more.")
         limits.check(max_iter, limits.ITERATIONS, "iterations")
         params, objective, steps = list(self.params), list(self.objective), list(self.steps)
         adjustments = self.model.adjustments
         stop: Literal["converged", "max_iter"] = "max_iter"
-        for new, value in islice(iterate(self.model, params[-1]), max_iter):
+        for done, (new, value) in enumerate(islice(iterate(self.model, params[-1]), max_iter), 1):
             i, old = steps[-1].iteration + 1, len(params) - 1
             steps.append(Step("E", "E-step", i, old, old))
             steps += [Step("adjust", a.name, i, old, old, n, a.note) for n, a in enumerate(adjustments, 1)]
             steps.append(Step("M", "M-step", i, old + 1, old, len(adjustments)))
             params.append(new)
             objective.append(value)
+            if on_iteration:
+                on_iteration(done)
             if self.model.change(params[old], new) < tol:
                 stop = "converged"
                 break
@@ -135,7 +149,13 @@ def iterate(model: Model[P, H], params: P) -> Iterator[tuple[P, float]]:
         yield params, objective
 
 
-def run(model: Model[P, H], start: P, max_iter: int, tol: float) -> Trace[P, H]:
-    """Run EM until the model's `change` is under `tol`, or for `max_iter` iterations."""
+def run(
+    model: Model[P, H], start: P, max_iter: int, tol: float, on_iteration: OnIteration | None = None
+) -> Trace[P, H]:
+    """Run EM until the model's `change` is under `tol`, or for `max_iter` iterations.
+
+    `on_iteration` is called after each iteration with its number, from 1.
+    """
     first: Step[H] = Step("start", "Start", 0, 0)
-    return Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol).resumed(max_iter, tol)
+    begun = Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol)
+    return begun.resumed(max_iter, tol, on_iteration)

@@ -12,7 +12,9 @@ from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError
 from emcore.motif import starts
 from emcore.paths import ASSETS
+from emcore.progress import Progress, out_of, part
 from emcore.rnaseq.gene import Blocks
+from emcore.rnaseq.model import IsoformModel, start_params
 from emcore.rnaseq.problem import Tool, check_distinct
 
 MOST_KEPT_SHARES = 5_000_000  # iterations × transcripts in one trace
@@ -116,16 +118,17 @@ def is_weighted(problem: rnaseq.Problem) -> bool:
     return not np.allclose(problem.weights.data * problem.effective_lengths[problem.weights.indices], 1, rtol=1e-12)
 
 
-def rnaseq_run(scenario: sc.RnaSeq) -> RnaSeqRun:
+def rnaseq_run(scenario: sc.RnaSeq, progress: Progress | None = None) -> RnaSeqRun:
     reads = reads_of(scenario.data)
     problem = reads.problem
     start = (
         None if scenario.start == "alpha" else problem.effective_lengths if scenario.start == "rho" else scenario.start
     )
     max_iter = min(scenario.max_iter, MOST_KEPT_SHARES // len(problem.names))
-    trace, maximum = rnaseq.trace(problem, start, max_iter, scenario.tol), None
+    report = out_of(max_iter, part(progress, 0, 0.7 if scenario.jump else 1))
+    trace, maximum = em.run(IsoformModel(problem), start_params(problem, start), max_iter, scenario.tol, report), None
     if scenario.jump:
-        maximum = rnaseq.fit(problem)
+        maximum = rnaseq.fit(problem, part(progress, 0.7, 1))
         trace = with_jump(trace, maximum)
     return RnaSeqRun(**vars(reads), scenario=scenario, trace=trace, maximum=maximum)
 
@@ -178,12 +181,12 @@ def route_of(start: sc.RouteStart) -> motif.Route:
     return motif.Route(**start.model_dump(exclude={"kind"}))
 
 
-def motif_trace(model: motif.MotifModel, scenario: sc.Motif) -> motif.Trace:
+def motif_trace(model: motif.MotifModel, scenario: sc.Motif, progress: Progress | None = None) -> motif.Trace:
     match start := scenario.start:
         case sc.RouteStart():
-            return motif.replay(model, route_of(start), scenario.max_iter, scenario.tol)
+            return motif.replay(model, route_of(start), scenario.max_iter, scenario.tol, progress)
         case sc.BestWindow():
-            params = starts.from_word(model, model.windows.word(starts.best_window(model)))
+            params = starts.from_word(model, model.windows.word(starts.best_window(model, part(progress, 0, 0.05))))
         case sc.RandomStart():
             params = starts.at_random(model, start.seed)
         case sc.WindowStart():
@@ -193,14 +196,14 @@ def motif_trace(model: motif.MotifModel, scenario: sc.Motif) -> motif.Trace:
             params = starts.from_word(model, start.word)
         case sc.PwmStart():
             params = model.checked(motif.Params(start.pwm, start.background))  # type: ignore[arg-type]
-    trace = em.run(model, params, scenario.max_iter, scenario.tol)
+    trace = em.run(model, params, scenario.max_iter, scenario.tol, out_of(scenario.max_iter, part(progress, 0.05, 1)))
     return motif.with_site_selection(trace) if scenario.select_sites and model.kind != "oops" else trace
 
 
-def motif_run(scenario: sc.Motif) -> MotifRun:
+def motif_run(scenario: sc.Motif, progress: Progress | None = None) -> MotifRun:
     model, known = motif_model(scenario)
-    return MotifRun(scenario, model, motif_trace(model, scenario), known)
+    return MotifRun(scenario, model, motif_trace(model, scenario, progress), known)
 
 
-def run_of(scenario: sc.Scenario) -> Run:
-    return rnaseq_run(scenario) if isinstance(scenario, sc.RnaSeq) else motif_run(scenario)
+def run_of(scenario: sc.Scenario, progress: Progress | None = None) -> Run:
+    return rnaseq_run(scenario, progress) if isinstance(scenario, sc.RnaSeq) else motif_run(scenario, progress)

@@ -1,19 +1,25 @@
-"""A low-priority process that runs long jobs, so that they slow nobody else and can be cancelled.
+"""A process that runs jobs, so that they slow nobody else and can be cancelled. `pool` starts it.
 
-It reads pickled (function, args, kwargs, reports) from its parent, and answers each with pickled (kind, value)
-messages: any number of "progress" and "item", then "done" or "error".
+It writes pickled (kind, value) messages, of which the first is "ready". It then reads pickled (function, args, kwargs),
+and answers each with any number of "progress" and "item", then "done" or "error". An item is a parcel.
 """
 
-import os
+import inspect
 import pickle
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 
+from emcore import parcels, searches  # noqa: F401  (what most jobs need is loaded before one waits for it)
 from emcore.errors import InputError
+from emcore.teach import stage  # noqa: F401
+
+
+def _reports(function: Callable[..., object]) -> bool:
+    return "progress" in inspect.signature(function).parameters
 
 
 def serve() -> None:
@@ -30,12 +36,13 @@ def serve() -> None:
             last = time.monotonic()
             send("progress", float(done))
 
+    send("ready")
     while True:
-        function, args, kwargs, reports = pickle.load(requests)
+        function, args, kwargs = pickle.load(requests)
         try:
-            result = function(*args, **kwargs, **({"progress": progress} if reports else {}))
+            result = function(*args, **kwargs, **({"progress": progress} if _reports(function) else {}))
             for item in result if isinstance(result, Generator) else [result]:
-                send("item", item)
+                send("item", parcels.wrap(item))
             send("done")
         except InputError as error:
             send("error", error)
@@ -48,7 +55,5 @@ def serve() -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and the closed pipe then stops this
-    if hasattr(os, "nice"):
-        os.nice(19)
     with suppress(EOFError, BrokenPipeError):  # the server has gone
         serve()

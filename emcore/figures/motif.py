@@ -1,6 +1,9 @@
 """The panels of the motif stage."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from emcore.figures.common import cell_table, objective_panel, probability_heatmap
 from emcore.figures.logo import column_axis, letter_colours, logo_panel
@@ -51,12 +54,18 @@ def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Json:
     }
 
 
+def _patch(trace: int, key: str, frames: Iterable[NDArray]) -> Json:
+    """A patch that holds each distinct frame once. In a long run most frames look just like an earlier one."""
+    distinct: dict[bytes, tuple[int, NDArray]] = {}
+    at = [distinct.setdefault(frame.tobytes(), (len(distinct), frame))[0] for frame in frames]
+    return {"trace": trace, "key": key, "frames": [frame for _, frame in distinct.values()], "at": at}
+
+
 def z_panel(frames: Frames) -> Panel:
     run, grid, windows = frames.run, frames.grid, frames.run.model.windows
     (rows, columns), pool = grid.shape, grid.pool
-    pooled = np.array([grid.pooled(np.zeros(len(windows))), *(shot.pooled for shot in frames.snapshots)])
-    thousandths = np.round(pooled * THOUSANDTHS).astype(np.int16).astype(object)
-    thousandths[pooled < 0] = None
+    pooled = [grid.pooled(np.zeros(len(windows))), *(shot.pooled for shot in frames.snapshots)]
+    empty = pooled[0] < 0
     heatmap = {
         "type": "heatmap",
         "x0": (pool + 1) / 2,
@@ -71,13 +80,14 @@ def z_panel(frames: Frames) -> Panel:
         "hoverongaps": False,
         "meta": {"cell": "z"},
     }
-    patches = [{"trace": 0, "key": "z", "frames": thousandths.tolist()}]
+    patches = [_patch(0, "z", (np.round(z * THOUSANDTHS).astype(np.int16) for z in pooled))]
+    patches[0]["frames"] = [np.ma.masked_array(z, empty).tolist() for z in patches[0]["frames"]]
     if pool == 1 and rows * columns <= 1600:
         letters = letter_rows(grid)
         heatmap |= {"text": letters, "texttemplate": "%{text}"}
         heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 1}
         if columns <= 12:
-            numbered = np.array(letters) + np.where(pooled < 0, "", np.char.mod("  %.2f", pooled))
+            numbered = np.array(letters) + np.where(empty, "", np.char.mod("  %.2f", np.array(pooled)))
             patches.append({"trace": 0, "key": "text", "frames": [letters, *numbered[1:].tolist()]})
             heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 7}
 
@@ -85,11 +95,11 @@ def z_panel(frames: Frames) -> Panel:
     box = {"color": CLEAR, "line": {"color": INK, "width": 1.5}} if rows <= 14 else {"color": "rgba(138,79,255,0.35)"}
     frames_of_boxes: dict[str, list] = {
         "base": [windows.start[shot.sites] + 0.5 for shot in frames.snapshots],
-        "x": [[windows.width] * len(shot.sites) for shot in frames.snapshots],
+        "x": [np.full(len(shot.sites), windows.width) for shot in frames.snapshots],
         "y": [grid.row[shot.sites] for shot in frames.snapshots],
         "marker.opacity": [(0.15 + 0.85 * shot.site_z).round(2) for shot in frames.snapshots],
     }
-    patches += [{"trace": 1, "key": key, "frames": [[], *values]} for key, values in frames_of_boxes.items()]
+    patches += [_patch(1, key, [np.zeros(0), *values]) for key, values in frames_of_boxes.items()]
     data = [heatmap, {"type": "bar", "orientation": "h", "width": 0.9, "marker": box, "hoverinfo": "skip"}]
 
     remarks = ["box: likeliest site"]

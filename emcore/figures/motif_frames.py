@@ -10,6 +10,7 @@ from emcore.figures.common import setting_steps
 from emcore.figures.zeros import with_exact_zeros
 from emcore.motif import Windows
 from emcore.motif.planting import overlap, places, places_of
+from emcore.progress import Progress, out_of
 from emcore.runs import MotifRun
 
 MOST_ROWS = 60
@@ -57,7 +58,7 @@ class Grid:
         """The largest Z in each cell, or −1 where there is no window."""
         cells = np.full(self.shape[0] * self.shape[1], -1.0)
         np.maximum.at(cells, self.cell, z[: len(self.cell)])
-        return cells.reshape(self.shape)
+        return cells.reshape(self.shape).astype(np.float32)  # a long run holds thousands of these
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ class Frames:
     counts: Floats  # (frames, A, 1 + W) the expected counts behind `table`
 
 
-def frames_of(run: MotifRun) -> Frames:
+def frames_of(run: MotifRun, progress: Progress | None = None) -> Frames:
     run = with_exact_zeros(run)
     trace, model = run.trace, run.model
     windows, grid = model.windows, Grid(model.windows)
@@ -91,8 +92,10 @@ def frames_of(run: MotifRun) -> Frames:
     counts, snapshots = np.zeros_like(table), []
     before: Floats = np.zeros(len(windows))
     known, score = places_of(run.known.sites if run.known else ()), None
-    for step in setting_steps(trace):
-        z = trace.hidden(step)
+    steps = setting_steps(trace)
+    report = out_of(len(steps), progress)
+    for done, (step, z) in enumerate(zip(steps, trace.each_hidden(steps), strict=True)):
+        report(done)
         assert z is not None
         if step.source is not None and step.adjusted == len(model.adjustments):
             site, elsewhere = model.counts(z)

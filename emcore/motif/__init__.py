@@ -1,6 +1,6 @@
 """Motif discovery: where in each sequence is the shared word?"""
 
-from emcore.motif.buckets import Trial, projection, projection_trial, trials_needed
+from emcore.motif.buckets import Trial, bucket_size_needed, projection, projection_trial, trials_needed
 from emcore.motif.chance import Chance, chance_check, chance_motifs
 from emcore.motif.export import sites_tsv, to_jaspar, to_meme
 from emcore.motif.model import MotifModel, Params, Trace, trace
@@ -26,6 +26,7 @@ __all__ = [
     "Trace",
     "Trial",
     "Windows",
+    "bucket_size_needed",
     "chance_check",
     "chance_motifs",
     "discover",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, pdtrc
 
 from emcore import limits
 from emcore.arrays import Floats, Ints, stable_random
@@ -22,6 +22,8 @@ from emcore.progress import Progress, part
 
 ITERATIONS = 5  # of EM, from each bucket
 MOST_TRIALS = 20_000
+LEAST_BUCKET = 4  # Buhler and Tompa's s
+FEW_BUCKETS = 150  # that chance fills in a trial. Their 20 × 600 letters, with k = 7 and s = 4, fill about 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +46,13 @@ class Trial:
         return "".join(letter if k in self.columns else "." for k, letter in enumerate(word))
 
 
-def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
+def _check_columns(windows: Windows, k: int) -> None:
     if not whole(k, 1, windows.width):
         raise InputError(f"k must be a whole number from 1 to the width, {windows.width}.")
+
+
+def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
+    _check_columns(windows, k)
     random = stable_random(seed)
     while True:
         columns = np.sort(random.permutation(windows.width)[:k])
@@ -74,9 +80,35 @@ def trials_needed(t: int, length: int, mutations: int, k: int = 7, s: int = 4) -
     check_mutations(mutations, length)
     if not (1 <= k <= length - mutations and 1 <= s <= t):
         raise InputError(f"PROJECTION needs k from 1 to l − d = {length - mutations}, and s from 1 to t = {t}.")
+    return _trials(t, length, mutations, k, s)
+
+
+def _trials(t: int, length: int, mutations: int, k: int, s: int) -> int:
     # m = log 0.05 / log P[Binomial(t, C(l−d,k) / C(l,k)) < s]
     failure = float(bdtr(s - 1, t, math.comb(length - mutations, k) / math.comb(length, k)))
     return max(round(math.log(0.05) / math.log(min(failure, 1 - 1e-15))), 1) if failure else 1
+
+
+def bucket_size_needed(windows: Windows, mutations: int, k: int = 7) -> int:
+    """s, for buckets of k columns: 4, or more where so many windows would fill most buckets by chance.
+
+    Every bucket of s windows costs a run of EM, and a larger s needs more trials. So s rises until chance fills few
+    buckets, unless a smaller s makes fewer runs in all.
+    """
+    check_mutations(mutations, windows.width)
+    _check_columns(windows, k)
+    t, buckets = len(windows.first), float(len(windows.alphabet)) ** k
+    runs: dict[int, float] = {}
+    for s in range(min(LEAST_BUCKET, t), t + 1):
+        # filled = A^k P[Poisson(M / A^k) ≥ s]
+        filled = buckets * pdtrc(s - 1, len(windows) / buckets)
+        m = _trials(t, windows.width, mutations, k, s)
+        if runs and m > MOST_TRIALS:
+            break
+        runs[s] = filled * m
+        if filled <= FEW_BUCKETS:
+            break
+    return min(runs, key=runs.__getitem__)
 
 
 def projection(
@@ -84,7 +116,7 @@ def projection(
     width: int,
     mutations: int,
     k: int = 7,
-    s: int = 4,
+    s: int | None = None,
     m: int | None = None,
     seed: int = 0,
     *,
@@ -98,6 +130,8 @@ def projection(
 ) -> Found:
     """In each of m trials, every bucket of at least s windows starts EM.
 
+    By default s is `bucket_size_needed`, and m is `trials_needed`.
+
     The trials use OOPS, as the method does. The winning run uses `model`, so in ZOOPS and TCM a sequence with no window
     within d gets no site.
 
@@ -107,6 +141,7 @@ def projection(
     fitted = MotifModel(Windows.of(sequences, width, both_strands), model, pseudocount, fit_background)
     oops, windows, t = replace(fitted, kind="oops"), fitted.windows, len(fitted.windows.first)
     check_mutations(mutations, width)
+    s = bucket_size_needed(windows, mutations, k) if s is None else s
     m = trials_needed(t, width, mutations, k, s) if m is None else m
     if min(m, s) < 1:
         raise InputError("s and m must each be at least 1.")

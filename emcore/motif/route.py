@@ -16,7 +16,7 @@ from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_m
 from emcore.motif.selection import selected
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Site
-from emcore.progress import Progress, part
+from emcore.progress import Progress, out_of, part
 
 MOST_SHIFTS = 8
 SELECT = "."  # a polish that names no letters, and so leaves the choice of sites to the PWM
@@ -87,14 +87,14 @@ def replay(
     words.check_mutations(route.mutations, width)
     polish = starts.word_codes(model, route.word) if route.word else None
 
-    reporting = Reporting(model, part(progress), max_iter * (1 + len(route.shifts)))
+    legs = 1 + len(route.shifts)
+    reports = (out_of(max_iter, part(progress, leg / legs, (leg + 1) / legs)) for leg in range(legs))
     start = (starts.from_bucket if "." in route.start else starts.from_word)(model, route.start)
-    trace = em.run(reporting, start, max_iter, tol)
+    trace = em.run(model, start, max_iter, tol, next(reports))
     for shift in route.shifts:
         distance = f"{abs(shift)} column{'s' * (abs(shift) > 1)} to the {'right' if shift > 0 else 'left'}"
         note = f"EM cannot slide a motif sideways, so the search moves it {distance} and lets EM go on from there."
-        trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol)
-    trace = replace(trace, model=model)
+        trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol, next(reports))
     if route.polish == SELECT:
         return with_site_selection(trace)
     if polish is None:
@@ -129,25 +129,3 @@ def _polish_note(model: MotifModel, route: Route, polish: Ints) -> str:
     if model.kind == "oops":
         return f"PROJECTION failed: its best word, {word}, is within d = {d} in only {near} of {t} sequences. {rule}"
     return f"PROJECTION's best word, {word}, is within d = {d} of a window in {near} of {t} sequences. {rule}"
-
-
-class Reporting(em.Model[Params, Floats]):
-    """A model that reports progress at each M-step."""
-
-    def __init__(self, model: MotifModel, progress: Progress, most: int) -> None:
-        self.model, self.progress, self.most, self.done = model, progress, most, 0
-
-    @property
-    def adjustments(self) -> Sequence[em.Adjustment[Floats]]:
-        return self.model.adjustments
-
-    def e_step(self, params: Params) -> em.Expectation[Floats]:
-        return self.model.e_step(params)
-
-    def m_step(self, hidden: Floats) -> Params:
-        self.done += 1
-        self.progress(self.done / self.most)
-        return self.model.m_step(hidden)
-
-    def change(self, old: Params, new: Params) -> float:
-        return self.model.change(old, new)

@@ -7,6 +7,7 @@ from emcore.errors import InputError
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.sequences import RNA, encode
 from emcore.motif.windows import Windows
+from emcore.progress import Progress, part
 
 # The best-window start compares at most this many (start, window) pairs, which keeps it instant.
 PAIRS = 8_000_000
@@ -58,10 +59,12 @@ def windows_tried(windows: Windows) -> Ints:
     return np.flatnonzero(windows.reverse == 0)[: max(PAIRS // len(windows), 8)]
 
 
-def best_window(model: MotifModel) -> int:
+def best_window(model: MotifModel, progress: Progress | None = None) -> int:
     """The window whose word has the highest objective after one soft iteration, with no cap or hard assignment."""
     windows, tried, objectives = model.windows, windows_tried(model.windows), []
-    for block in np.array_split(tried, min(len(tried), 1 + len(tried) * len(windows) // 200_000)):
+    blocks = np.array_split(tried, min(len(tried), 1 + len(tried) * len(windows) // 200_000))
+    for done, block in enumerate(blocks):
+        part(progress)(done / len(blocks))
         start = model.start(word_pwm(windows.codes[block], len(windows.alphabet)).astype(np.float32))
         objectives.append(model.objective(model.m_step(model.e_step(start).hidden)))
     return int(tried[np.concatenate(objectives).argmax()])

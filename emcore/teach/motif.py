@@ -10,6 +10,7 @@ from emcore.figures.common import hidden_frames, setting_steps
 from emcore.figures.motif_frames import Frames, Grid
 from emcore.figures.zeros import with_exact_zeros
 from emcore.motif.starts import windows_tried
+from emcore.progress import Progress, out_of
 from emcore.runs import MotifRun
 from emcore.teach.formulas import (
     MINUS,
@@ -35,7 +36,7 @@ MOST_TRAVELLING = 50_000  # windows × frames whose formulas go to the browser w
 LARGEST_LOG = 650  # keeps R and its sums within float64
 
 
-def z_sheet(run: MotifRun, cells: Mapping[str, int]) -> Sheet:
+def z_sheet(run: MotifRun, cells: Mapping[str, int], progress: Progress | None = None) -> Sheet:
     """The formulas of some cells of the Z heatmap, each given with the window that it shows."""
     run = with_exact_zeros(run)
     trace, model, windows = run.trace, run.model, run.model.windows
@@ -44,8 +45,10 @@ def z_sheet(run: MotifRun, cells: Mapping[str, int]) -> Sheet:
     steps = setting_steps(trace)
     used = [trace.params[step.source or 0] for step in (trace.steps[0], *steps)]
     z, r, sums = np.zeros((3, len(used), len(chosen)))
-    for frame, step in enumerate(steps, 1):
-        hidden, ratios = trace.hidden(step), np.exp(np.minimum(model.log_ratios(used[frame]), LARGEST_LOG))
+    report = out_of(len(steps), progress)
+    for frame, hidden in enumerate(trace.each_hidden(steps), 1):
+        report(frame)
+        ratios = np.exp(np.minimum(model.log_ratios(used[frame]), LARGEST_LOG))
         assert hidden is not None
         z[frame], r[frame], sums[frame] = hidden[chosen], ratios[chosen], windows.sum_by_sequence(ratios)[member]
     pwm, background = np.array([p.pwm for p in used]), np.array([p.background for p in used])
@@ -96,7 +99,7 @@ def travelling_cells(frames: Frames) -> dict[str, int]:
     return {cell_name(grid, window): window for window in range(len(grid.cell))}
 
 
-def fetched_sheet(run: MotifRun, cell: str, step: int) -> Sheet | None:
+def fetched_sheet(run: MotifRun, cell: str, step: int, progress: Progress | None = None) -> Sheet | None:
     """The formula of a clicked Z cell. A column that pools positions stands for its likeliest window at that step."""
     grid = Grid(run.model.windows)
     match cell.split(":"):
@@ -104,7 +107,7 @@ def fetched_sheet(run: MotifRun, cell: str, step: int) -> Sheet | None:
             inside = np.flatnonzero(grid.cell == int(row) * grid.shape[1] + int(column))
             z = run.trace.hidden(run.trace.steps[step])
             if inside.size:
-                return z_sheet(run, {cell: int(inside[0 if z is None else z[inside].argmax()])})
+                return z_sheet(run, {cell: int(inside[0 if z is None else z[inside].argmax()])}, progress)
     return None
 
 

@@ -3,12 +3,13 @@
 import base64
 import gzip
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import orjson
 
-from emcore import em
+from emcore import em, rnaseq
 from emcore import scenario as sc
 from emcore.figures import motif as motif_figures
 from emcore.figures import motif_frames, rnaseq_frames
@@ -16,6 +17,7 @@ from emcore.figures import rnaseq as rnaseq_figures
 from emcore.figures.common import hidden_frames
 from emcore.figures.panel import Json, Panel
 from emcore.motif.cautions import cautions
+from emcore.progress import Progress, part
 from emcore.runs import MotifRun, RnaSeqRun, Run, run_of
 from emcore.teach import motif as motif_words
 from emcore.teach import rnaseq as rnaseq_words
@@ -62,17 +64,19 @@ def gallery(panels: Sequence[Panel], columns: int = 2, height: float = 20, frame
     return {"kind": "figures", "panels": panels, "columns": columns, "height": height, "frame": frame}
 
 
-def rnaseq_stage(run: RnaSeqRun) -> Json:
+def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Json:
     frames, problem = rnaseq_frames.frames_of(run), run.problem
-    notes, ending = caveats(run)
+    best = run.maximum or rnaseq.fit(problem, part(progress, 0.4, 0.9))
+    notes, ending = caveats(replace(run, maximum=best))
+    part(progress)(0.9)
     if not frames.whole:
-        part = (
+        drawn = (
             f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
             f"The figures draw {len(frames.names)} and {len(frames.classes)} of them."
         )
         if len(frames.names) < len(problem.names):
-            part += " So a row of λ need not add up to 1."
-        notes.insert(1 if problem.tool else 0, part)  # after the tool's count, which is what the user came for
+            drawn += " So a row of λ need not add up to 1."
+        notes.insert(1 if problem.tool else 0, drawn)  # after the tool's count, which is what the user came for
     if isinstance(run.scenario.data, sc.Classes):
         notes.append("α and ρ are shares of this group alone. No transcript outside it shares its reads.")
     sheets = [rnaseq_words.lambda_sheet(frames), rnaseq_words.share_sheet(frames)]
@@ -81,21 +85,25 @@ def rnaseq_stage(run: RnaSeqRun) -> Json:
     return player(run.trace, sentences, panels, rnaseq_figures.GRID, sheets, cell, notes)
 
 
-def motif_stage(run: MotifRun) -> Json:
-    frames, windows = motif_frames.frames_of(run), run.model.windows
+def motif_stage(run: MotifRun, progress: Progress | None = None) -> Json:
+    frames, windows = motif_frames.frames_of(run, part(progress, 0, 0.8)), run.model.windows
     cells, last = motif_words.travelling_cells(frames), frames.table[-1][:, 1:]
     c, k = np.unravel_index(last.argmax(), last.shape)
     cell = f"p:{c}:{k + 1}"
     if cells and frames.snapshots and frames.snapshots[0].sites.size:
         cell = motif_words.cell_name(frames.grid, frames.snapshots[0].sites[0])
-    sheets = [motif_words.pwm_sheet(frames), *([motif_words.z_sheet(run, cells)] if cells else [])]
+    sheets = [
+        motif_words.pwm_sheet(frames),
+        *([motif_words.z_sheet(run, cells, part(progress, 0.8, 0.9))] if cells else []),
+    ]
     notes = [*windows.sequences.notices, *cautions(run.trace, *run.polish)]
+    part(progress)(0.9)
     panels, grid = motif_figures.stage_panels(frames), motif_figures.stage_grid(frames)
     return player(run.trace, motif_words.sentences(frames), panels, grid, sheets, cell, notes)
 
 
-def stage(run: Run) -> Json:
-    return rnaseq_stage(run) if isinstance(run, RnaSeqRun) else motif_stage(run)
+def stage(run: Run, progress: Progress | None = None) -> Json:
+    return rnaseq_stage(run, progress) if isinstance(run, RnaSeqRun) else motif_stage(run, progress)
 
 
 def _plain(value: Any) -> Any:
@@ -112,6 +120,6 @@ def pack(payload: Json) -> str:
     return base64.b64encode(gzip.compress(to_json(payload), 2, mtime=0)).decode()
 
 
-def packed_stage(scenario: sc.Scenario) -> tuple[Run, str]:
-    run = run_of(scenario)
-    return run, pack(stage(run))
+def packed_stage(scenario: sc.Scenario, progress: Progress | None = None) -> tuple[Run, str]:
+    run = run_of(scenario, part(progress, 0, 0.5))
+    return run, pack(stage(run, part(progress, 0.5, 1)))

@@ -1,48 +1,91 @@
-"""Where a lab's results are worked out, in the server or in a worker, and how long they are kept."""
+"""Where a lab's results are worked out, in the server or in a worker, and how long they are kept.
 
+No formula predicts a run's cost, which depends on how it turns out. The server tries a run on small data itself, under
+a stopwatch, and hands it to a worker if time runs out. Everything else goes to a worker at once.
+"""
+
+import time
 from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
+from emcore import parcels
 from emcore import scenario as sc
+from emcore.cache import ByteCache
 from emcore.runs import Run
 from emcore.teach.stage import packed_stage
 from emcore.ui import jobs
-from emcore.ui.session import Lab
+
+if TYPE_CHECKING:
+    from emcore.ui.session import Lab
 
 T = TypeVar("T")
+SERVER_SECONDS = 0.3  # of the processor's time, that one run may take in the server
+KEPT_BYTES = 150 * 10**6
 
-# Shared between users, which is safe: only someone who already has the whole scenario can ask for its run.
-_shared = lru_cache(maxsize=16)(packed_stage)
+# Shared between users, which is safe: only someone who already has the whole scenario can ask for its results.
+_kept = ByteCache(KEPT_BYTES)
+_in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()  # so that the pages that show one run hold one copy
 
 
-def prepared(lab: Lab, scenario: sc.Scenario) -> tuple[Run, str]:
+class _OutOfTime(Exception):
+    pass
+
+
+def prepared(lab: "Lab", scenario: sc.Scenario) -> tuple[Run, str]:
     """A scenario's run, and its packed stage."""
-    if not is_heavy(scenario):
-        return _shared(scenario)
-    return lab.kept("heavy", scenario, lambda: jobs.run("Running EM…", packed_stage, scenario, cancel=False))
+    name = _name(lab, scenario)
+    if (parcel := _kept.get(name)) is None:
+        jobs.stop_if_cancelled(name)
+        parcel = _in_the_server(scenario) or jobs.parcel("Running EM…", name, packed_stage, scenario)
+        _kept.put(name, parcel, len(parcel))
+    run, packed = parcels.unwrap(parcel)
+    return _in_use.setdefault(name, run), packed
 
 
-def worked_out(lab: Lab, scenario: sc.Scenario, function: Callable[..., T], *args: Any) -> T:
-    """A view's result for a scenario: kept, and on heavy data worked out in a worker."""
-    call = partial(jobs.run, "Working…", function, cancel=False) if is_heavy(scenario) else function
-    plain = [arg for arg in args if not isinstance(arg, Run)]  # the run follows from the scenario
-    return lab.kept(function.__name__, (scenario, *plain), lambda: call(*args))
+def worked_out(lab: "Lab", scenario: sc.Scenario, function: Callable[..., T], *args: Any, label: str = "Working…") -> T:
+    """A view's result for a scenario, from a worker or as it was kept. A run among `args` must be the scenario's."""
+    name = parcels.digest(_name(lab, scenario), function, [arg for arg in args if not isinstance(arg, Run)])
+    if (parcel := _kept.get(name)) is None:
+        jobs.stop_if_cancelled(name)
+        parcel = jobs.parcel(label, name, function, *args)
+        _kept.put(name, parcel, len(parcel))
+    return parcels.unwrap(parcel)
 
 
 def is_heavy(scenario: sc.Scenario) -> bool:
-    """Whether a run could take the server more than a moment."""
+    """Whether the data is so large that one step, which no stopwatch can interrupt, could hold the server up."""
     match data := scenario.data:
         case sc.Gene():
             return len(data.names) > 20 or data.reads > 100_000
         case sc.Matrix() | sc.Classes():
             return len(data.names) > 20 or len(data.counts) > 500
         case sc.Planting():
-            letters = data.t * data.n
+            letters, kinds = data.t * data.n, len(data.alphabet)
         case sc.Letters():
-            letters = sum(map(len, data.letters))
+            letters, kinds = sum(map(len, data.letters)), len(data.alphabet)
         case _:
-            letters = 4000  # the largest of the real examples
+            letters, kinds = 4000, 4  # the largest of the real examples
     if isinstance(scenario, sc.RnaSeq):
         return False
-    return letters * (1 + scenario.both_strands) * scenario.width * max(scenario.max_iter, 100) > 100_000_000
+    windows = letters * (1 + scenario.both_strands)
+    return windows > 25_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
+
+
+def _name(lab: "Lab", scenario: sc.Scenario) -> str:
+    return lab.kept("digest", scenario, lambda: parcels.digest(scenario))
+
+
+def _in_the_server(scenario: sc.Scenario) -> bytes | None:
+    """The parcel of a run and its stage, if that is quick to make."""
+    deadline = time.thread_time() + SERVER_SECONDS
+
+    def stopwatch(_: float) -> None:
+        if time.thread_time() >= deadline:
+            raise _OutOfTime
+
+    if not is_heavy(scenario):
+        with suppress(_OutOfTime):
+            return parcels.wrap(packed_stage(scenario, stopwatch))
+    return None

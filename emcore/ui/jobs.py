@@ -1,111 +1,106 @@
-"""Long jobs: each waits its turn for a worker process, shows its progress, and ends when its page does.
+"""Jobs on a page: each runs in a worker, shows its progress and a Cancel button, and ends when its page does.
 
 Streamlit stops a script at its next call to Streamlit when the user clicks anything or closes the tab. The waiting
-loop below makes such calls, so leaving it by any road kills the job.
+loop below makes such calls, so leaving it by any road leaves the job, which ends unless someone else waits for it.
 """
 
-import inspect
-import os
-import pickle
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from pathlib import Path
-from queue import Empty, SimpleQueue
-from threading import Thread
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-import emcore
+from emcore import parcels, pool
 from emcore.errors import InputError
+from emcore.ui import tab
 
 T = TypeVar("T")
-WORKERS = min(os.cpu_count() or 1, 4)
-TICK = 0.25  # seconds between updates of the progress bar
-
-line: list[object] = []  # a ticket for each job; the first WORKERS of them run
-idle: list["Worker"] = []
+TICK = 0.25  # seconds between updates of the progress bar, and before it appears
 
 
-class Worker:
-    def __init__(self) -> None:
-        threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "emcore.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=Path(emcore.__file__).parent.parent,
-            env=os.environ | threads,
-            creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
-        )
-        self.answers: SimpleQueue[tuple[str, Any]] = SimpleQueue()
-        Thread(target=self.listen, daemon=True).start()
-
-    def listen(self) -> None:
-        assert self.process.stdout
-        with suppress(EOFError, OSError, pickle.UnpicklingError), self.process:
-            while True:
-                self.answers.put(pickle.load(self.process.stdout))
-        self.answers.put(("error", InputError("The job stopped, most likely for lack of memory. Use less data.")))
-
-    def ask(self, *request: object) -> None:
-        assert self.process.stdin
-        pickle.dump(request, self.process.stdin)
-        self.process.stdin.flush()
-
-
-def take_worker() -> Worker:
-    with suppress(IndexError):
-        while (worker := idle.pop()).process.poll() is not None:
-            pass
-        return worker
-    return Worker()
-
-
-def stream(label: str, function: Callable[..., Any], *args: Any, cancel: bool = True, **kwargs: Any) -> Iterator[Any]:
+def stream(label: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Iterator[Any]:
     """What a generator function yields, as it comes. A function with a `progress` parameter moves the bar.
 
-    Without `cancel` there is no button: use that for a job which the next run of the page would start again.
+    Users who make the same call at the same time share one job and its result, so do not change that.
     """
-    holder = st.empty()
-    with holder.container(horizontal=True, vertical_alignment="center"):
-        bar = st.progress(0.0, label)
-        if cancel:
-            st.button("Cancel", key="cancel job")
-    ticket, worker, done = object(), None, 0.0
-    line.append(ticket)
-    try:
-        while (ahead := line.index(ticket) - WORKERS) >= 0:
-            bar.progress(0.0, f"The server is busy. You are number {ahead + 1} in the queue.")
-            time.sleep(TICK)
-        worker = take_worker()
-        worker.ask(function, args, kwargs, "progress" in inspect.signature(function).parameters)
-        kind, shown = "progress", time.monotonic()
-        while kind not in ("done", "error"):
-            with suppress(Empty):
-                kind, value = worker.answers.get(timeout=TICK)
-                if kind == "progress":
-                    done = min(max(value, done), 1.0)
-                elif kind == "item":
-                    yield value
-            if time.monotonic() >= shown + TICK:
-                bar.progress(done, label)
-                shown = time.monotonic()
-        idle.append(worker)
-        worker = None
-    finally:
-        if worker:
-            worker.process.kill()
-        line.remove(ticket)
-    holder.empty()
-    if kind == "error":
-        raise value
+    kwargs.pop("cancel", None)
+    name = parcels.digest(function, args, kwargs)
+    stop_if_cancelled(name)
+    with pool.watching(name, function, *args, **kwargs) as job:
+        yield from map(job.value, _shown(label, name, job))
 
 
-def run(label: str, function: Callable[..., T], *args: Any, cancel: bool = True, **kwargs: Any) -> T:
+def run(label: str, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     """A function's result, worked out in a worker."""
-    [result] = stream(label, function, *args, cancel=cancel, **kwargs)
+    [result] = stream(label, function, *args, **kwargs)
     return result
+
+
+def parcel(label: str, name: str, function: Callable[..., Any], *args: Any) -> bytes:
+    """A function's result, still wrapped. `name` is a digest of the call."""
+    with pool.watching(name, function, *args) as job:
+        [number] = _shown(label, name, job)
+        return job.parcels[number]
+
+
+def for_download(function: Callable[..., T], *args: Any) -> Callable[[], T]:
+    """What to give `st.download_button`: at the click it runs the function in a worker, while the tab stays open."""
+    context = get_script_run_ctx(suppress_warning=True)
+    session = context.session_id if context else None
+
+    def content() -> T:
+        with pool.watching(parcels.digest(function, args, {}), function, *args) as job:
+            while not job.finished:
+                if session and not runtime.get_instance().is_active_session(session):
+                    raise InputError("The tab that asked for this download has closed.")
+                job.wait(TICK)
+            if job.error:
+                raise job.error
+            return job.value(0)
+
+    return content
+
+
+def stop_if_cancelled(name: str) -> None:
+    """End the page at a cancelled job that it asks for by itself, such as its run, with a button to start it again.
+
+    A job that a button started is not asked for in the run that follows its Cancel, and so is not held back.
+    """
+    cancelled = st.session_state.setdefault("cancelled jobs", set())
+    if st.session_state.get(f"cancel {name}"):
+        cancelled.add(name)
+    if name in cancelled:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("You cancelled this. Change a setting, or run it again.", width="content")
+            st.button("Run it again", on_click=cancelled.discard, args=(name,))
+        tab.save()
+        st.stop()
+
+
+def _shown(label: str, name: str, job: pool.Job) -> Iterator[int]:
+    """The number of each of a job's parcels as it comes, with a bar on the page meanwhile."""
+    tab.save()
+    began = drawn = time.monotonic()
+    holder, bar, seen = None, None, 0
+    while not job.finished or seen < len(job.parcels):
+        job.wait(TICK, seen)
+        if seen < len(job.parcels):
+            yield seen
+            seen += 1
+        if not job.finished and time.monotonic() >= drawn + TICK:
+            if bar is None:
+                holder = st.empty()
+                with holder.container(horizontal=True, vertical_alignment="center"):
+                    bar = st.empty()
+                    st.button("Cancel", key=f"cancel {name}")
+            drawn = time.monotonic()
+            if place := job.place_in_queue():
+                bar.progress(0.0, f"The server is busy. You are number {place} in the queue.")
+            else:
+                bar.progress(job.done, f"{label} {drawn - began:.0f} s" if drawn > began + 2 else label)
+    if holder:
+        holder.empty()
+    if job.error:
+        raise job.error

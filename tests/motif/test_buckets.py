@@ -64,3 +64,21 @@ def test_the_last_step_says_whether_it_failed():
     assert "PROJECTION failed" in failed.trace.steps[-1].note
     assert f"only {failed.score} of 12" in failed.trace.steps[-1].note
     assert "may be chance" in failed.notices[0]
+
+
+@pytest.mark.parametrize(("length", "d"), [(12, 3), (15, 4), (14, 4), (16, 5), (18, 6), (19, 6), (24, 7)])
+def test_the_bucket_size_is_the_published_one_at_the_published_size(length, d):
+    assert motif.bucket_size_needed(Windows.of(motif.plant(20, 600, length, d).sequences, length), d) == 4
+
+
+@pytest.mark.parametrize("t", [40, 100])
+def test_more_windows_make_no_more_starts_and_the_motif_is_still_found(t):
+    planted = motif.plant(t, 600, 15, 4)
+    windows = Windows.of(planted.sequences, 15)
+    sizes = motif.projection_trial(windows, 7).sizes
+    assert (sizes >= motif.bucket_size_needed(windows, 4)).sum() < 200 < (sizes >= 4).sum()
+    assert motif.projection(planted.sequences, 15, 4).consensus == planted.consensus
+
+
+def test_the_bucket_size_is_at_most_the_number_of_sequences():
+    assert motif.bucket_size_needed(Windows.of(motif.plant(3, 5000, 8, 1).sequences, 8), 1, k=4) == 3

@@ -1,0 +1,104 @@
+"""What the server works out itself, what it keeps, and how large that gets."""
+
+import os
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from emcore import em, parcels, runs
+from emcore import scenario as sc
+from emcore.cache import ByteCache
+from emcore.figures import motif as figures
+from emcore.figures.motif_frames import frames_of
+from emcore.presets import first_scenario, presets
+from emcore.teach import iterations
+from emcore.teach.stage import packed_stage
+from emcore.ui import computing, jobs
+
+LAB = SimpleNamespace(kept=lambda name, inputs, compute: compute())
+SMALL = presets("motif")["A small planted motif"].scenario
+HARD = sc.changed(SMALL, model="tcm", hard=True, tol=0, max_iter=60)
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The functions that went to a worker, with nothing kept beforehand."""
+    functions, parcel = [], jobs.parcel
+    monkeypatch.setattr(computing, "_kept", ByteCache(computing.KEPT_BYTES))
+    monkeypatch.setattr(jobs, "parcel", lambda *args: functions.append(args[2]) or parcel(*args))
+    return functions
+
+
+@pytest.mark.parametrize("scenario", [SMALL, first_scenario("rnaseq")])
+def test_a_run_that_is_out_of_time_goes_to_a_worker_and_comes_out_the_same(scenario, sent, monkeypatch):
+    monkeypatch.setattr(computing, "SERVER_SECONDS", 600)
+    here = computing.prepared(LAB, scenario)[1]
+    assert not sent
+    monkeypatch.setattr(computing, "SERVER_SECONDS", 0)
+    monkeypatch.setattr(computing, "_kept", ByteCache(computing.KEPT_BYTES))
+    assert computing.prepared(LAB, scenario)[1] == computing.prepared(LAB, scenario)[1] == here
+    assert sent == [packed_stage]
+
+
+def test_a_view_is_worked_out_once_for_all_who_have_its_scenario(sent):
+    rebuilt = sc.parse(SMALL.model_dump())
+    assert computing.worked_out(LAB, SMALL, os.getpid) == computing.worked_out(LAB, rebuilt, os.getpid) != os.getpid()
+    assert len(sent) == 1
+    computing.worked_out(LAB, HARD, os.getpid)
+    assert len(sent) == 2
+
+
+def test_many_windows_are_heavy_however_narrow():
+    assert computing.is_heavy(sc.changed(SMALL, data=sc.changed(SMALL.data, t=100, n=1000), width=1))
+
+
+def test_an_unwrapped_run_builds_its_windows_only_when_they_are_read():
+    run = runs.run_of(sc.changed(SMALL, both_strands=True))
+    copy = parcels.unwrap(parcels.wrap(run))
+    ours, theirs = copy.model.windows, run.model.windows
+    assert (len(ours), ours.width, len(ours.first)) == (len(theirs), theirs.width, len(theirs.first))
+    assert copy.consensus == run.consensus and "_built" not in vars(ours)
+    assert np.array_equal(copy.trace.hidden(copy.trace.steps[-1]), run.trace.hidden(run.trace.steps[-1]))
+
+
+@pytest.mark.parametrize("scenario", [HARD, sc.changed(first_scenario("rnaseq"), tol=0, max_iter=60, jump=True)])
+def test_progress_rises_with_every_iteration(scenario):
+    reported = []
+    packed_stage(scenario, reported.append)
+    assert reported == pytest.approx(sorted(reported)) and 0.9 <= reported[-1] <= 1
+    assert len({done for done in reported if done <= 0.5}) >= 60
+
+
+def test_the_loop_counts_its_iterations():
+    trace, counted = runs.run_of(SMALL).trace, []
+    em.run(trace.model, trace.params[0], 3, 0, counted.append).resumed(2, 0, counted.append)
+    assert counted == [1, 2, 3, 1, 2]
+
+
+def test_going_on_from_the_step_before_gives_the_same_hidden_variables():
+    trace = runs.run_of(sc.changed(HARD, max_iter=4, select_sites=True)).trace
+    for step, z in zip(trace.steps, trace.each_hidden(trace.steps), strict=True):
+        assert np.array_equal(z, trace.hidden(step))
+
+
+def test_a_picture_of_z_that_repeats_travels_once():
+    frames = frames_of(runs.run_of(HARD))
+    patch = figures.z_panel(frames).patches[0]
+    assert len(patch["frames"]) < len(patch["at"]) / 4
+    for shot, at in zip(frames.snapshots, patch["at"][1:], strict=True):
+        drawn = np.nan_to_num(np.array(patch["frames"][at], dtype=float), nan=-1000)
+        assert np.abs(drawn - 1000 * shot.pooled).max() < 0.501
+
+
+def test_a_giant_download_keeps_every_iteration_and_says_how_many_transcripts(monkeypatch):
+    run = runs.run_of(presets("rnaseq")["A gene with three isoforms"].scenario)
+    whole = iterations.iterations_csv(run)
+    assert (iterations.download_csv(run), iterations.download_label(run)) == (whole, "Every iteration (CSV)")
+    monkeypatch.setattr(iterations, "MOST_NUMBERS", 4 * len(run.trace.params))
+    table, full = (
+        {column[0]: column for column in zip(*(line.split(",") for line in text.splitlines()), strict=True)}
+        for text in (iterations.download_csv(run), whole)
+    )
+    assert len(table) == 2 + 2 * 2 + 1 and table.items() <= full.items()
+    assert "2 of the 3 transcripts" in iterations.download_label(run)
