@@ -3,7 +3,7 @@
 import streamlit as st
 
 from emcore.paths import ROOT
-from emcore.ui import server, shell
+from emcore.ui import server, shell, tab
 
 PAGES = {
     "home": "Home",
@@ -20,7 +20,9 @@ def main() -> None:
     pages = [
         st.Page(ROOT / "pages" / f"{name}.py", title=title, default=name == "home") for name, title in PAGES.items()
     ]
-    st.navigation(pages, position="top").run()
+    page = st.navigation(pages, position="top")
+    with tab.keeping(page.url_path):
+        page.run()
 
 
-app = st.App(main, routes=server.routes(), lifespan=server.lifespan)
+app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)

@@ -1,6 +1,6 @@
 // Streamlit's side of the player: it loads the scripts once, and passes payloads in and clicks out.
 
-const shared = (window.emstepAdapter ??= { mounted: new Map(), places: {} });
+const shared = (window.emstepAdapter ??= { mounted: new Map() });
 
 function load(tag, attributes) {
   return new Promise((onload, onerror) => {
@@ -8,32 +8,17 @@ function load(tag, attributes) {
   });
 }
 
-/** Write a lab's step into the address, after the paint. Browsers refuse a page that does so many times a second. */
-function writePlace(lab) {
-  const place = shared.places[lab], path = location.pathname;
-  clearTimeout(shared.timer);
-  shared.timer = setTimeout(() => {
-    if (!place || path !== location.pathname) return;
-    shared.written = performance.now();
-    EMstep.writeAddress({ step: place.step, present: place.presenting ? 1 : null });
-  }, Math.max(30, (shared.written ?? 0) + 320 - performance.now()));
-}
-
-/** A lab keeps its place across reruns, views and pages. */
-function labHost({ lab, opened, step, run, autoplay }) {
-  const before = shared.places[lab], reopened = before?.opened !== opened;
+/** The tab keeps each opened scenario's place, across reruns, views, pages and reloads. */
+function labHost({ opened, step, cell, run, autoplay }) {
+  const tab = window.emstepTab, before = tab.places[opened];
   // The same run stays at its step. A changed setting goes back to the start, unless the old run was at its end.
-  if (!reopened) step = before.run === run ? before.step : before.last && before.step ? Infinity : 0;
+  if (before) step = before.run === run ? before.step : before.last && before.step ? Infinity : 0;
   return {
     step,
-    presenting: shared.presenting,
-    cell: reopened ? undefined : before.cell,
-    autoplay: autoplay && reopened,
-    onChange(place) {
-      shared.places[lab] = { ...place, opened, run };
-      shared.presenting = place.presenting;
-      writePlace(lab);
-    },
+    presenting: tab.presenting,
+    cell: (before ? before.cell : cell) ?? undefined,
+    autoplay: autoplay && !before,
+    onChange: (place) => tab.moved(opened, { ...place, run }),
   };
 }
 
@@ -64,18 +49,12 @@ async function draw(element, data, report) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  shared.presenting ??= new URL(performance.getEntriesByType("navigation")[0].name).searchParams.get("present") === "1";
   shared.loaded ??= Promise.all([
     load("link", { rel: "stylesheet", href: `emstep/player.css?v=${data.version}` }),
     load("script", { src: `emstep/player.js?v=${data.version}` }),
     load("script", { src: `emstep/plotly.js?v=${data.version}` }),
   ]);
   const element = parentElement.querySelector(".emstep-root");
-  element.ariaBusy = String(!data.address);
-  shared.loaded.then(() => {
-    if (!data.address) return draw(element, data, (event) => setTriggerValue("event", event));
-    if (!element.isConnected) return;
-    EMstep.writeAddress(data.address);
-    writePlace(data.lab);
-  });
+  element.ariaBusy = "true";
+  shared.loaded.then(() => draw(element, data, (event) => setTriggerValue("event", event)));
 }

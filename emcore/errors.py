@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Input that cannot be used. The message is plain text that says what to change."""
 
 
+class NothingToShow(InputError):
+    """Input that is right, but leaves nothing to work out. The message is a plain fact."""
+
+
 def naming(names: Sequence[str], one: str, several: str) -> str:
     """The wording that suits the number of names, with them in place of {}.
 

@@ -34,16 +34,6 @@ function unpack(text) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-/** Change the address without a reload or a new history entry; null removes a part. */
-function writeAddress(parts) {
-  const url = new URL(location.href);
-  for (const [name, value] of Object.entries(parts)) {
-    if (value === null) url.searchParams.delete(name);
-    else url.searchParams.set(name, value);
-  }
-  if (url.href !== location.href) history.replaceState(history.state, "", url);
-}
-
 /** Draw a payload. `host` holds what the surrounding page offers; every part of it is optional. */
 function mount(element, payload, host = {}) {
   element.classList.add("emstep");
@@ -59,8 +49,8 @@ kinds.html = (element, payload) => {
 /** In a static page, draw every element that carries a payload. */
 async function mountAll() {
   for (const element of document.querySelectorAll("[data-emstep]")) {
-    mount(element, await unpack(element.dataset.emstep), { step: Number(element.dataset.step ?? 0) });
+    mount(element, await unpack(element.dataset.emstep), { step: Number(element.dataset.step), cell: element.dataset.cell || undefined });
   }
 }
 
-window.EMstep = { mount, mountAll, unpack, writeAddress };
+window.EMstep = { mount, mountAll, unpack };

@@ -106,7 +106,12 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
   );
   let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null;
 
-  const fillTable = () => table.hidden || table.replaceChildren(tableOf(spec, frame, onCell));
+  function fillTable() {
+    if (table.hidden) return;
+    const focused = [...table.querySelectorAll("button")].indexOf(document.activeElement);
+    table.replaceChildren(tableOf(spec, frame, onCell));
+    if (focused >= 0) (table.querySelectorAll("button")[focused] ?? table).focus({ preventScroll: true });
+  }
 
   /** Fit the figure to the room and the text size that the page gives it. */
   function prepare() {

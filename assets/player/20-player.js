@@ -17,13 +17,14 @@ let players = [];
 let tabbed = false;
 document.addEventListener("pointerdown", () => (tabbed = false), true);
 
-const TYPING = "textarea, [contenteditable], [role=listbox], [role=dialog], [aria-expanded=true][role=combobox], .em-table";
+const TYPING = "textarea, [contenteditable], [role=listbox], [role=dialog], [aria-expanded=true][role=combobox]";
 const BOXES = "input:not([type=checkbox], [type=radio], [type=range], [role=combobox]), .stDataFrame *";
 
 function keysAreTaken({ target, key }) {
   if (target.closest?.(TYPING)) return true;
   if (key.startsWith("Page")) return false; // a clicker works wherever else the focus is
   if (target.matches?.(BOXES)) return true;
+  if (tabbed && target.closest?.(".em-table")) return !["p", "P", "Escape"].includes(key); // the rest scroll it
   if (target.matches?.("[role=combobox]") && key.toLowerCase() === "p") return true;
   if (!tabbed) return false;
   if (key === " " && target.closest?.("button, a, summary, [type=checkbox], [role=combobox]")) return true;
@@ -103,7 +104,7 @@ kinds.player = (element, payload, host) => {
   }
 
   function showFormula() {
-    const sheet = [fetched, ...(payload.sheets ?? [])].find((candidate) => candidate?.cells[cell]);
+    const sheet = [fetched, ...(payload.sheets ?? [])].find((candidate) => candidate?.cells?.[cell]);
     if (sheet) return formula.replaceChildren(...formulaOf(sheet, cell, frameOf(sheet.role)));
     const words = host.onFetch ? "Fetching this cell's numbers…" : "At this size, only the app can show a Z value's formula.";
     formula.replaceChildren(h("p", {}, words));
@@ -203,6 +204,7 @@ kinds.player = (element, payload, host) => {
     },
     supply(sheet) {
       fetched = sheet;
+      if (!sheet.cells) select(payload.cell); // the address named a cell that this run does not have
       showFormula();
     },
     destroy() {
@@ -217,7 +219,8 @@ kinds.player = (element, payload, host) => {
   }
   players.push(player);
   element.replaceChildren(root);
-  if (!payload.sheets?.some((sheet) => sheet.cells[cell])) cell = payload.cell;
+  const fetchable = host.onFetch && payload.sheets?.length === 1 && cell?.startsWith("z:");
+  if (!fetchable && !payload.sheets?.some((sheet) => sheet.cells[cell])) cell = payload.cell;
   root.classList.toggle("em-presenting", Boolean(host.presenting));
   present.setAttribute("aria-pressed", presenting());
   render();

@@ -1,27 +1,36 @@
 // A lesson: read, predict, step to the answer on the player, and then see why.
 
-/** How far the learner is in each lesson, so that a visit to a lab loses nothing. */
-const progress = new Map();
+/** How far the learner is in each lesson. The tab keeps it, so that a reload or a visit to a lab loses nothing. */
+let progress = {};
+try {
+  progress = JSON.parse(sessionStorage.getItem("emstep lessons")) ?? {};
+} catch {} // where a browser refuses storage, it lasts until a reload
+
+function saveProgress() {
+  try {
+    sessionStorage.setItem("emstep lessons", JSON.stringify(progress));
+  } catch {}
+}
 
 /** An element around markup that Python built and escaped. */
 function marked(tag, attributes, markup) {
   return Object.assign(h(tag, attributes), { innerHTML: markup });
 }
 
-/** host.onOpen({lesson} or {question, run}) follows a link inside the app. Without it, links are ordinary ones. */
+/** host.onOpen({lesson} or {question, run, step, cell}) follows a link inside the app. Without it, links are ordinary ones. */
 kinds.lesson = (element, payload, host) => {
   const { questions } = payload;
-  const identity = JSON.stringify([payload.id, questions.map(({ ask, choices, runs }) => [ask, choices, runs.length])]);
-  if (!progress.has(identity)) {
-    progress.set(identity, { at: 0, answers: questions.map(() => ({ choice: null, run: 0, places: [], seen: [] })) });
+  const identity = JSON.stringify(questions.map(({ ask, choices, runs }) => [ask, choices.map(({ text }) => text), runs.length]));
+  if (progress[payload.id]?.identity !== identity) {
+    progress[payload.id] = { identity, at: 0, answers: questions.map(() => ({ choice: null, run: 0, places: [], seen: [] })) };
   }
-  const state = progress.get(identity);
+  const state = progress[payload.id];
   let player = null;
 
   const link = (attributes, target, ...children) => h("a", { ...attributes, onclick(event) {
     if (!host.onOpen || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    host.onOpen(target);
+    host.onOpen(target());
   } }, ...children);
 
   function turnTo(at) {
@@ -62,7 +71,7 @@ kinds.lesson = (element, payload, host) => {
         h("nav", { class: "em-beside", "aria-label": "Lessons" },
           state.at ? h("button", { class: "em-back", onclick: () => turnTo(state.at - 1) }, "Previous question") : null,
           payload.beside.map(({ word, lesson, title, href }) =>
-            link({ href, title, rel: word === "Next" ? "next" : "prev" }, { lesson }, `${word} lesson`)))));
+            link({ href, title, rel: word === "Next" ? "next" : "prev" }, () => ({ lesson }), `${word} lesson`)))));
 
     function predict(c) {
       if (answer.choice !== null) return;
@@ -97,8 +106,21 @@ kinds.lesson = (element, payload, host) => {
           answer.places[r] = place;
           if (answer.choice !== null && place.step >= (runs[r].until ?? Infinity)) answer.seen[r] = true;
           update();
+          pointLabLink();
+          saveProgress();
         },
       });
+    }
+
+    /** The step and formula at which the lab opens, if its link leads to this same run. */
+    function labPlace() {
+      const { step, cell = runs[answer.run].player.cell } = answer.places[answer.run];
+      return payload.labs[state.at][answer.run].sameRun ? { step, ...(cell && { cell }) } : {};
+    }
+
+    function pointLabLink() {
+      const { href, download } = payload.labs[state.at][answer.run];
+      if (!download) onward.querySelector(".em-lab")?.setAttribute("href", `${href}&${new URLSearchParams(labPlace())}`);
     }
 
     function update() {
@@ -130,10 +152,10 @@ kinds.lesson = (element, payload, host) => {
       verdict.replaceChildren(
         h("h2", {}, chosen.right ? "✓ You were right" : "✗ Not this time"),
         marked("p", {}, chosen.right ? chosen.why : `${chosen.why}<br>Answer: <strong>${right.text}</strong>`));
-      const { text, note, ...attributes } = payload.labs[state.at][answer.run];
+      const { text, note, sameRun, ...attributes } = payload.labs[state.at][answer.run];
       onward.replaceChildren(
         more ? h("button", { class: "em-primary", onclick: () => turnTo(state.at + 1) }, "Next question") : "",
-        link({ ...attributes, class: "em-lab" }, { question: state.at, run: answer.run }, text),
+        link({ ...attributes, class: "em-lab" }, () => ({ question: state.at, run: answer.run, ...labPlace() }), text),
         note ? h("small", {}, note) : "");
       root.classList.toggle("em-finished", !more);
       if (before !== "watch") return;

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from emcore import coins
+from emcore import coins, links
 from emcore import scenario as sc
 from emcore.errors import InputError, listed
 from emcore.figures.common import objective_panel
@@ -103,6 +103,17 @@ def lab_words(showing: Showing) -> str:
     return f"Open this in the {LABS[showing.scenario.lab]}"
 
 
+def lab_view(showing: Showing) -> str:
+    return "why" if showing.view == "climb" else "steps"
+
+
+def lab_link(showing: Showing, app_url: str = "") -> Json:
+    """A run's link to its lab. The script adds the step and the formula that the learner has reached."""
+    scenario, view = lab_scenario(showing), lab_view(showing)
+    href = f"{app_url}{scenario.lab}?s={links.to_link(scenario)}" + ("" if view == "steps" else f"&view={view}")
+    return {"text": lab_words(showing), "href": href, "sameRun": scenario is showing.scenario}
+
+
 def neighbours(course: Course, slug: str) -> tuple[tuple[str, str, str], ...]:
     """The word, slug and heading of the lessons before and after one."""
     slugs = [None, *course.lessons, None]
@@ -111,14 +122,14 @@ def neighbours(course: Course, slug: str) -> tuple[tuple[str, str, str], ...]:
 
 
 def lesson_payload(
-    lesson: Lesson, beside: tuple[tuple[str, str, str], ...], address: str, lab_link: Callable[[Showing], Json]
+    lesson: Lesson, beside: tuple[tuple[str, str, str], ...], address: str, link_to_lab: Callable[[Showing], Json]
 ) -> Json:
-    """`address` is a lesson's, with {} for its slug. `lab_link` gives the text and attributes of a run's link."""
+    """`address` is a lesson's, with {} for its slug. `link_to_lab` gives the text and attributes of a run's link."""
     return {
         "kind": "lesson",
         "id": lesson.slug,
         "questions": questions_of(lesson),
-        "labs": [list(map(lab_link, question.runs)) for question in lesson.questions],
+        "labs": [list(map(link_to_lab, question.runs)) for question in lesson.questions],
         "beside": [
             {"word": w, "lesson": slug, "title": title, "href": address.format(slug)} for w, slug, title in beside
         ],

@@ -21,9 +21,9 @@ def bundle() -> dict[str, str]:
     }
 
 
-def holder(packed: str, step: int = 0) -> str:
+def holder(packed: str, step: int = 0, cell: str = "") -> str:
     """An element that `page` turns into the view of a packed payload."""
-    return f'<div data-emstep="{packed}" data-step="{step}"></div>'
+    return f'<div data-emstep="{packed}" data-step="{step}" data-cell="{html.escape(cell)}"></div>'
 
 
 def page(title: str, body: str, inline: bool = True) -> str:

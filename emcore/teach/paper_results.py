@@ -1,7 +1,8 @@
 """The results that the paper page shows, and where each came from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 from emcore.figures.paper import cases_of, named
 from emcore.motif import experiment
@@ -25,6 +26,16 @@ class Results:
         """The results that come with the app."""
         saved = experiment.saved()
         return cls(saved.seed, saved.samples, saved.rows)
+
+    @classmethod
+    def from_plain(cls, values: Mapping[str, Any]) -> "Results":
+        """The inverse of `plain`."""
+        rows, run_here = (Row(*row) for row in values["rows"]), (tuple(case) for case in values["run_here"])
+        return cls(values["seed"], values["samples"], tuple(rows), frozenset(run_here))
+
+    def plain(self) -> dict[str, Any]:
+        """These results as values that JSON can hold."""
+        return {**vars(self), "rows": list(map(astuple, self.rows)), "run_here": sorted(self.run_here)}
 
     @property
     def cases(self) -> list[Case]:

@@ -13,7 +13,7 @@ from emcore import links
 from emcore.errors import InputError, listed
 from emcore.figures.panel import Json
 from emcore.teach import offline
-from emcore.teach.lesson_stage import lab_scenario, lab_words, lesson_payload, neighbours, questions_of
+from emcore.teach.lesson_stage import lab_link, lab_scenario, lesson_payload, neighbours, questions_of
 from emcore.teach.lessons import Course, Showing, course, glossary
 from emcore.teach.stage import pack
 
@@ -29,11 +29,11 @@ class Exported(NamedTuple):
     problems: list[str]  # why lesson files were left out
 
 
-def lab_link(app_url: str | None, showing: Showing) -> Json:
+def link_or_file(app_url: str | None, showing: Showing) -> Json:
     scenario = lab_scenario(showing)
-    if app_url and (link := links.to_link(scenario)) != links.TOO_LARGE:
-        return {"text": lab_words(showing), "href": f"{app_url.rstrip('/')}/{scenario.lab}?s={link}"}
-    content = base64.b64encode(links.to_file(scenario)).decode()
+    if app_url and links.to_link(scenario) != links.TOO_LARGE:
+        return lab_link(showing, f"{app_url.rstrip('/')}/")
+    content = base64.b64encode(links.to_file(scenario, showing.step)).decode()
     return {
         "text": "Save a scenario file for the lab",
         "href": f"data:application/json;base64,{content}",
@@ -58,7 +58,7 @@ def files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
         "glossary.html": ("Glossary", f'{MENU}<div class="em-prose em-page">{glossary()}</div>'),
     }
     for slug, lesson in lessons.lessons.items():
-        payload = lesson_payload(lesson, neighbours(lessons, slug), PAGE, partial(lab_link, app_url))
+        payload = lesson_payload(lesson, neighbours(lessons, slug), PAGE, partial(link_or_file, app_url))
         pages[PAGE.format(slug)] = lessons.heading(slug), MENU + offline.holder(pack(payload))
     return {name: offline.page(*page, inline=False) for name, page in pages.items()} | offline.bundle()
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from emcore.errors import listed
 from emcore.runs import MotifRun, Run
+from emcore.tables import for_spreadsheet
 from emcore.teach import diagnosis
 from emcore.teach.iterations import columns
 from emcore.teach.slipped_rows import Fault
@@ -101,8 +102,9 @@ def checker(run: Run, key: str) -> None:
     )
     with st.container(horizontal=True):
         if data := diagnosis.data_file(run):
-            st.download_button("The data", data[1], data[0], icon=":material/download:", on_click="ignore")
-        start = diagnosis.first_row(run)
+            content = for_spreadsheet(data[1]) if data[0].endswith(".csv") else data[1]
+            st.download_button("The data", content, data[0], icon=":material/download:", on_click="ignore")
+        start = for_spreadsheet(diagnosis.first_row(run))
         st.download_button("The header and row 0", start, "start.csv", icon=":material/download:", on_click="ignore")
     if upload := st.file_uploader("Your iterations (CSV)", key=f"{key} iterations", max_upload_size=20):
         with refusing():

@@ -1,8 +1,9 @@
 """Payloads on a Streamlit page. assets/adapter.js is the other half."""
 
 import hashlib
-import time
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import streamlit as st
 
@@ -11,27 +12,33 @@ from emcore.teach.stage import pack
 from emcore.ui.server import version
 from emcore.ui.shell import asset
 
+_recording: ContextVar[list[str] | None] = ContextVar("recording", default=None)
 
-def _mount(key: str, **data: Any) -> None:
+
+@contextmanager
+def recording() -> Iterator[list[str]]:
+    """The packed payloads that are drawn inside this block."""
+    drawn: list[str] = []
+    token = _recording.set(drawn)
+    try:
+        yield drawn
+    finally:
+        _recording.reset(token)
+
+
+def draw(key: str, payload: Json | str, place: Json | None = None, sheet: Json | None = None) -> None:
+    """Show a payload, packed or not. A lab's player has a `place`; `sheet` answers a click on a formula."""
+    packed = payload if isinstance(payload, str) else pack(payload)
+    if (drawn := _recording.get()) is not None:
+        drawn.append(packed)
+    data = {"payload": packed, "id": hashlib.sha256(packed.encode()).hexdigest()[:16], "place": place, "sheet": sheet}
     component = st.components.v2.component(
         "emstep", html='<div class="emstep-root"></div>', js=asset("adapter.js"), isolate_styles=False
     )
     component(key=key, data={"version": version(), **data}, on_event_change=lambda: None)
 
 
-def draw(key: str, payload: Json | str, place: Json | None = None, sheet: Json | None = None) -> None:
-    """Show a payload, packed or not. A lab's player has a `place`; `sheet` answers a click on a formula."""
-    packed = payload if isinstance(payload, str) else pack(payload)
-    _mount(key, payload=packed, id=hashlib.sha256(packed.encode()).hexdigest()[:16], place=place, sheet=sheet)
-
-
 def event(key: str) -> Json:
     """What the payload drawn under `key` reported in this run: {"cell", "step"}, {"point"} or {"open"}."""
     reported = (st.session_state.get(key) or {}).get("event")
     return reported if isinstance(reported, dict) else {}
-
-
-def address(lab: str | None = None, **parts: str | None) -> None:
-    """Write parts of the browser's address, and a lab's step, without a history entry. It also preloads the scripts."""
-    # The time makes the browser write it after every run, even when Streamlit has cleared an unchanged address.
-    _mount("address", address=parts, lab=lab, time=time.time())

@@ -1,13 +1,17 @@
-"""Widgets that begin from a part of a scenario, and keep their values until another scenario is opened."""
+"""Widgets that begin from a part of a scenario, and keep their values in the user's tab."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import orjson
 import streamlit as st
 
 from emcore.errors import InputError
+from emcore.typed import read_number
 from emcore.ui.session import Lab
+from emcore.ui.tab import Work
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,42 +21,67 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Form:
-    """Each method takes the name of one of `part`'s fields."""
+    """Each method takes the name of one of `part`'s fields, or a name of its own and a first value."""
 
     lab: Lab
     part: Any
+    values: Work  # what the widgets hold
 
-    def _common(self, name: str, more: Mapping[str, Any]) -> dict[str, Any]:
-        return {"key": self.lab.key(f"{type(self.part).__name__} {name}"), "persist_state": "session", **more}
+    @classmethod
+    def of_data(cls, lab: Lab, part: Any) -> "Form":
+        return cls(lab, part, lab.opened.drafts)
+
+    @classmethod
+    def of_settings(cls, lab: Lab, part: Any) -> "Form":
+        return cls(lab, part, lab.opened.settings)
+
+    def _slot(self, name: str) -> str:
+        return f"{type(self.part).__name__} {name}"
+
+    def _held(self, name: str, first: T | None, widget: Callable[..., T], more: Mapping[str, Any]) -> T:
+        """Draw `widget(value, **keywords)` with the value that it last had, and keep its new one."""
+        slot = self._slot(name)
+        value = self.values.get(slot, getattr(self.part, name) if first is None else first)
+        self.values[slot] = widget(value, key=self.lab.key(slot), persist_state="session", **more)
+        return self.values[slot]
 
     def number(self, name: str, label: str, low: Any, high: Any, first: int = 0, **more: Any) -> Any:
         """`first` is 1 for an index, which counts from 1 on screen."""
-        value = getattr(self.part, name) + first
-        # The scenario may hold a value outside the usual range, and the model will say what is wrong with it.
-        limits = type(value)(min(low, value)), type(value)(max(high, value))
-        return st.number_input(label, *limits, value, **self._common(name, more)) - first
+        begins = getattr(self.part, name) + first
+
+        def widget(value: Any, **keywords: Any) -> Any:
+            # The scenario may hold a value outside the usual range, and the model will say what is wrong with it.
+            ends = min(low, begins, value), max(high, begins, value), value
+            return st.number_input(label, *map(type(begins), ends), **keywords)
+
+        return self._held(name, begins, widget, more) - first
 
     def text(self, name: str, label: str, value: str | None = None, **more: Any) -> str:
-        value = getattr(self.part, name) if value is None else value
-        return st.text_input(label, value, **self._common(name, more)) or ""
+        return self._held(name, value, lambda value, **keywords: st.text_input(label, value, **keywords) or "", more)
 
     def switch(self, name: str, label: str, value: bool | None = None, **more: Any) -> bool:
-        return st.toggle(label, getattr(self.part, name) if value is None else value, **self._common(name, more))
+        return self._held(name, value, lambda value, **keywords: st.toggle(label, value, **keywords), more)
 
-    def choice(self, name: str, label: str, options: Mapping[T, str], value: T | None = None, **more: Any) -> T:
+    def choice(
+        self, name: str, label: str, options: Mapping[T, str], value: T | None = None, listed: bool = False, **more: Any
+    ) -> T:
         """A row of buttons for a few short options, or else a list."""
-        value = getattr(self.part, name) if value is None else value
-        more = self._common(name, {"format_func": options.__getitem__, **more})
-        if sum(map(len, options.values())) + 4 * len(options) <= 38:
-            return st.segmented_control(label, list(options), default=value, required=True, width="stretch", **more)
-        return st.selectbox(label, list(options), list(options).index(value), **more)
+        names = list(options)
+
+        def widget(value: T, **keywords: Any) -> T:
+            value, keywords["format_func"] = value if value in options else names[0], options.__getitem__
+            if listed or sum(map(len, options.values())) + 4 * len(options) > 38:
+                return st.selectbox(label, names, names.index(value), **keywords)
+            return st.segmented_control(label, names, default=value, required=True, width="stretch", **keywords)
+
+        return self._held(name, value, widget, more)
 
     def table(
         self,
         name: str,
         first: Callable[[], "pd.DataFrame"],
         columns: Mapping[str, Any],
-        shape: object = None,
+        shape: Sequence[object] = (),
         reshaped: Callable[["pd.DataFrame", Any], "pd.DataFrame"] = lambda frame, _: frame,
         names: Sequence[str] = (),
         **more: Any,
@@ -62,42 +91,83 @@ class Form:
         A row without a name gets the first of `names` that is free. Streamlit forgets an editor's edits once it leaves
         the screen, so the edited table becomes the next one's start.
         """
-        if name not in self.lab.drafts:
-            self.lab.drafts[name] = {"edited": first(), "shape": shape, "n": 0, "lent": []}
-        draft, place = self.lab.drafts[name], st.empty()
+        kept = self.values.setdefault(f"table {name}", {"shape": list(shape)})
+        if name not in self.lab.editors:
+            self.lab.editors[name] = _Editor(_from_text(kept["cells"]) if "cells" in kept else first())
+        editor, place = self.lab.editors[name], st.empty()
         more = {"num_rows": "dynamic", "hide_index": True, "row_height": 28, "placeholder": "", **more}
 
         def edit() -> "pd.DataFrame":
-            key = self.lab.key(f"{name} {draft['n']}")
+            key = self.lab.key(f"{name} {editor.version}")
             if key not in st.session_state:
-                draft["start"] = draft["edited"].reset_index(drop=True)
-            draft["edited"] = place.data_editor(draft["start"], key=key, column_config=columns, **more)
-            return draft["edited"]
+                editor.start = editor.edited.reset_index(drop=True)
+            editor.edited = place.data_editor(editor.start, key=key, column_config=columns, **more)
+            kept.update(cells=_as_text(editor.edited), shape=list(shape))
+            return editor.edited
 
-        if shape != draft["shape"]:
-            draft.update(edited=reshaped(draft["edited"], draft["shape"]), shape=shape, n=draft["n"] + 1)
+        if list(shape) != kept["shape"]:
+            editor.begin_from(reshaped(editor.edited, kept["shape"]))
         table = edit()
         if not names:
             return table
         typed = table["name"].fillna("").astype(str).str.strip().tolist()
-        free = (name for name in dict.fromkeys([*draft["lent"], *names]) if name not in typed)
+        free = (name for name in dict.fromkeys([*editor.lent, *names]) if name not in typed)
         lent = [next(free, "?") for name in typed if not name]
         given = iter(lent)
         table = table.assign(name=[name or next(given) for name in typed])
         # A lent name is written into its cell one run later, so that a name being typed there is not cut off.
-        if lent and draft["lent"]:
-            draft.update(edited=table, n=draft["n"] + 1, lent=[])
+        if lent and editor.lent:
+            editor.begin_from(table)
+            editor.lent = []
             return edit()
-        draft["lent"] = lent
+        editor.lent = lent
         return table
 
 
-def filled(table: "pd.DataFrame", column: str, what: str) -> list[Any]:
-    """A column's values, once none is missing."""
-    if table[column].isna().any():
-        row = int(table[column].isna().to_numpy().argmax()) + 1
-        raise InputError(f"Row {row} has no {what}. Fill it in, or delete the row.")
-    return table[column].tolist()
+class _Editor:
+    """The frames behind one table on screen."""
+
+    def __init__(self, frame: "pd.DataFrame") -> None:
+        self.lent: list[str] = []  # the names given to rows that have none
+        self.begin_from(frame)
+
+    def begin_from(self, frame: "pd.DataFrame") -> None:
+        self.start = self.edited = frame
+        self.version = secrets.token_hex(4)  # in the widget's key, so that no earlier edit is applied again
+
+
+def _as_text(frame: "pd.DataFrame") -> str:
+    columns = {name: [str(column.dtype), column.tolist()] for name, column in frame.items()}
+    return orjson.dumps(columns, default=lambda missing: None).decode()
+
+
+def _from_text(text: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame({name: pd.Series(cells, dtype=kind) for name, (kind, cells) in orjson.loads(text).items()})
+
+
+def number_column(label: str, default: str | None = None, width: int | None = None) -> Any:
+    """A column of numbers, held as text: Streamlit's own would silently drop an entry such as 1,200."""
+    return st.column_config.TextColumn(label, default=default, width=width, alignment="right")
+
+
+def number_cells(values: Sequence[float]) -> "pd.Series":
+    import pandas as pd
+
+    return pd.Series([repr(float(value)).removesuffix(".0") for value in values], dtype="str")
+
+
+def filled(table: "pd.DataFrame", column: str, what: str) -> list[float]:
+    """The numbers in a `number_column`, once every cell has one."""
+    numbers = []
+    for row, cell in enumerate(table[column].fillna("").tolist(), 1):
+        if not cell.strip():
+            raise InputError(f"Row {row} has no {what}. Fill it in, or delete the row.")
+        if (number := read_number(cell)) is None:
+            raise InputError(f"Row {row} has “{cell[:40]}” as its {what}. Type a number that is 0 or more.")
+        numbers.append(number)
+    return numbers
 
 
 def matched(old: Sequence[str], new: Sequence[str]) -> list[int | None]:

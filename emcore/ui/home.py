@@ -63,4 +63,3 @@ def page() -> None:
                 if st.button(button, type="primary", icon=":material/play_arrow:"):
                     open_and_go(first_scenario(lab), autoplay=True)
         st.page_link(ROOT / "pages" / "learn.py", label="New to EM? Take the course, five minutes a lesson →")
-    component.address()

@@ -1,8 +1,9 @@
 """The frame that both labs share: examples, the heading with its views and menu, the player, and the address."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import orjson
 import streamlit as st
@@ -12,15 +13,16 @@ from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.figures.panel import Json
 from emcore.presets import Preset, presets
+from emcore.tables import for_spreadsheet
 from emcore.teach import offline
 from emcore.teach.iterations import iterations_csv
 from emcore.teach.stage import to_json
-from emcore.ui import code, component, computing
-from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, step_in_address
-from emcore.ui.shell import asset, literal, refusing, rerun_on_reconnect
+from emcore.ui import code, component, computing, insides, tab
+from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, restart
+from emcore.ui.shell import asset, literal, refusing
 
 T = TypeVar("T")
-UNLINKED = "This data is too large for a link, so a reload would lose it. Save a scenario file to keep or share it."
+UNLINKED = "This data is too large for a link. This tab keeps it; to share it or keep it longer, save a scenario file."
 DRAWN_ONLY = {"form", "logo", "reveal"}  # settings that leave the run, and so the step, as it is
 
 
@@ -44,15 +46,19 @@ class Shown:
 
     def play(self, key: str, payload: Json | str, sheet: object = None) -> None:
         """A player that keeps the lab's step."""
-        lab, run = self.lab, hash(run_settings(self.scenario))
-        place = {
-            "lab": self.scenario.lab,
-            "opened": lab.token,
-            "step": lab.step,
-            "autoplay": lab.autoplay,
-            "run": str(run),
-        }
-        component.draw(key, payload, place, orjson.loads(to_json(sheet)))
+        lab = self.lab
+        run = lab.kept("fingerprint", self.scenario, lambda: fingerprint(self.scenario))
+        place = {"opened": lab.token, "step": lab.opened.step, "cell": lab.opened.cell, "autoplay": lab.autoplay}
+        component.draw(key, payload, place | {"run": run}, orjson.loads(to_json(sheet)))
+
+    def restart(self, scenario: sc.Scenario, step: int = 0, view: str = "steps") -> NoReturn:
+        """Open another run on the same data."""
+        restart(self.lab, scenario, step, view)
+
+
+def fingerprint(scenario: sc.Scenario) -> str:
+    """The same for two scenarios that have the same run."""
+    return hashlib.sha256(scenario.model_dump_json(exclude=DRAWN_ONLY).encode()).hexdigest()[:16]
 
 
 def examples(lab: Lab, scenario: sc.Scenario | None) -> None:
@@ -84,24 +90,27 @@ def describes(preset: Preset, scenario: sc.Scenario) -> bool:
     """Whether a preset's caption is true of a scenario. Real data's is about the data, and others' about the run."""
     if scenario.data.kind == "example":
         return scenario.data == preset.scenario.data
-    return run_settings(scenario) == run_settings(preset.scenario)
-
-
-def run_settings(scenario: sc.Scenario) -> tuple[object, ...]:
-    return tuple(value for name, value in scenario if name not in DRAWN_ONLY)
+    return scenario.data == preset.scenario.data and fingerprint(scenario) == fingerprint(preset.scenario)
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes]) -> None:
     """A download that is only made when it is clicked."""
-    st.download_button(label, content, name, type="tertiary", icon=":material/download:", on_click="ignore")
+    made = (lambda: for_spreadsheet(str(content()))) if name.endswith((".csv", ".tsv")) else content
+    st.download_button(label, made, name, type="tertiary", icon=":material/download:", on_click="ignore")
 
 
-def menu(shown: Shown, link: str, downloads: Callable[[Shown], None]) -> None:
-    scenario, step, run, packed = shown.scenario, step_in_address(), shown.run, shown.packed
+def menu(shown: Shown, link: str, drawn: list[str], downloads: Callable[[Shown], None]) -> None:
+    """`drawn` holds the payloads on screen. The step and the formula are read when a download is clicked."""
+    scenario, run, place, first = shown.scenario, shown.run, tab.watch_place(), shown.lab.opened.step
     st.caption(UNLINKED if link == links.TOO_LARGE else "To share this exact picture, copy the browser's address.")
-    title = "EM for RNA-seq" if scenario.lab == "rnaseq" else "EM for motifs"
-    download("Offline player (HTML)", "emstep.html", lambda: offline.page(title, offline.holder(packed, step)))
-    download("Scenario file (JSON)", "scenario.json", lambda: links.to_file(scenario, step))
+    title, drawn = "EM for RNA-seq" if scenario.lab == "rnaseq" else "EM for motifs", drawn or [shown.packed]
+
+    def offline_page() -> str:
+        holders = (offline.holder(packed, place.get("step", first), place.get("cell", "")) for packed in drawn)
+        return offline.page(title, "".join(holders))
+
+    download("Offline player (HTML)", "emstep.html", offline_page)
+    download("Scenario file (JSON)", "scenario.json", lambda: links.to_file(scenario, place.get("step", first)))
     download("Every iteration (CSV)", "iterations.csv", lambda: iterations_csv(run))
     downloads(shown)
 
@@ -109,16 +118,21 @@ def menu(shown: Shown, link: str, downloads: Callable[[Shown], None]) -> None:
 def scenario_opener(lab: Lab) -> None:
     if upload := st.file_uploader("Open a scenario file", key=lab.key("scenario file")):
         with refusing():
-            open_and_go(*links.from_file(upload.getvalue()))
+            scenario, step = links.from_file(upload.getvalue())
+            insides.release(upload)
+            open_and_go(scenario, step)
 
 
 def tabs(shown: Shown, view: str, parts: Mapping[str, Callable[[Shown], None]]) -> None:
     """A view's tabs, of which only the open one is computed."""
-    first = shown.lab.tab if shown.lab.tab in parts else None
-    row = st.tabs(list(parts), default=first, key=f"{view} tab", on_change="rerun")
-    for tab, part in zip(row, parts.values(), strict=True):
-        if tab.open:
-            with tab:
+    opened, key = shown.lab.opened, shown.lab.key(f"{view} tab")
+    if key not in st.session_state and opened.tab in parts:
+        st.session_state[key] = opened.tab
+    for (label, part), one in zip(parts.items(), st.tabs(list(parts), key=key, on_change="rerun"), strict=True):
+        if one.open:
+            opened.tab = label
+            tab.address(tab=label)
+            with one:
                 part(shown)
 
 
@@ -136,11 +150,11 @@ def show(
     inputs: Callable[[Lab], sc.Scenario],
     views: Mapping[str, tuple[str, Callable[[Shown], None]]],
     downloads: Callable[[Shown], None],
-    action: tuple[Callable[[Any], str], Callable[[Shown], None]] | None = None,
+    action: tuple[Callable[[Lab, Any], str], Callable[[Shown], None]] | None = None,
 ) -> None:
     """A lab's page. `views` gives each view's label and function by its name in the address.
 
-    `action` is a button: a function from the scenario to its label, and what it does.
+    `action` is a button: a function from the lab and the scenario to its label, and what it does.
     """
     lab, scenario, problem = lab_of(name), None, None
     top = st.sidebar.container()
@@ -157,7 +171,7 @@ def show(
         view = st.segmented_control(
             "View",
             list(views),
-            default=lab.view if lab.view in views else "steps",
+            default=lab.opened.view if lab.opened.view in views else "steps",
             required=True,
             format_func=lambda view: views[view][0],
             key=lab.key("view"),
@@ -165,7 +179,7 @@ def show(
             label_visibility="collapsed",
         )
         st.space("stretch")
-        acting = action and st.button(action[0](scenario), key="action", type="primary", disabled=scenario is None)
+        acting = action and st.button(action[0](lab, scenario), key="action", type="primary", disabled=scenario is None)
         popover = st.popover("Save or open", key=f"{name} menu", on_change="rerun")
 
     link = None
@@ -173,10 +187,10 @@ def show(
         link = lab.kept("link", scenario, lambda: links.to_link(scenario))
     if link == links.TOO_LARGE:
         st.sidebar.caption(UNLINKED)
-    tab = st.session_state.get(f"{view} tab", lab.tab if view == lab.view else None)
-    component.address(name, **({"s": link} if link else {}), view=None if view == "steps" else view, tab=tab)
-    with st.container(key="unseen"):
-        rerun_on_reconnect()
+    lab.opened.view = view
+    if link:
+        lab.opened.link = link
+    tab.address(lab.token, s=lab.opened.link, view=None if view == "steps" else view)
     with st.container(gap="xsmall"), refusing():
         if lab.problem and scenario == lab.base:
             st.error(literal(lab.problem))
@@ -186,10 +200,11 @@ def show(
         with st.container(), refusing():
             if action and acting:
                 action[1](shown)
-        views[view][1](shown)
+        with component.recording() as drawn:
+            views[view][1](shown)
         if popover.open:
             with popover.container(gap=None):
-                menu(shown, link, downloads)
+                menu(shown, link, drawn, downloads)
     if popover.open:
         with popover:
             scenario_opener(lab)

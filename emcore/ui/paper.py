@@ -11,10 +11,11 @@ from emcore.errors import InputError
 from emcore.figures import paper as figures
 from emcore.motif import experiment
 from emcore.motif.experiment import Row
+from emcore.tables import for_spreadsheet
 from emcore.teach.paper_conclusions import RULES, conclusions
 from emcore.teach.paper_results import Case, Results
 from emcore.teach.stage import gallery
-from emcore.ui import component, jobs
+from emcore.ui import component, jobs, tab
 from emcore.ui.shell import refusing
 
 MOST_CASES = 12
@@ -26,7 +27,7 @@ def _case_to_add(typed: str, results: Results) -> Case:
         raise InputError("Type l and d as two whole numbers, such as 13,4.")
     case = int(match[1]), int(match[2])
     if len({*results.cases, case}) > MOST_CASES:
-        raise InputError(f"The page holds at most {MOST_CASES} cases. Reload it to begin again.")
+        raise InputError(f"The page holds at most {MOST_CASES} cases. Go back to the saved results first.")
     return case
 
 
@@ -49,7 +50,8 @@ def _show_rows(rows: Sequence[Row], key: str) -> None:
 
 
 def page() -> None:
-    results: Results = st.session_state.setdefault("paper", Results.saved())
+    work = tab.recall("paper")
+    results = Results.from_plain(work) if work else Results.saved()
     st.title("Huang's experiment", anchor=False)
     st.markdown(
         f"Each sample is {experiment.T} random sequences of {experiment.N} letters. Each sequence hides a copy of one "
@@ -67,7 +69,7 @@ def page() -> None:
                 "Another (l,d)", placeholder="Another (l,d): 14,4", width=180, label_visibility="collapsed"
             )
             add = st.form_submit_button("Add it")
-        download = st.empty()
+        download, reset = st.empty(), st.empty()
     status, caption, shown = st.container(), st.empty(), st.empty()
     with st.container(key="reading"):
         st.header("What holds and what does not", anchor=False)
@@ -95,10 +97,15 @@ def page() -> None:
                 else:
                     shown.markdown("No results yet.")
             # Only a finished run replaces the results, so Cancel brings the old ones back.
-            results = st.session_state["paper"] = so_far
+            results = so_far
+            work.update(results.plain())
 
     file_name = f"huang-seed-{results.seed}.csv"
-    download.download_button("Results (CSV)", results.csv(), file_name, icon=":material/download:", on_click="ignore")
+    download.download_button(
+        "Results (CSV)", for_spreadsheet(results.csv()), file_name, icon=":material/download:", on_click="ignore"
+    )
+    if work:
+        reset.button("Back to the saved results", type="tertiary", on_click=work.clear)
     caption.caption(f"{results.caption()} Bars are standard errors.")
     with shown.container():
         _show_rows(results.rows, "results")

@@ -1,9 +1,11 @@
 """The Practice page: exercises that diagnose a wrong answer, homework, and the check of a student's program."""
 
 import secrets
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import zip_longest
+from typing import Any
 
 import streamlit as st
 
@@ -14,7 +16,7 @@ from emcore.scenario import Scenario
 from emcore.teach.answers import judge
 from emcore.teach.exercises import TOPICS, exercise
 from emcore.teach.homework import MOST_VARIANTS, homework
-from emcore.ui import code, component
+from emcore.ui import code, component, jobs, tab
 from emcore.ui.shell import refusing
 
 LAST_NUMBER = 999_999
@@ -22,35 +24,56 @@ ALERTS = {"right": st.success, "slip": st.warning, "wrong": st.warning, "unread"
 
 
 @dataclass
+class Practice:
+    view: str = "Exercises"
+    numbers: dict[str, int] = field(default_factory=dict)  # the exercise that each topic is at
+    example: str = ""  # that a program is checked against
+
+
+@dataclass
 class Attempt:
-    topic: str
-    number: int
-    checked: tuple[str, ...] = ()  # what the boxes held at the last Check
+    topic: str = next(iter(TOPICS))
+    number: int = 1
+    checked: Sequence[str] = ()  # what the boxes held at the last Check
     help: int = 0  # 1 once the hint is shown, and 2 once the solution is
     token: str = field(default_factory=lambda: secrets.token_hex(4))  # in the boxes' keys, so that they start empty
 
 
 @dataclass
 class HomeworkSet:
-    topics: tuple[str, ...] = tuple(TOPICS)
+    topics: Sequence[str] = tuple(TOPICS)
     variants: int = 4
     seed: int = field(default_factory=lambda: secrets.randbelow(2**32))
-    code: str = ""
-    archive: bytes = b""  # made from the settings above, and empty while they are being chosen
+    made: bool = False  # False while the settings are being chosen
+
+
+def practice() -> Practice:
+    return tab.recall_as("practice", Practice)
 
 
 def begin(topic: str, number: int) -> None:
-    st.session_state["attempt"] = Attempt(topic, number)
-    st.session_state.setdefault("numbers", {})[topic] = number
+    tab.recall("attempt").update(vars(Attempt(topic, number)))
+    practice().numbers[topic] = number
 
 
 def attempt() -> Attempt:
-    """At first, the exercise that the address names."""
-    if "attempt" not in st.session_state:
-        topic, number = st.query_params.get("topic", ""), st.query_params.get("exercise", "")
-        usable = number.isdecimal() and len(number) <= len(str(LAST_NUMBER))
-        begin(topic if topic in TOPICS else next(iter(TOPICS)), max(int(number), 1) if usable else 1)
-    return st.session_state["attempt"]
+    """The exercise in hand, unless the user has just arrived at an address that names another."""
+    now = tab.recall_as("attempt", Attempt)
+    if (arrived := tab.arrival()) and (topic := arrived.parts.get("topic")) in TOPICS:
+        typed = arrived.parts.get("exercise", "")
+        number = max(int(typed), 1) if typed.isdecimal() and len(typed) <= len(str(LAST_NUMBER)) else 1
+        if (topic, number) != (now.topic, now.number):
+            begin(topic, number)
+        if arrived.entry is None:
+            practice().view = "Exercises"
+    return now
+
+
+def _kept_choice(name: str, options: Collection[str]) -> dict[str, Any]:
+    """The keywords that make a widget show and set a field of `Practice`."""
+    key, value = f"practice {name}", getattr(practice(), name)
+    st.session_state[key] = value if value in options else next(iter(options))
+    return {"key": key, "on_change": lambda: setattr(practice(), name, st.session_state[key])}
 
 
 def show_html(key: str, markup: str) -> None:
@@ -59,10 +82,10 @@ def show_html(key: str, markup: str) -> None:
 
 def change_topic() -> None:
     topic = st.session_state["topic"]
-    begin(topic, st.session_state["numbers"].get(topic, 1))
+    begin(topic, practice().numbers.get(topic, 1))
 
 
-def _hide_verdict_once_edited(boxes: list[str], checked: tuple[str, ...]) -> None:
+def _hide_verdict_once_edited(boxes: list[str], checked: Sequence[str]) -> None:
     """A form tells the server nothing until it is submitted, so a style compares each box with what was checked."""
     escaped = ("".join(f"\\{ord(character):06x}" for character in text) for text in checked)
     edited = ", ".join(f'.st-key-{box} input:not([value="{text}"])' for box, text in zip(boxes, escaped, strict=True))
@@ -132,31 +155,41 @@ def _choose_homework(last: HomeworkSet) -> None:
             seed = st.number_input("Seed", value=None, step=1, width=220, key="homework seed")
             submitted = st.form_submit_button("Make the set", type="primary")
     if submitted:
-        with refusing(), st.spinner("Making the set…"):
+        with refusing():
             if count is None or seed is None:
                 raise InputError("Fill in both the number of variants and the seed.")
-            made = homework(topics, count, seed)
-            st.session_state["homework"] = HomeworkSet(topics, count, seed, made.code, made.archive())
+            _made(HomeworkSet(topics, count, seed))
+            vars(last).update(topics=topics, variants=count, seed=seed, made=True)
             st.rerun()
 
 
+def _made(settings: HomeworkSet) -> tuple[str, bytes]:
+    """A set's code and its download. The tab holds only the settings, so after a reload the set is made again."""
+    wanted = tuple(settings.topics), settings.variants, settings.seed
+    if st.session_state.get("homework", (None,))[0] != wanted:
+        made = jobs.run("Making the set…", homework, *wanted)
+        st.session_state["homework"] = wanted, made.code, made.archive()
+    return st.session_state["homework"][1:]
+
+
 def _offer_homework(made: HomeworkSet) -> None:
-    st.header(f"Set {made.code}", anchor=False)
+    set_code, archive = _made(made)
+    st.header(f"Set {set_code}", anchor=False)
     titles = "; ".join(TOPICS[topic].title for topic in made.topics)
     st.markdown(f"- **Topics:** {titles}\n- **Variants:** {made.variants}\n- **Seed:** {made.seed}")
     with st.container(horizontal=True):
-        name, icon = f"homework-{made.code}.zip", ":material/download:"
-        st.download_button("Sheets and key", made.archive, name, icon=icon, type="primary", on_click="ignore")
-        st.button("Change the settings", on_click=setattr, args=(made, "archive", b""))
+        name, icon = f"homework-{set_code}.zip", ":material/download:"
+        st.download_button("Sheets and key", archive, name, icon=icon, type="primary", on_click="ignore")
+        st.button("Change the settings", on_click=setattr, args=(made, "made", False))
     st.markdown("Unzip the download, open each file in a browser and print it. Both carry the set's code.")
 
 
 def homework_view() -> None:
     """Shows the settings or the set made from them, never both, so that the two cannot disagree."""
     st.markdown(f"Make up to {MOST_VARIANTS} variants, each with its own numbers and one exercise on each topic.")
-    current = st.session_state.setdefault("homework", HomeworkSet())
+    current = tab.recall_as("homework", HomeworkSet)
     with st.container():
-        (_offer_homework if current.archive else _choose_homework)(current)
+        (_offer_homework if current.made else _choose_homework)(current)
     st.warning(
         "**Whoever has the seed can remake the key.** Keep it from your students, and do not use one that is easy to "
         "guess. It is printed on the key, and not on the sheets."
@@ -171,23 +204,22 @@ def preset_run(scenario: Scenario) -> Run:
 def check_code() -> None:
     examples = presets("rnaseq") | presets("motif")
     hint = "For any other run, use “Maths and code” in its lab."
-    title = st.selectbox("The run to compare with", list(examples), help=hint, key="checked", persist_state="session")
+    title = st.selectbox("The run to compare with", list(examples), help=hint, **_kept_choice("example", examples))
     code.checker(preset_run(examples[title].scenario), "practice")
 
 
 def page() -> None:
+    now = attempt()
+    tab.address("practice", topic=now.topic, exercise=now.number)
     views = {"Exercises": exercises, "Homework": homework_view, "Check my code": check_code}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Practice", width="content", anchor=False)
         view = st.segmented_control(
             "View",
             list(views),
-            default="Exercises",
             required=True,
-            key="practice view",
-            persist_state="session",
             label_visibility="collapsed",
+            **_kept_choice("view", views),
         )
-    component.address(topic=attempt().topic, exercise=str(attempt().number))
     with st.container(key=None if view == "Exercises" else "reading"):
         views[view]()

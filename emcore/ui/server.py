@@ -1,4 +1,4 @@
-"""What the web server does beside Streamlit: it serves the player's files."""
+"""What the web server does beside Streamlit: it serves the player's files, and trades data with the tabs."""
 
 import gc
 import gzip
@@ -9,17 +9,16 @@ from functools import cache
 from threading import Thread
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
 from emcore.teach.offline import bundle
+from emcore.ui import held, insides, tab
 
-# Streamlit asks a web service for this machine's public address, at start-up and when a page of another origin
-# connects. It has no setting against that, and EMstep makes no request to any other host.
-net_util.get_external_ip = cache(lambda: None)
+insides.ask_no_other_host()
 
 
 @cache
@@ -45,8 +44,16 @@ def serve(request: Request) -> Response:
 
 
 def routes() -> list[Route]:
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return [Route(f"/{base}/emstep/{{name}}".replace("//", "/"), serve)]
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}/emstep".replace("//", "/")
+    return [
+        Route(f"{base}/{{name}}", serve),
+        Route(f"{base}/held/{{name}}", held.serve, methods=["GET", "PUT"]),
+        Route(f"{base}/place/{{session}}", tab.take_place, methods=["PUT"]),
+    ]
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(insides.NoErrorDialogs)]
 
 
 def warm() -> None:

@@ -7,7 +7,7 @@ from functools import cache
 
 import streamlit as st
 
-from emcore.errors import InputError
+from emcore.errors import InputError, NothingToShow
 from emcore.paths import ASSETS
 
 # A word that Markdown leaves alone: letters and digits, with punctuation only where it means nothing.
@@ -22,15 +22,6 @@ def asset(name: str) -> str:
 def begin() -> None:
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=352)
     st.html(f"<style>{asset('app.css')}</style>")
-
-
-@st.fragment(run_every=24 * 3600)
-def rerun_on_reconnect() -> None:
-    """A page with a timed fragment runs again as soon as its connection is back.
-
-    After a laptop's sleep the server has forgotten the session, and that run rebuilds it from the address. Otherwise
-    the user's first click would do so, and be lost.
-    """
 
 
 def literal(text: str) -> str:
@@ -53,4 +44,4 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(literal(str(error)))
+        (st.info if isinstance(error, NothingToShow) else st.error)(literal(str(error)))

@@ -1,6 +1,7 @@
 """A running app and a Chromium page on it. Every page is watched for script errors and for requests to other hosts."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -13,6 +14,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from emcore import links
 
 ROOT = Path(__file__).parents[2]
 expect.set_options(timeout=30_000)
@@ -113,6 +116,23 @@ class App:
         field = self.page.get_by_label(label, exact=True)
         field.fill(str(value))
         field.blur()
+        return self.settle()
+
+    def scenario(self):
+        """The scenario in the address."""
+        return links.from_link(re.search(r"[?&]s=([^&]+)", self.settle().page.url)[1])
+
+    def table_cell(self, table, row, column):
+        """Click a cell of a sidebar table. Those are canvases, so this goes by position."""
+        canvas = self.page.get_by_test_id("stSidebar").locator("canvas[data-testid=data-grid-canvas]").nth(table)
+        canvas.scroll_into_view_if_needed()
+        box = canvas.bounding_box()
+        self.page.mouse.click(box["x"] + column, box["y"] + 33 + 28 * (row + 0.5), delay=60)
+        return self.settle()
+
+    def reload(self):
+        self.settle().page.reload()
+        expect(self.page.locator("h1").first).to_be_visible()
         return self.settle()
 
     def download(self, label):

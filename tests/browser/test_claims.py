@@ -9,10 +9,6 @@ from emcore import scenario as sc
 from emcore.presets import presets
 
 
-def scenario_at(app):
-    return links.from_link(re.search(r"[?&]s=([^&]+)", app.settle().page.url)[1])
-
-
 def test_the_truth_can_be_seen(app):
     app.open("/rnaseq").choose("Example", "Unique reads steer").click("Show the truth")
     for name in ("alpha", "rho"):
@@ -37,7 +33,7 @@ def test_a_new_zoops_run_selects_its_sites_and_a_stored_one_does_not(app):
     app.open("/motif").click("Model and stopping").click("ZOOPS").press("End")
     expect(app.page.locator(".em-label")).to_have_text("Site selection")
     stored = sc.changed(presets("motif")["A small planted motif"].scenario, model="zoops")
-    assert scenario_at(app.open(f"/motif?s={links.to_link(stored)}")) == stored
+    assert app.open(f"/motif?s={links.to_link(stored)}").scenario() == stored
 
 
 def test_the_check_against_chance_names_what_it_judged(app):
@@ -54,7 +50,7 @@ def test_a_clicked_mark_opens_its_own_start(app):
     plot.evaluate(
         "plot => plot.emit('plotly_click', {points: [{data: plot.data[0], customdata: plot.data[0].customdata[1]}]})"
     )
-    assert scenario_at(app.drawn(0)).start == sc.WordStart(word=start)
+    assert app.drawn(0).scenario().start == sc.WordStart(word=start)
 
 
 def test_cancel_is_the_one_way_to_stop_a_search(app):

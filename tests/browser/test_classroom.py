@@ -51,9 +51,9 @@ def test_a_server_that_forgot_the_session_returns_to_the_same_picture(visit, ser
         app = visit(url).open(f"/rnaseq?s={links.to_link(PACHTER)}&step=1").drawn(1)
         app.fill("Read length", 20).press("ArrowRight", "ArrowRight", "ArrowRight")
         address_at(app, 3)
-        widget = app.page.get_by_label("Read length").element_handle()
+        session = app.page.evaluate("emstepTab.session")
     with serve(port=urlsplit(url).port):
-        app.page.wait_for_function("widget => !widget.isConnected", arg=widget, timeout=90_000)
+        app.page.wait_for_function("old => emstepTab.session !== old", arg=session, timeout=90_000)
         expect(app.settle().page.get_by_label("Read length")).to_have_value("20")
         app.drawn(3).fill("Read length", 30)
         expect(app.page.locator("[data-panel=data]")).to_contain_text("l̃ = 120")

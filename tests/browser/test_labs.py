@@ -21,15 +21,6 @@ def click_cell(app, panel, row, column, rows, columns):
     app.page.mouse.click(x, y)
 
 
-def table_cell(app, table, row, column):
-    """Click a cell of a sidebar table. Those are canvases, so this goes by position."""
-    canvas = app.page.get_by_test_id("stSidebar").locator("canvas[data-testid=data-grid-canvas]").nth(table)
-    canvas.scroll_into_view_if_needed()
-    box = canvas.bounding_box()
-    app.page.mouse.click(box["x"] + column, box["y"] + 33 + 28 * (row + 0.5), delay=60)
-    return app.settle()
-
-
 def readout(app, panel):
     return app.page.locator(f"[data-panel={panel}] .em-readout")
 
@@ -107,7 +98,7 @@ def test_bad_input_gets_a_sentence_and_keeps_the_entries(app):
     alert = app.page.get_by_role("alert")
     app.open("/rnaseq").fill("Read length", 500)
     expect(alert).to_contain_text("longer than transcripts A, B and C")
-    table_cell(app.fill("Read length", 50), 1, 3, 122)  # read d's only tick
+    app.fill("Read length", 50).table_cell(1, 3, 122)  # read d's only tick
     expect(alert).to_contain_text("Read d fits no transcript")
     app.click("Motif lab").fill("Changes d", 9)
     expect(alert).to_contain_text("Choose d below l")
@@ -115,26 +106,22 @@ def test_bad_input_gets_a_sentence_and_keeps_the_entries(app):
     expect(alert).to_contain_text("longer than the sequences")
     app.click("RNA-seq lab")
     expect(alert).to_contain_text("Read d fits no transcript")
-    table_cell(app, 1, 3, 170).drawn(0)
+    app.table_cell(1, 3, 170).drawn(0)
     expect(app.click("Motif lab").page.get_by_label("Width W")).to_have_value("41")
 
 
-def scenario_at(app):
-    return links.from_link(re.search(r"s=([^&]+)", app.settle().page.url)[1])
-
-
 def test_transcripts_keep_their_ticks_when_one_is_added_and_another_deleted(app):
-    table_cell(app.open("/rnaseq"), 0, 3, 80).press("Escape")  # a new transcript, left without a name
-    table_cell(app, 1, 1, 234)  # read b fits it
-    assert scenario_at(app).data.fits == ("1110", "0111", "1010", "1000", "1100")
-    table_cell(app, 0, 0, 15).page.keyboard.press("Delete")
-    data = scenario_at(app).data
+    app.open("/rnaseq").table_cell(0, 3, 80).press("Escape")  # a new transcript, left without a name
+    app.table_cell(1, 1, 234)  # read b fits it
+    assert app.scenario().data.fits == ("1110", "0111", "1010", "1000", "1100")
+    app.table_cell(0, 0, 15).page.keyboard.press("Delete")
+    data = app.scenario().data
     assert (data.names, data.fits) == (("B", "C", "D"), ("110", "111", "010", "000", "100"))
 
 
 def test_keys_reach_the_player_after_a_click_on_a_setting(app):
     app.open("/motif").click("Reveal the planted sites").page.keyboard.press("Space")
-    assert scenario_at(app.reaches(2)).reveal
+    assert app.reaches(2).scenario().reveal
     app.open("/rnaseq").click("Why it works").click("The climb").press("ArrowRight").drawn(1)
     app.click("Speeding it up").page.reload()
     expect(app.page.locator("[data-panel=gap]")).to_be_visible()
@@ -144,7 +131,7 @@ def test_the_gene_builder_simulates_reads_and_shows_the_truth(app):
     app.open("/rnaseq").click("Exons").fill("Exon lengths", "240, 140, 220, 90").fill("Reads", 500)
     expect(app.page.locator("[data-panel=data] header")).to_contain_text("of the 500 reads")
     expect(app.page.locator("[data-panel=data]")).to_contain_text("l̃ = 631")
-    assert scenario_at(app.fill("Exon lengths", "240").fill("Exon lengths", "240, 140, 220")).data.has == (
+    assert app.fill("Exon lengths", "240").fill("Exon lengths", "240, 140, 220").scenario().data.has == (
         "111",
         "101",
         "110",
@@ -208,7 +195,7 @@ def test_a_click_on_the_triangle_starts_there(app):
     app.open("/rnaseq").click("Why it works").drawn(0)
     click_cell(app, "land", 6, 6, 8, 10)
     app.page.wait_for_timeout(500)
-    start = scenario_at(app).start
+    start = app.scenario().start
     assert start[1] == max(start) and sum(start) == pytest.approx(1)
 
 

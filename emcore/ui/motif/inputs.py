@@ -4,20 +4,19 @@ from typing import Any
 
 import streamlit as st
 
-from emcore import limits, motif
+from emcore import limits
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.motif.sequences import DNA, PROTEIN, RNA
 from emcore.presets import first_scenario
-from emcore.runs import letters_of, sequences_of
 from emcore.ui.form import Form, side_by_side
+from emcore.ui.motif.own_sequences import own_inputs
 from emcore.ui.session import Lab
 
 MODELS = {"oops": "OOPS", "zoops": "ZOOPS", "tcm": "TCM"}
 MODELS_HELP = "Sites in each sequence. OOPS: exactly one. ZOOPS: one or none. TCM: any number."
 STARTS = {"best": "The best window", "random": "A random PWM", "window": "A window I choose", "word": "A word I type"}
 GIVEN = {"pwm": "The example's PWM", "route": "The search's winning run"}
-MOST_PASTED = 100_000  # letters that are put back in the text box when a scenario opens
 SEEDS = 0, 2**32 - 1
 
 
@@ -41,43 +40,6 @@ def planting_inputs(form: Form) -> sc.Planting:
     return sc.make(sc.Planting, **fields)
 
 
-def own_inputs(lab: Lab) -> sc.Letters | sc.RealSequences:
-    """Whichever was touched last: the text box, which begins with the scenario's sequences, or the upload."""
-    base = lab.base.data
-    if "text" not in lab.drafts:
-        sequences = None if isinstance(base, sc.Planting) else sequences_of(base)[0]
-        small = sequences is not None and len(sequences.codes) <= MOST_PASTED
-        records = zip(sequences.names, sequences.letters, strict=True) if sequences and small else ()
-        lab.drafts["file"] = f"{len(sequences):,} sequences" if sequences and not small else None
-        lab.drafts["text"] = "".join(f">{name}\n{letters}\n" for name, letters in records)
-
-    def take(key: str, other: str) -> None:
-        value = st.session_state[key]
-        lab.drafts["file"] = getattr(value, "name", None)
-        value = value or st.session_state.get(other) or ""
-        lab.drafts["own"] = value.encode() if isinstance(value, str) else value.getvalue()
-
-    keys = lab.key("pasted"), lab.key("uploaded")
-    options: dict[str, Any] = {
-        "height": 130,
-        "placeholder": "FASTA, or one sequence a line",
-        "persist_state": "session",
-    }
-    st.text_area("Paste sequences", lab.drafts["text"], key=keys[0], on_change=take, args=keys, **options)
-    upload = st.file_uploader("Or upload FASTA, FASTQ or GenBank", key=keys[1], on_change=take, args=keys[::-1])
-    if lab.drafts.get("file"):
-        st.text(f"In use: {lab.drafts['file']}")
-        # After a visit to another page the file is still in use, but the uploader no longer lists it.
-        if not upload:
-            st.button("Use the pasted text instead", on_click=take, args=keys)
-    source = lab.drafts.get("own")
-    if source is None and not isinstance(base, sc.Planting):
-        return base
-    if not source:
-        raise InputError("There are no sequences yet. Paste or upload some in the sidebar.")
-    return lab.kept("sequences", source, lambda: letters_of(motif.read_sequences(source)))
-
-
 def start_inputs(form: Form, fits: bool) -> sc.Start:
     """`fits` says whether a PWM or route that came with the scenario still belongs to the data and model."""
     base = form.part.start
@@ -86,7 +48,7 @@ def start_inputs(form: Form, fits: bool) -> sc.Start:
     if kind in GIVEN or kind == "best":
         return base if kind == base.kind else sc.BestWindow()
     first = {"random": sc.RandomStart(), "window": sc.WindowStart(), "word": sc.WordStart(word="")}[kind]
-    form = Form(form.lab, base if kind == base.kind else first)
+    form = Form.of_settings(form.lab, base if kind == base.kind else first)
     if kind == "random":
         return sc.RandomStart(seed=form.number("seed", "Seed of the start", *SEEDS))
     if kind == "word":
@@ -97,7 +59,7 @@ def start_inputs(form: Form, fits: bool) -> sc.Start:
 
 
 def inputs(lab: Lab) -> sc.Motif:
-    form, base = Form(lab, lab.base), lab.base
+    form, base = Form.of_settings(lab, lab.base), lab.base
     planted = isinstance(base.data, sc.Planting)
     source = form.choice(
         "source", "Sequences", {"planted": "Planted", "own": "Paste or upload"}, "planted" if planted else "own"
@@ -105,7 +67,7 @@ def inputs(lab: Lab) -> sc.Motif:
     data, problem = None, None
     try:
         first = base.data if planted else first_scenario("motif").data
-        data = planting_inputs(Form(lab, first)) if source == "planted" else own_inputs(lab)
+        data = planting_inputs(Form.of_data(lab, first)) if source == "planted" else own_inputs(lab)
     except InputError as error:
         problem = error  # the settings below stay on screen while the data is mended
 
@@ -114,7 +76,7 @@ def inputs(lab: Lab) -> sc.Motif:
         fields["reveal"] = form.switch("reveal", f"Reveal the {'planted' if source == 'planted' else 'known'} sites")
     # While W equals l it follows l. Once the user has set it apart, it stays.
     width, length = lab.key("Motif width"), getattr(data, "length", None)
-    before, lab.drafts["l"] = lab.drafts.get("l"), length
+    before, form.values["l"] = form.values.get("l"), length
     if length and before and length != before == st.session_state.get(width):
         st.session_state[width] = length
     with side_by_side():

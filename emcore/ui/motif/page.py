@@ -14,7 +14,7 @@ from emcore.teach.stage import gallery
 from emcore.ui import component, jobs, lab
 from emcore.ui.lab import Shown
 from emcore.ui.motif.inputs import inputs
-from emcore.ui.session import LAST, reopen
+from emcore.ui.session import LAST, Lab
 
 MOST_LOGOS = 6
 VERDICTS = {
@@ -27,7 +27,7 @@ VERDICTS = {
 def steps(shown: Shown) -> None:
     match component.event("stage"):
         case {"cell": str(cell), "step": int(step)}:
-            shown.play("stage", shown.packed, shown.worked_out(fetched_sheet, shown.run, cell, step))
+            shown.play("stage", shown.packed, shown.worked_out(fetched_sheet, shown.run, cell, step) or {})
         case _:
             shown.play("stage", shown.packed)
 
@@ -43,7 +43,8 @@ def local_optima(shown: Shown) -> None:
         st.markdown(
             "EM only climbs, so where it ends depends on where it starts. Each start here is a window of the data."
         )
-        starts = st.number_input("Starts", 1, MOST_STARTS, 100, 50, width=130, key="starts", persist_state="session")
+        option = shown.lab.option_widget("starts", range(1, MOST_STARTS + 1), 100)
+        starts = st.number_input("Starts", 1, MOST_STARTS, step=50, width=130, **option)
     optima = shown.lab.kept(
         "optima",
         (data_and_model(scenario), starts),
@@ -62,21 +63,22 @@ def local_optima(shown: Shown) -> None:
     )
     word = component.event("endings").get("point", None if chosen is None else optima[chosen][0].best.start)
     if isinstance(word, str):
-        reopen(sc.changed(scenario, start=sc.make(sc.WordStart, word=word)))
+        shown.restart(sc.changed(scenario, start=sc.make(sc.WordStart, word=word)))
 
 
-def d_key(scenario: sc.Motif) -> str:
-    """The key of the d that a search may be given. It is forgotten when W, or the kind of data, changes."""
-    return f"given d {scenario.width} {getattr(scenario.data, 'mutations', None)}"
+def given_d(scenario: sc.Motif) -> tuple[str, range, None, str]:
+    """The option that holds the d which a search may be given. It is forgotten when W, or the planted d, changes."""
+    return "d", range(scenario.width), None, f"{scenario.width} {getattr(scenario.data, 'mutations', None)}"
 
 
-def find_label(scenario: sc.Motif | None) -> str:
-    mutations = st.session_state.get(d_key(scenario)) if scenario else None
-    return "Find the motif" + (f", given d = {mutations}" if mutations is not None else "")
+def find_label(user: Lab, scenario: sc.Motif | None) -> str:
+    mutations = user.option(*given_d(scenario)) if scenario else None
+    return "Find the motif" if mutations is None else f"Find the motif, given d = {mutations}"
 
 
 def find(shown: Shown) -> None:
-    reopen(jobs.run("Searching…", searches.find, shown.scenario, st.session_state.get(d_key(shown.scenario))), LAST)
+    mutations = shown.lab.option(*given_d(shown.scenario))
+    shown.restart(jobs.run("Searching…", searches.find, shown.scenario, mutations), LAST)
 
 
 def search(shown: Shown) -> None:
@@ -96,8 +98,7 @@ def search(shown: Shown) -> None:
             placeholder="Not known",
             help=hint,
             width=200,
-            key=d_key(scenario),
-            persist_state="session",
+            **shown.lab.option_widget(*given_d(scenario)),
         )
         check = st.button("Check against chance")
     key = data_and_model(scenario), mutations
@@ -113,7 +114,7 @@ def search(shown: Shown) -> None:
                     f"The run in the player ends on {shown.run.consensus}, which was not judged.", width="content"
                 )
                 if st.button(f"Step through {chance.found.consensus}"):
-                    reopen(searches.winning_run(scenario, chance.found), LAST)
+                    shown.restart(searches.winning_run(scenario, chance.found), LAST)
         component.draw("chance", gallery([figures.chance_panel(chance)], 1, 11))
 
 
@@ -126,21 +127,20 @@ def projection(shown: Shown) -> None:
         "and their bucket is a good start for EM."
     )
 
-    def number(label: str, low: int, high: int, value: int) -> int:
-        key = f"projection {label} {low} {high} {value}"
-        return st.number_input(
-            label, low, high, min(max(value, low), high), width=115, key=key, persist_state="session"
-        )
+    def number(name: str, label: str, high: int, usual: int, low: int = 1) -> int:
+        """It returns to its usual value when that, or its range, changes."""
+        option = shown.lab.option_widget(name, range(low, high + 1), min(usual, high), f"{high} {usual}")
+        return st.number_input(label, low, high, width=115, **option)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        d = number("Changes d", 0, width - 1, getattr(scenario.data, "mutations", width // 4))
-        k = number("Columns k", 1, width - d, 7 if len(windows) > 4**6 else 5)
-        s = number("Bucket size s", 1, len(windows.first), 4)
-        m = number("Trials m", 1, MOST_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s))
-        trial = number("Show trial", 1, min(m, 50), 1)
+        d = number("changes", "Changes d", width - 1, getattr(scenario.data, "mutations", width // 4), low=0)
+        k = number("columns", "Columns k", width - d, 7 if len(windows) > 4**6 else 5)
+        s = number("bucket", "Bucket size s", len(windows.first), 4)
+        m = number("trials", "Trials m", MOST_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s))
+        trial = number("trial", "Show trial", min(m, 50), 1)
         go = st.button("Run PROJECTION")
     if go:
-        reopen(jobs.run("Projecting…", searches.project, scenario, d, k, s, m), LAST)
+        shown.restart(jobs.run("Projecting…", searches.project, scenario, d, k, s, m), LAST)
     panels = shown.worked_out(searches.trial_picture, scenario, k, s, trial - 1)
     component.draw("buckets", gallery(panels, 2, 23))
 

@@ -10,7 +10,7 @@ from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.presets import presets
 from emcore.runs import reads_of
-from emcore.ui.form import Form, filled, matched, side_by_side
+from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
 from emcore.ui.rnaseq.real import real_inputs
 from emcore.ui.rnaseq.toys import gene_inputs, matrix_inputs
 from emcore.ui.session import Lab
@@ -26,14 +26,16 @@ def typed_start(form: Form, data: Any) -> list[float]:
     given = form.part.start if isinstance(form.part.start, tuple) else ()
 
     def table(shares: Sequence[float]) -> pd.DataFrame:
-        return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": pd.Series(shares, dtype=float)})
+        return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": number_cells(shares)})
 
     edited = form.table(
         "start",
         lambda: table(given if len(given) == len(names) else [even] * len(names)),
-        {"name": "Transcript", "share": st.column_config.NumberColumn("Starting α", min_value=0)},
+        {"name": "Transcript", "share": number_column("Starting α")},
         names,
-        lambda before, old: table([even if k is None else before["share"].iloc[k] for k in matched(old, names)]),
+        lambda before, old: table([even] * len(names)).assign(
+            share=[str(even) if k is None else before["share"].iloc[k] for k in matched(old, names)]
+        ),
         num_rows="fixed",
         disabled=["name"],
         alt="Starting shares",
@@ -43,7 +45,7 @@ def typed_start(form: Form, data: Any) -> list[float]:
 
 
 def inputs(lab: Lab) -> sc.RnaSeq:
-    form, base = Form(lab, lab.base), lab.base.data
+    form, base = Form.of_settings(lab, lab.base), lab.base.data
     opened = "example" if isinstance(base, sc.Classes) else base.kind
     source = form.choice("source", "Data", SOURCES, opened)
     first = (
@@ -53,7 +55,7 @@ def inputs(lab: Lab) -> sc.RnaSeq:
     )
     data, problem = None, None
     try:
-        data = EDITORS[source](Form(lab, first))
+        data = EDITORS[source](Form.of_data(lab, first))
     except InputError as error:
         problem = error  # the settings below stay on screen while the data is mended
 

@@ -10,7 +10,7 @@ from emcore.teach.stage import pack
 from emcore.ui import component, lab
 from emcore.ui.lab import Shown
 from emcore.ui.rnaseq.inputs import inputs
-from emcore.ui.rnaseq.real import loaded
+from emcore.ui.rnaseq.real import latest_upload, transcriptome
 from emcore.ui.session import LAST, reopen
 from emcore.ui.shell import literal
 
@@ -29,7 +29,7 @@ def climb(shown: Shown) -> None:
         offer(shown, "Unique reads steer shared ones", "Pachter's five reads")
         return
     if point := component.event("climb").get("point"):
-        reopen(sc.changed(shown.scenario, start=point), LAST, view="why")
+        shown.restart(sc.changed(shown.scenario, start=point), LAST, view="why")
     shown.play("climb", shown.lab.kept("climb", shown.scenario, lambda: pack(why.climb(shown.run))))
 
 
@@ -63,9 +63,8 @@ def how_sure(shown: Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         reading = st.container()
         if chosen is not None and len(found.choices) > 1:
-            key = shown.lab.key(f"profile {hash(shown.scenario.data)}")
-            first = found.choices.index(chosen)
-            chosen = st.selectbox("Profile of", found.choices, first, names.__getitem__, key, width=230)
+            option = shown.lab.option_widget("profile", found.choices, chosen, f"{names[chosen]} of {len(names)}")
+            chosen = st.selectbox("Profile of", found.choices, format_func=names.__getitem__, width=230, **option)
     with above:
         figures, said = shown.worked_out(trust.figures, found, chosen)
         component.draw("trust", figures)
@@ -86,10 +85,11 @@ def how_sure(shown: Shown) -> None:
 
 
 def downloads(shown: Shown) -> None:
-    problem, data, whole = shown.run.problem, shown.scenario.data, loaded()
+    problem, data = shown.run.problem, shown.scenario.data
+    upload = shown.lab.opened.drafts.get("searching", latest_upload())
     scope = " for this group, with TPM within it" if isinstance(data, sc.Classes) else ""
     lab.download(f"Estimates{scope} (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
-    if whole and isinstance(data, sc.Classes) and whole.holds(data):
+    if upload and isinstance(data, sc.Classes) and (whole := transcriptome(upload)).holds(data):
         lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", whole.quant_sf)
 
 

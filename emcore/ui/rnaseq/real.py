@@ -1,11 +1,17 @@
 """Real data in the sidebar: uploads, and the search for a transcript in them."""
 
+import hashlib
+from collections.abc import Mapping
+from threading import Lock
+
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from emcore import scenario as sc
 from emcore import uploads
-from emcore.errors import InputError
-from emcore.ui import jobs
+from emcore.cache import ByteCache
+from emcore.errors import InputError, NothingToShow
+from emcore.ui import held, insides, jobs, tab
 from emcore.ui.form import Form
 from emcore.ui.session import Lab, reopen
 from emcore.ui.shell import literal, refusing
@@ -13,74 +19,110 @@ from emcore.ui.shell import literal, refusing
 KINDS = {"run": "A salmon or kallisto run", "reads": "Transcripts and reads", "table": "A compatibility table"}
 RUN_FILES = (
     "salmon, run with `--dumpEq` or `--dumpEqWeights`: `quant.sf` and `eq_classes.txt.gz`, with `meta_info.json`. "
-    "kallisto: `abundance.tsv`, and either `pseudoalignments.ec` and `pseudoalignments.tsv`, "
-    "or `matrix.ec` and `output.bus`."
+    "kallisto: `abundance.tsv`, with `matrix.ec` and the `.bus` file from `kallisto bus -x bulk`."
 )
+BYTES_A_NUMBER = 40  # in a scenario, which holds Python's own numbers
+
+# All users share these, so a class that loads one run has it in memory once. Each tab holds its own copy as bytes.
+_unpacked = ByteCache(250 * 2**20)
+_loaded_from = ByteCache(2**20)
+_unpacking = Lock()
 
 
-def loaded() -> uploads.Transcriptome | None:
-    """It outlives the lab's scenario, so that trying an example does not cost the user their upload."""
-    return st.session_state.get("transcriptome")
+def latest_upload() -> str | None:
+    """Its name in `held`. It outlives the lab's scenario, so trying an example does not cost the user their upload."""
+    return tab.recall("upload").get("name")
 
 
-def uploader(lab: Lab, form: Form) -> None:
+def transcriptome(name: str) -> uploads.Transcriptome:
+    if (found := _unpacked.get(name)) is None:
+        data = tab.fetch(name)
+        with _unpacking:
+            if (found := _unpacked.get(name)) is None:
+                found = uploads.Transcriptome.from_bytes(data)
+                _unpacked.put(name, found, found.nbytes)
+    return found
+
+
+def _group(name: str, transcript: int) -> sc.Classes:
+    if (group := _unpacked.get((name, transcript))) is None:
+        group = transcriptome(name).group(transcript)
+        _unpacked.put((name, transcript), group, BYTES_A_NUMBER * (2 * len(group.members) + 6 * len(group.names)))
+    return group
+
+
+def _load(kind: str, files: Mapping[str, UploadedFile], gtf: UploadedFile | None) -> str | sc.Matrix:
+    """The name of the fitted upload in `held`, or a table for the editor. The same files are not fitted twice."""
+    every = {**files, "": gtf} if gtf else files
+    digest = kind, *sorted((name, hashlib.sha256(file.getvalue()).digest()) for name, file in every.items())
+    result = _loaded_from.get(digest)
+    if result is None or held.cached(result) is None:
+        contents = {name: file.getvalue() for name, file in files.items()}
+        result = jobs.run("Reading…", uploads.load_as_bytes, kind, contents, gtf.getvalue() if gtf else None)
+        if isinstance(result, bytes):
+            _loaded_from.put(digest, result := held.offer(result), 1000)
+    for file in every.values():
+        insides.release(file)
+    return result
+
+
+def _uploader(form: Form, turn: int) -> None:
+    """`turn` is in the keys, so that the uploaders are empty again after a load."""
     kind, files = form.choice("upload", "What you have", KINDS, "run"), {}
-    turn = id(loaded())  # in the keys, so that the uploaders are empty again after a load
     if kind == "run":
-        files = {
-            file.name: file
-            for file in st.file_uploader(
-                "Its counts file and its class files", accept_multiple_files=True, help=RUN_FILES, key=f"run {turn}"
-            )
-        }
+        label = "Its counts file and its class files"
+        chosen = st.file_uploader(
+            label, accept_multiple_files=True, help=f"{RUN_FILES} {uploads.SHRINKING['run']}", key=f"run {turn}"
+        )
+        files = {file.name: file for file in chosen}
     labels = {
         "reads": {"transcripts": "Transcripts (FASTA)", "reads": "Single-end reads (FASTQ or FASTA)"},
         "table": {"table": "Table (CSV, TSV or Excel)"},
     }.get(kind, {})
-    files |= {name: file for name, label in labels.items() if (file := st.file_uploader(label, key=f"{name} {turn}"))}
-    gtf = None if kind == "table" else st.file_uploader("Exons (GTF), if you have them", key=f"gtf {turn}")
+
+    def one_file(name: str, label: str) -> UploadedFile | None:
+        return st.file_uploader(label, key=f"{name} {turn}", help=uploads.SHRINKING.get(name))
+
+    files |= {name: file for name, label in labels.items() if (file := one_file(name, label))}
+    gtf = None if kind == "table" else one_file("gtf", "Exons (GTF), if you have them")
     if st.button("Load", type="primary", width="stretch", disabled=len(files) < max(len(labels), 1)):
         with refusing():
-            contents = {name: file.getvalue() for name, file in files.items()}
-            result = jobs.run("Reading…", uploads.load, kind, contents, gtf.getvalue() if gtf else None)
+            result = _load(kind, files, gtf)
+            tab.recall("upload")["turn"] = turn + 1
             if isinstance(result, sc.Matrix):
                 reopen(sc.RnaSeq(data=result))
-            st.session_state["transcriptome"] = result
-            lab.drafts["searching"] = True
+            tab.recall("upload")["name"] = form.values["searching"] = result
             st.rerun()
 
 
-def search(lab: Lab, form: Form, whole: uploads.Transcriptome) -> sc.Classes:
+def _search(lab: Lab, name: str) -> sc.Classes:
+    whole, form = transcriptome(name), Form.of_data(lab, None)
     problem = whole.fit.problem
     unmatched = f" Another {problem.unmatched:,} matched nothing." if problem.unmatched else ""
     st.caption(f"Loaded: {len(problem.names):,} transcripts and {problem.n_reads:,.0f} reads.{unmatched}")
-    query = form.text(f"query {id(whole)}", "Search for a transcript", "", placeholder="Part of its ID or name")
-    matches = lab.kept("matches", (whole, query), lambda: whole.matches(query))
-    chosen = st.selectbox(
-        "Step through the group of",
-        matches,
-        format_func=whole.label,
-        key=lab.key(f"transcript {id(whole)} {query}"),
-        persist_state="session",
-    )
+    upload = name[-8:]
+    query = form.text(f"query {upload}", "Search for a transcript", "", placeholder="Part of its ID, name or gene")
+    matches = lab.kept("matches", (name, query), lambda: {k: whole.label(k) for k in whole.matches(query)})
+    if not matches:
+        raise InputError(f"No transcript's name holds “{query[:60]}”. Try a shorter part of the name.")
+    chosen = form.choice(f"transcript {upload} {query}", "Step through the group of", matches, -1, listed=True)
     if whole.notices:
         with st.expander(f"Notices about the whole data ({len(whole.notices)})"):
             for notice in whole.notices:
                 st.caption(literal(notice))
-    if chosen is None:
-        raise InputError(f"No transcript's name holds “{query[:60]}”. Try a shorter part of the name.")
-    return lab.kept("group", (whole, chosen), lambda: whole.group(chosen))
+    if not whole.has_reads(chosen):
+        raise NothingToShow(f"No read fits {problem.names[chosen]}, so its count is 0 and EM has nothing to share out.")
+    return _group(name, chosen)
 
 
 def real_inputs(form: Form) -> sc.Classes | sc.RealGene:
     """The group chosen in the user's upload, or else the real data that the scenario came with."""
-    lab, whole = form.lab, loaded()
-    opened = isinstance(lab.base.data, sc.Classes | sc.RealGene)
-    if whole and opened and not lab.drafts.get("searching") and st.button("Back to your upload", width="stretch"):
-        lab.drafts["searching"] = True
-    searching = whole is not None and (lab.drafts.get("searching") or not opened)
-    above = st.container()
-    with st.expander("Load your own data", expanded=not (searching or opened), key=f"upload {id(whole)}"):
-        uploader(lab, form)
+    latest, turn = latest_upload(), tab.recall("upload").get("turn", 0)
+    opened = isinstance(form.lab.base.data, sc.Classes | sc.RealGene)
+    if latest and "searching" not in form.values and (not opened or st.button("Back to your upload", width="stretch")):
+        form.values["searching"] = latest
+    searching, above = form.values.get("searching"), st.container()
+    with st.expander("Load your own data", expanded=not (searching or opened), key=f"upload {turn}"):
+        _uploader(form, turn)
     with above:
-        return search(lab, form, whole) if whole and searching else form.part
+        return _search(form.lab, searching) if searching else form.part

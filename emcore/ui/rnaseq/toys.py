@@ -1,6 +1,5 @@
 """The two editors of a toy transcript set: a compatibility matrix, or a gene built from exons."""
 
-import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -9,7 +8,8 @@ import streamlit as st
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.rnaseq.problem import read_names, transcript_names
-from emcore.ui.form import Form, filled, matched, side_by_side
+from emcore.typed import exons_matched, read_exon_lengths
+from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
 
 Column = st.column_config
 NAMES = transcript_names(26) + transcript_names(sc.MOST_NAMED)
@@ -41,19 +41,17 @@ def with_ticks(table: pd.DataFrame, sources: Sequence[int | None]) -> pd.DataFra
 
 def ticked_table(names: Sequence[str], rows: Sequence[str], size: int, amounts: Sequence[float]) -> pd.DataFrame:
     columns = {"name": pd.Series(names, dtype="str"), **tick_columns(rows, size)}
-    return pd.DataFrame(columns | {"amount": pd.Series(amounts, dtype=float)})
+    return pd.DataFrame(columns | {"amount": number_cells(amounts)})
 
 
 def matrix_inputs(form: Form) -> sc.Matrix:
     base: sc.Matrix = form.part
     transcripts = form.table(
         "transcripts",
-        lambda: pd.DataFrame(
-            {"name": pd.Series(base.names, dtype="str"), "length": pd.Series(base.lengths, dtype=float)}
-        ),
+        lambda: pd.DataFrame({"name": pd.Series(base.names, dtype="str"), "length": number_cells(base.lengths)}),
         {
             "name": Column.TextColumn("Transcript", width=100),
-            "length": Column.NumberColumn("Length", min_value=0, default=149, width=100),
+            "length": number_column("Length", "149", 100),
         },
         names=NAMES,
         alt="Transcripts and their lengths",
@@ -66,7 +64,7 @@ def matrix_inputs(form: Form) -> sc.Matrix:
         {
             "name": Column.TextColumn("Read", width=58),
             **tick_config(names),
-            "amount": Column.NumberColumn("Count", min_value=0, default=1, width=63),
+            "amount": number_column("Count", "1", 63),
         },
         names,
         lambda table, old: with_ticks(table, matched(old, names)),
@@ -87,27 +85,42 @@ def matrix_inputs(form: Form) -> sc.Matrix:
     return base if data == sc.changed(base, truth=None) else data
 
 
+def with_exons(table: pd.DataFrame, old: Sequence[int], new: Sequence[int]) -> pd.DataFrame:
+    """The isoforms' table after the exon lengths have changed. Each exon keeps its ticks, and a new one has them all.
+
+    The ticks of an exon that was taken away are kept out of sight, in case it comes back.
+    """
+    sources = exons_matched(old, new)
+    gone = {f"gone {length}": table[f"tick {e}"] for e, length in enumerate(old) if e not in sources}
+    ticks = {
+        f"tick {e}": table.get(f"gone {new[e]}", True) if source is None else table[f"tick {source}"]
+        for e, source in enumerate(sources)
+    }
+    return table.drop(columns=[f"tick {e}" for e in range(len(old))]).assign(**gone, **ticks)
+
+
 def gene_inputs(form: Form) -> sc.Gene:
     base: sc.Gene = form.part
     typed = form.text(
         "exons", "Exon lengths", ", ".join(map(str, base.exons)), help="One number for each exon, in order."
     )
-    parts = re.findall(r"[^\s,;]+", typed)
-    readable = 0 < len(parts) <= sc.MOST_NAMED and all(part.isdecimal() and len(part) < 9 for part in parts)
-    size = len(parts) if readable else form.lab.drafts.get("isoforms", {}).get("shape", len(base.exons))
-    ticks = tick_config([str(e + 1) for e in range(size)])
+    lengths, problem = form.values.get("exon lengths", base.exons), None
+    try:
+        lengths = form.values["exon lengths"] = read_exon_lengths(typed, sc.MOST_NAMED)
+    except InputError as error:
+        problem = error  # the table stays as it was while the lengths are mended
+    ticks = tick_config([str(e + 1) for e in range(len(lengths))])
     st.caption("Tick the exons that each isoform has.")
     isoforms = form.table(
         "isoforms",
-        lambda: ticked_table(base.names, base.has, size, base.copies),
+        lambda: with_exons(ticked_table(base.names, base.has, len(base.exons), base.copies), base.exons, lengths),
         {
             "name": Column.TextColumn("Name", width=64),
             **ticks,
-            "amount": Column.NumberColumn("Copies", min_value=0, default=10, width=72),
+            "amount": number_column("Copies", "10", 72),
         },
-        size,
-        # The ticks of exons that were taken away are kept out of sight, in case they come back.
-        lambda table, _: table.assign(**{tick: True for tick in ticks if tick not in table}),
+        lengths,
+        lambda table, old: with_exons(table, old, lengths),
         NAMES,
         column_order=["name", *ticks, "amount"],
         alt="Which exons each isoform has",
@@ -116,15 +129,13 @@ def gene_inputs(form: Form) -> sc.Gene:
         read_length = form.number("read_length", "Read length", 1, 100_000)
         reads = form.number("reads", "Reads", 1, sc.MOST_SIMULATED, step=100)
     seed = form.number("seed", "Seed", 0, 2**32 - 1)
-    if not readable:
-        raise InputError(
-            f"Type the exon lengths as whole numbers, such as 200, 120, 160: from 1 to {sc.MOST_NAMED} of them."
-        )
+    if problem:
+        raise problem
     return sc.make(
         sc.Gene,
         names=tuple(isoforms["name"]),
-        exons=list(map(int, parts)),
-        has=ticks_of(isoforms, size),
+        exons=lengths,
+        has=ticks_of(isoforms, len(lengths)),
         copies=filled(isoforms, "amount", "copy number"),
         read_length=read_length,
         reads=reads,
