@@ -27,6 +27,7 @@ from emcore.errors import InputError
 
 CORES = min(os.cpu_count() or 1, 4)
 MOST_SHORT, MOST_LONG = CORES + 1, 3 * CORES  # jobs that run at once
+MOST_SLOW = max(CORES // 2, 1)  # of the short ones
 SHORT_SECONDS = 1.0
 LONG_BYTES = min(psutil.virtual_memory().total // 2, 4 * 10**9)  # for all long jobs together; one may always run
 LOW, LOWEST = (psutil.BELOW_NORMAL_PRIORITY_CLASS, psutil.IDLE_PRIORITY_CLASS) if sys.platform == "win32" else (10, 19)
@@ -50,6 +51,7 @@ class _Worker:
         self.job: Job | None = None
         self.ready = False
         self.since = 0.0  # when it could begin its job
+        self._weighed, self._bytes = 0.0, 0
         self.lower(LOW)
         Thread(target=self._listen, daemon=True).start()
 
@@ -58,9 +60,11 @@ class _Worker:
             psutil.Process(self.process.pid).nice(priority)
 
     def memory(self) -> int:
-        with suppress(psutil.Error):
-            return psutil.Process(self.process.pid).memory_info().rss
-        return 0
+        """Bytes in use. Every waiting page asks, so a reading serves for a while."""
+        if time.monotonic() > self._weighed + 0.25:
+            with suppress(psutil.Error):
+                self._weighed, self._bytes = time.monotonic(), psutil.Process(self.process.pid).memory_info().rss
+        return self._bytes
 
     def begin(self, job: "Job") -> None:
         self.job, self.since, job.worker, job.received = job, time.monotonic(), self, 0
@@ -120,6 +124,7 @@ class Job:
     """One call of a function, for everyone who asks for it while it runs."""
 
     request: tuple[Callable[..., Any], tuple[Any, ...], Mapping[str, Any]]
+    slow: bool = False  # whether it is known to take more than a moment. It then leaves a short place for others
     done: float = 0.0  # the share that it has reported
     parcels: list[bytes] = field(default_factory=list)  # its result, or each item that it has yielded
     finished: bool = False
@@ -157,7 +162,8 @@ def _running(long: bool) -> dict[Job, _Worker]:
 
 
 def _waiting(long: bool) -> list[Job]:
-    return [job for job in _jobs.values() if job.long == long and not job.worker and not job.finished]
+    waiting = (job for job in _jobs.values() if job.long == long and not job.worker and not job.finished)
+    return sorted(waiting, key=lambda job: job.slow and not long)
 
 
 def _fit(jobs: list[Job]) -> bool:
@@ -190,8 +196,10 @@ def _schedule() -> None:
         running[job] = _start(job)
         running[job].lower(LOWEST)
 
-    for job in _waiting(long=False)[: max(MOST_SHORT - len(_running(long=False)), 0)]:
-        _start(job)
+    for job in _waiting(long=False):
+        short = _running(long=False)
+        if len(short) < MOST_SHORT and not (job.slow and sum(other.slow for other in short) >= MOST_SLOW):
+            _start(job)
     while len(_idle) > MOST_SHORT:
         _idle.pop(0).kill()
     warm()
@@ -205,13 +213,13 @@ def warm() -> None:
 
 
 @contextmanager
-def watching(name: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Iterator[Job]:
+def watching(name: str, function: Callable[..., Any], *args: Any, slow: bool = False, **kwargs: Any) -> Iterator[Job]:
     """The job of this name, which is started unless it is under way. It ends when its last watcher leaves.
 
     The function must give the same result each time. If it has a `progress` parameter, the worker fills that in.
     """
     with _changed:
-        job = _jobs.setdefault(name, Job((function, args, kwargs)))
+        job = _jobs.setdefault(name, Job((function, args, kwargs), slow))
         job.watchers += 1
     try:
         yield job

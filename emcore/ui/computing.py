@@ -38,7 +38,7 @@ def prepared(lab: "Lab", scenario: sc.Scenario) -> tuple[Run, str]:
     name = _name(lab, scenario)
     if (parcel := _kept.get(name)) is None:
         jobs.stop_if_cancelled(name)
-        parcel = _in_the_server(scenario) or jobs.parcel("Running EM…", name, packed_stage, scenario)
+        parcel = _in_the_server(scenario) or jobs.parcel("Running EM…", name, packed_stage, scenario, slow=True)
         _kept.put(name, parcel, len(parcel))
     run, packed = parcels.unwrap(parcel)
     return _in_use.setdefault(name, run), packed

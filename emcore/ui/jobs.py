@@ -38,9 +38,9 @@ def run(label: str, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     return result
 
 
-def parcel(label: str, name: str, function: Callable[..., Any], *args: Any) -> bytes:
-    """A function's result, still wrapped. `name` is a digest of the call."""
-    with pool.watching(name, function, *args) as job:
+def parcel(label: str, name: str, function: Callable[..., Any], *args: Any, slow: bool = False) -> bytes:
+    """A function's result, still wrapped. `name` is a digest of the call, and `slow` is as in `pool.Job`."""
+    with pool.watching(name, function, *args, slow=slow) as job:
         [number] = _shown(label, name, job)
         return job.parcels[number]
 

@@ -26,7 +26,7 @@ def sent(monkeypatch):
     """The functions that went to a worker, with nothing kept beforehand."""
     functions, parcel = [], jobs.parcel
     monkeypatch.setattr(computing, "_kept", ByteCache(computing.KEPT_BYTES))
-    monkeypatch.setattr(jobs, "parcel", lambda *args: functions.append(args[2]) or parcel(*args))
+    monkeypatch.setattr(jobs, "parcel", lambda *args, **more: functions.append(args[2]) or parcel(*args, **more))
     return functions
 
 

@@ -91,6 +91,13 @@ def test_too_many_long_jobs_queue_but_never_block_a_short_one(stack, monkeypatch
     assert second.worker and not second.place_in_queue()
 
 
+def test_a_burst_of_slow_runs_leaves_a_place_for_a_search(stack, monkeypatch):
+    monkeypatch.setattr(pool, "SHORT_SECONDS", 600)
+    burst = [stack.enter_context(pool.watching(str(n), input, slow=True)) for n in range(16)]
+    assert jobs.run("", abs, -1) == 1
+    assert sum(job.worker is not None for job in burst) == pool.MOST_SLOW
+
+
 def test_long_jobs_keep_within_their_memory_but_one_always_runs(stack, monkeypatch):
     monkeypatch.setattr(pool, "LONG_BYTES", 1)
     first, second = nap(stack, "first"), nap(stack, "second")
