@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 from emcore import parcels
 from emcore import scenario as sc
 from emcore.cache import ByteCache
+from emcore.presets import presets
 from emcore.runs import Run
 from emcore.teach.stage import packed_stage
 from emcore.ui import jobs
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from emcore.ui.session import Lab
 
 T = TypeVar("T")
-SERVER_SECONDS = 0.3  # of the processor's time, that one run may take in the server
+SERVER_SECONDS = 0.12  # of the processor's time, that one run may take in the server
 KEPT_BYTES = 150 * 10**6
 
 # Shared between users, which is safe: only someone who already has the whole scenario can ask for its results.
@@ -78,7 +79,9 @@ def _name(lab: "Lab", scenario: sc.Scenario) -> str:
 
 
 def _in_the_server(scenario: sc.Scenario) -> bytes | None:
-    """The parcel of a run and its stage, if that is quick to make."""
+    """The parcel of a run and its stage, if that is quick to make. The examples are known to be."""
+    if any(scenario == preset.scenario for preset in presets(scenario.lab).values()):
+        return parcels.wrap(packed_stage(scenario))
     deadline = time.thread_time() + SERVER_SECONDS
 
     def stopwatch(_: float) -> None:

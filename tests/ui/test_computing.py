@@ -30,7 +30,7 @@ def sent(monkeypatch):
     return functions
 
 
-@pytest.mark.parametrize("scenario", [SMALL, first_scenario("rnaseq")])
+@pytest.mark.parametrize("scenario", [sc.changed(first_scenario(lab), max_iter=77) for lab in ("motif", "rnaseq")])
 def test_a_run_that_is_out_of_time_goes_to_a_worker_and_comes_out_the_same(scenario, sent, monkeypatch):
     monkeypatch.setattr(computing, "SERVER_SECONDS", 600)
     here = computing.prepared(LAB, scenario)[1]
@@ -39,6 +39,11 @@ def test_a_run_that_is_out_of_time_goes_to_a_worker_and_comes_out_the_same(scena
     monkeypatch.setattr(computing, "_kept", ByteCache(computing.KEPT_BYTES))
     assert computing.prepared(LAB, scenario)[1] == computing.prepared(LAB, scenario)[1] == here
     assert sent == [packed_stage]
+
+
+def test_the_examples_never_wait_for_a_worker(sent, monkeypatch):
+    monkeypatch.setattr(computing, "SERVER_SECONDS", 0)
+    assert computing.prepared(LAB, SMALL)[0].scenario == SMALL and not sent
 
 
 def test_a_view_is_worked_out_once_for_all_who_have_its_scenario(sent):
