@@ -7,6 +7,7 @@ a stopwatch, and hands it to a worker if time runs out. Everything else goes to 
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -28,6 +29,8 @@ KEPT_BYTES = 150 * 10**6
 # Shared between users, which is safe: only someone who already has the whole scenario can ask for its results.
 _kept = ByteCache(KEPT_BYTES)
 _in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()  # so that the pages that show one run hold one copy
+_turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()
+_choosing = Lock()
 
 
 class _OutOfTime(Exception):
@@ -37,12 +40,18 @@ class _OutOfTime(Exception):
 def prepared(lab: "Lab", scenario: sc.Scenario) -> tuple[Run, str]:
     """A scenario's run, and its packed stage."""
     name = _name(lab, scenario)
-    if (parcel := _kept.get(name)) is None:
-        jobs.stop_if_cancelled(name)
-        parcel = _in_the_server(scenario) or jobs.parcel("Running EM…", name, packed_stage, scenario, slow=True)
+    jobs.stop_if_cancelled(name)
+    turn = _turn(name)
+    with turn:
+        if (parcel := _kept.get(name)) is None and (parcel := _in_the_server(scenario)):
+            _kept.put(name, parcel, len(parcel))
+    if parcel is None:
+        parcel = jobs.parcel("Running EM…", name, packed_stage, scenario, slow=True)
         _kept.put(name, parcel, len(parcel))
-    run, packed = parcels.unwrap(parcel)
-    return _in_use.setdefault(name, run), packed
+    with turn:
+        run, packed = parcels.unwrap(parcel)
+        run = _in_use.setdefault(name, run)
+    return run, packed
 
 
 def worked_out(lab: "Lab", scenario: sc.Scenario, function: Callable[..., T], *args: Any, label: str = "Working…") -> T:
@@ -72,6 +81,12 @@ def is_heavy(scenario: sc.Scenario) -> bool:
         return False
     windows = letters * (1 + scenario.both_strands)
     return windows > 25_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
+
+
+def _turn(name: str) -> Lock:
+    """A class that opens one run at once takes turns, so that the server makes it once and not thirty times over."""
+    with _choosing:
+        return _turns.setdefault(name, Lock())
 
 
 def _name(lab: "Lab", scenario: sc.Scenario) -> str:

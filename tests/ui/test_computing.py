@@ -1,6 +1,7 @@
 """What the server works out itself, what it keeps, and how large that gets."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -44,6 +45,14 @@ def test_a_run_that_is_out_of_time_goes_to_a_worker_and_comes_out_the_same(scena
 def test_the_examples_never_wait_for_a_worker(sent, monkeypatch):
     monkeypatch.setattr(computing, "SERVER_SECONDS", 0)
     assert computing.prepared(LAB, SMALL)[0].scenario == SMALL and not sent
+
+
+def test_a_class_that_opens_one_run_at_once_has_it_made_once(sent, monkeypatch):
+    made = []
+    monkeypatch.setattr(computing, "packed_stage", lambda scenario: made.append(scenario) or packed_stage(scenario))
+    with ThreadPoolExecutor(8) as threads:
+        opened = list(threads.map(computing.prepared, [LAB] * 8, [SMALL] * 8))
+    assert made == [SMALL] and len({id(run) for run, _ in opened}) == 1
 
 
 def test_a_view_is_worked_out_once_for_all_who_have_its_scenario(sent):
