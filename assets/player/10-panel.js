@@ -63,7 +63,7 @@ function withEnds(data, patches) {
 }
 
 function tableOf({ table: spec, patches }, frame, onCell) {
-  const rows = spec.values ?? (spec.frames ?? patches[0].frames)[frame];
+  const rows = spec.values ?? spec.frames?.[frame] ?? patches[0].frames[patches[0].at?.[frame] ?? frame];
   const cell = (value, row, column) => {
     const text = typeof value === "number" ? numberText(value / (spec.scale ?? 1)) : (value ?? "");
     if (!spec.cell || !onCell || text === "") return h("td", {}, text);

@@ -82,7 +82,7 @@ def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
     """Also the number of updates that accelerated EM took."""
     trace = run.trace
     fast = rnaseq.accelerated_path(run.problem, trace.params[0].alpha, max(trace.iterations, 30), trace.tol)
-    plain = np.array([params.alpha for params in trace.params])
+    plain = np.array([params.alpha for params in trace.params[: trace.iterations + 1]])  # without a last jump
     k = int(np.abs(best.alpha - plain[0]).argmax())
     x_axis = axis("E- and M-steps used", range=[0, 1.03 * max(trace.iterations, fast.updates[-1], 1)])
 
@@ -95,7 +95,10 @@ def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
         numbers = table("Updates", fast.updates, ["plain", "accelerated"], values=values)
         return Panel(name, title, hint, figure(lines, x_axis, y_axis, (62, 14, 28, 44), showlegend=True), numbers)
 
-    gaps = [np.maximum(best.log_likelihood - values, 1e-9) for values in (trace.objective, fast.log_likelihood)]
+    gaps = [
+        np.maximum(best.log_likelihood - values, 1e-9)
+        for values in (trace.objective[: len(plain)], fast.log_likelihood)
+    ]
     return [
         panel(
             "share",

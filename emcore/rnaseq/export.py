@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from emcore.rnaseq.estimate import Fit
+from emcore.rnaseq.estimate import Fit, fit
+from emcore.rnaseq.problem import Problem
 from emcore.tables import write_table
 
 
@@ -16,3 +17,8 @@ def quant_sf(fit: Fit) -> str:
         columns += [*(1e6 * fit.ranges("rho").T), *fit.ranges("counts").T]
     lengths = [int(length) if length.is_integer() else length for length in problem.lengths.tolist()]
     return write_table(header, zip(problem.names, lengths, *np.round(columns, 6).tolist(), strict=True), sep="\t")
+
+
+def fitted_quant_sf(problem: Problem) -> str:
+    """`quant_sf` of a problem's fit."""
+    return quant_sf(fit(problem))

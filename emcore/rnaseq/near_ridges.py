@@ -78,7 +78,7 @@ def _farthest(k: int, sign: int, counts: Floats, g: Floats, inverse: Callable[[i
             break
         # dc/dτ = H⁻¹ (sign e_k + d hold/dτ), where the holds change so that their counts stay at 0.
         zeros, speed = np.flatnonzero(at_zero), sign * inverse(k)
-        columns = np.reshape([inverse(j) for j in zeros], (len(zeros), len(counts)))
+        columns = np.reshape([inverse(j) for j in zeros.tolist()], (len(zeros), len(counts)))
         hold_speed = np.zeros_like(counts)
         hold_speed[zeros] = np.linalg.solve(columns[:, zeros].T, -speed[zeros])
         speed = np.where(at_zero, 0, speed + hold_speed[zeros] @ columns)
@@ -152,7 +152,8 @@ def near_ridges(
     wide = 3 * _rough_widths(root, curvature, g[loose], label) >= np.maximum(MANY_READS, LARGE_SHARE * counts[loose])
     suspect = suspect[loose] & wide
 
-    found, unchecked = [], []
+    found: list[tuple[Ints, Floats]] = []
+    unchecked: list[int] = []
     for piece in np.unique(label[suspect]):
         inside = np.flatnonzero(label == piece)
         k, suspects = loose[inside], np.flatnonzero(suspect[inside])

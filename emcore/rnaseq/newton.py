@@ -67,7 +67,7 @@ def _gain(work: Work, counts: Floats, step: Floats) -> Floats:
     with np.errstate(divide="ignore"):  # a step that leaves a read without a transcript gains −∞
         shared = work.shared.counts * np.log1p(np.maximum(w @ step / (w @ counts + work.held), -1))
     own = np.bincount(work.group, work.unique * np.log1p(step / (counts + FLOOR) * (work.unique > 0)) - step)
-    return own + np.bincount(work.class_group, shared, len(own))
+    return np.add(own, np.bincount(work.class_group, shared, len(own)), dtype=float)
 
 
 def _off_the_maximum(work: Work, counts: Floats, g: Floats) -> NDArray[np.bool_]:

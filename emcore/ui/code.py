@@ -10,9 +10,10 @@ from emcore.errors import listed
 from emcore.runs import MotifRun, Run
 from emcore.tables import for_spreadsheet
 from emcore.teach import diagnosis
-from emcore.teach.iterations import columns
+from emcore.teach.iterations import column_names
 from emcore.teach.slipped_rows import Fault
 from emcore.teach.snippet import snippet
+from emcore.ui import jobs
 from emcore.ui.shell import literal, refusing
 
 DOUBTS = {
@@ -92,7 +93,7 @@ def show_report(report: diagnosis.Report) -> None:
 
 
 def checker(run: Run, key: str) -> None:
-    names = columns(run)[0]
+    names = column_names(run)
     st.markdown(
         "Write EM yourself, and save a table with a row for each iteration, where 0 is the start. "
         f"Six decimals are enough, and you may leave columns out. {settings(run)}"
@@ -104,11 +105,17 @@ def checker(run: Run, key: str) -> None:
         if data := diagnosis.data_file(run):
             content = for_spreadsheet(data[1]) if data[0].endswith(".csv") else data[1]
             st.download_button("The data", content, data[0], icon=":material/download:", on_click="ignore")
-        start = for_spreadsheet(diagnosis.first_row(run))
-        st.download_button("The header and row 0", start, "start.csv", icon=":material/download:", on_click="ignore")
+        first_row = jobs.for_download(diagnosis.first_row, run)
+        st.download_button(
+            "The header and row 0",
+            lambda: for_spreadsheet(first_row()),
+            "start.csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
     if upload := st.file_uploader("Your iterations (CSV)", key=f"{key} iterations", max_upload_size=20):
         with refusing():
-            show_report(diagnosis.check(run, upload.getvalue()))
+            show_report(jobs.run("Checking…", diagnosis.check, run, upload.getvalue()))
 
 
 def view(run: Run) -> None:

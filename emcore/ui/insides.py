@@ -6,12 +6,24 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
 
 
 def ask_no_other_host() -> None:
     """Streamlit asks a web service for this machine's public address, and has no setting against that."""
     net_util.get_external_ip = cache(lambda: None)
+
+
+def share_equal_uploads() -> None:
+    """Keep one copy of a file that a whole class uploads. Streamlit keeps one a user, and copies that for every run."""
+    add_file = MemoryUploadedFileManager.add_file
+
+    def add_once(self: MemoryUploadedFileManager, session_id: str, file: UploadedFileRec) -> None:
+        kept = (other.data for files in list(self.file_storage.values()) for other in list(files.values()))
+        add_file(self, session_id, file._replace(data=next((data for data in kept if data == file.data), file.data)))
+
+    MemoryUploadedFileManager.add_file = add_once  # type: ignore[method-assign]
+    UploadedFile.__deepcopy__ = lambda upload, _: upload  # type: ignore[attr-defined]  # pages only read it
 
 
 def release(upload: UploadedFile) -> None:

@@ -25,7 +25,6 @@ def stream(label: str, function: Callable[..., Any], *args: Any, **kwargs: Any) 
 
     Users who make the same call at the same time share one job and its result, so do not change that.
     """
-    kwargs.pop("cancel", None)
     name = parcels.digest(function, args, kwargs)
     stop_if_cancelled(name)
     with pool.watching(name, function, *args, **kwargs) as job:

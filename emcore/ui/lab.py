@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NoReturn, TypeVar
 
 import orjson
@@ -13,11 +14,12 @@ from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.figures.panel import Json
 from emcore.presets import Preset, presets
+from emcore.runs import Run
 from emcore.tables import for_spreadsheet
 from emcore.teach import offline
-from emcore.teach.iterations import iterations_csv
+from emcore.teach.iterations import download_csv, download_label
 from emcore.teach.stage import to_json
-from emcore.ui import code, component, computing, insides, tab
+from emcore.ui import code, component, computing, insides, jobs, tab
 from emcore.ui.session import Lab, lab_of, open_and_go, open_scenario, restart
 from emcore.ui.shell import asset, literal, refusing
 
@@ -33,13 +35,17 @@ class Shown:
     lab: Lab
     scenario: Any
 
+    @cached_property
+    def _prepared(self) -> tuple[Run, str]:
+        return computing.prepared(self.lab, self.scenario)
+
     @property
     def run(self) -> Any:
-        return computing.prepared(self.lab, self.scenario)[0]
+        return self._prepared[0]
 
     @property
     def packed(self) -> str:
-        return computing.prepared(self.lab, self.scenario)[1]
+        return self._prepared[1]
 
     def worked_out(self, function: Callable[..., T], *args: Any) -> T:
         return computing.worked_out(self.lab, self.scenario, function, *args)
@@ -111,7 +117,7 @@ def menu(shown: Shown, link: str, drawn: list[str], downloads: Callable[[Shown],
 
     download("Offline player (HTML)", "emstep.html", offline_page)
     download("Scenario file (JSON)", "scenario.json", lambda: links.to_file(scenario, place.get("step", first)))
-    download("Every iteration (CSV)", "iterations.csv", lambda: iterations_csv(run))
+    download(download_label(run), "iterations.csv", jobs.for_download(download_csv, run))
     downloads(shown)
 
 
@@ -191,6 +197,10 @@ def show(
     if link:
         lab.opened.link = link
     tab.address(lab.token, s=lab.opened.link, view=None if view == "steps" else view)
+    if popover.open:
+        with popover:
+            saving = st.container(gap=None)
+            scenario_opener(lab)
     with st.container(gap="xsmall"), refusing():
         if lab.problem and scenario == lab.base:
             st.error(literal(lab.problem))
@@ -203,8 +213,5 @@ def show(
         with component.recording() as drawn:
             views[view][1](shown)
         if popover.open:
-            with popover.container(gap=None):
+            with saving:
                 menu(shown, link, drawn, downloads)
-    if popover.open:
-        with popover:
-            scenario_opener(lab)

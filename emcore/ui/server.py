@@ -15,10 +15,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
+from emcore import pool
 from emcore.teach.offline import bundle
 from emcore.ui import held, insides, tab
 
 insides.ask_no_other_host()
+insides.share_equal_uploads()
 
 
 @cache
@@ -58,6 +60,7 @@ def middleware() -> list[Middleware]:
 
 def warm() -> None:
     """Do once, while the browser is still opening, what the first visitor would wait for."""
+    pool.warm()
     gzipped("plotly.js")
     import pandas  # noqa: F401
 

@@ -11,7 +11,7 @@ from emcore.motif.optima import MOST_STARTS
 from emcore.motif.sequences import PROTEIN
 from emcore.teach.motif import fetched_sheet
 from emcore.teach.stage import gallery
-from emcore.ui import component, jobs, lab
+from emcore.ui import component, computing, jobs, lab
 from emcore.ui.lab import Shown
 from emcore.ui.motif.inputs import inputs
 from emcore.ui.session import LAST, Lab
@@ -45,11 +45,8 @@ def local_optima(shown: Shown) -> None:
         )
         option = shown.lab.option_widget("starts", range(1, MOST_STARTS + 1), 100)
         starts = st.number_input("Starts", 1, MOST_STARTS, step=50, width=130, **option)
-    optima = shown.lab.kept(
-        "optima",
-        (data_and_model(scenario), starts),
-        lambda: jobs.run("Running EM from each start…", searches.many_starts, scenario, starts, cancel=False),
-    )
+    plain, label = data_and_model(scenario), "Running EM from each start…"
+    optima = computing.worked_out(shown.lab, plain, searches.many_starts, plain, starts, label=label)
     component.draw("endings", gallery([figures.endings_panel(optima)], 1, 14))
     alphabet = shown.run.model.windows.alphabet
     component.draw("optima", gallery(figures.optimum_panels(optima[:MOST_LOGOS], alphabet, scenario.logo), 3, 7.5))
@@ -135,7 +132,7 @@ def projection(shown: Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         d = number("changes", "Changes d", width - 1, getattr(scenario.data, "mutations", width // 4), low=0)
         k = number("columns", "Columns k", width - d, 7 if len(windows) > 4**6 else 5)
-        s = number("bucket", "Bucket size s", len(windows.first), 4)
+        s = number("bucket", "Bucket size s", len(windows.first), motif.bucket_size_needed(windows, d, k))
         m = number("trials", "Trials m", MOST_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s))
         trial = number("trial", "Show trial", min(m, 50), 1)
         go = st.button("Run PROJECTION")
@@ -151,10 +148,10 @@ def searching(shown: Shown) -> None:
 
 def downloads(shown: Shown) -> None:
     trace, alphabet, scale = shown.run.trace, shown.run.model.windows.alphabet, shown.scenario.logo
-    lab.download("Motif (MEME)", "motif.meme", lambda: motif.to_meme(trace))
+    lab.download("Motif (MEME)", "motif.meme", jobs.for_download(motif.to_meme, trace))
     if alphabet != PROTEIN:
-        lab.download("Motif (JASPAR)", "motif.jaspar", lambda: motif.to_jaspar(trace))
-    lab.download("Sites (TSV)", "sites.tsv", lambda: motif.sites_tsv(trace))
+        lab.download("Motif (JASPAR)", "motif.jaspar", jobs.for_download(motif.to_jaspar, trace))
+    lab.download("Sites (TSV)", "sites.tsv", jobs.for_download(motif.sites_tsv, trace))
     lab.download("Logo (SVG)", "logo.svg", lambda: logo_svg(trace.params[-1].pwm, alphabet, scale))
 
 

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from emcore import rnaseq
 from emcore import scenario as sc
 from emcore.presets import presets
+from emcore.rnaseq.export import fitted_quant_sf
 from emcore.teach import trust, why
-from emcore.teach.stage import pack
-from emcore.ui import component, lab
+from emcore.ui import component, jobs, lab
 from emcore.ui.lab import Shown
 from emcore.ui.rnaseq.inputs import inputs
 from emcore.ui.rnaseq.real import latest_upload, transcriptome
@@ -30,7 +29,7 @@ def climb(shown: Shown) -> None:
         return
     if point := component.event("climb").get("point"):
         shown.restart(sc.changed(shown.scenario, start=point), LAST, view="why")
-    shown.play("climb", shown.lab.kept("climb", shown.scenario, lambda: pack(why.climb(shown.run))))
+    shown.play("climb", shown.worked_out(why.climb, shown.run))
 
 
 def shortcuts(shown: Shown) -> None:
@@ -88,9 +87,9 @@ def downloads(shown: Shown) -> None:
     problem, data = shown.run.problem, shown.scenario.data
     upload = shown.lab.opened.drafts.get("searching", latest_upload())
     scope = " for this group, with TPM within it" if isinstance(data, sc.Classes) else ""
-    lab.download(f"Estimates{scope} (quant.sf)", "quant.sf", lambda: rnaseq.quant_sf(rnaseq.fit(problem)))
+    lab.download(f"Estimates{scope} (quant.sf)", "quant.sf", jobs.for_download(fitted_quant_sf, problem))
     if upload and isinstance(data, sc.Classes) and (whole := transcriptome(upload)).holds(data):
-        lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", whole.quant_sf)
+        lab.download("Estimates for the whole upload (quant.sf)", "quant.sf", jobs.for_download(whole.quant_sf))
 
 
 def show() -> None:

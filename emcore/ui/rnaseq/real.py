@@ -1,8 +1,9 @@
 """Real data in the sidebar: uploads, and the search for a transcript in them."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from threading import Lock
+from typing import TypeVar
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -16,6 +17,7 @@ from emcore.ui.form import Form
 from emcore.ui.session import Lab, reopen
 from emcore.ui.shell import literal, refusing
 
+T = TypeVar("T")
 KINDS = {"run": "A salmon or kallisto run", "reads": "Transcripts and reads", "table": "A compatibility table"}
 RUN_FILES = (
     "salmon, run with `--dumpEq` or `--dumpEqWeights`: `quant.sf` and `eq_classes.txt.gz`, with `meta_info.json`. "
@@ -34,21 +36,24 @@ def latest_upload() -> str | None:
     return tab.recall("upload").get("name")
 
 
-def transcriptome(name: str) -> uploads.Transcriptome:
-    if (found := _unpacked.get(name)) is None:
-        data = tab.fetch(name)
+def _shared(key: Hashable, make: Callable[[], T], size: Callable[[T], int]) -> T:
+    """One user makes it, and those who ask meanwhile wait for that."""
+    if (found := _unpacked.get(key)) is None:
         with _unpacking:
-            if (found := _unpacked.get(name)) is None:
-                found = uploads.Transcriptome.from_bytes(data)
-                _unpacked.put(name, found, found.nbytes)
+            if (found := _unpacked.get(key)) is None:
+                _unpacked.put(key, found := make(), size(found))
     return found
 
 
-def _group(name: str, transcript: int) -> sc.Classes:
-    if (group := _unpacked.get((name, transcript))) is None:
-        group = transcriptome(name).group(transcript)
-        _unpacked.put((name, transcript), group, BYTES_A_NUMBER * (2 * len(group.members) + 6 * len(group.names)))
-    return group
+def transcriptome(name: str) -> uploads.Transcriptome:
+    if found := _unpacked.get(name):
+        return found
+    data = tab.fetch(name)
+    return _shared(name, lambda: uploads.Transcriptome.from_bytes(data), lambda made: made.nbytes)
+
+
+def _size_of_group(group: sc.Classes) -> int:
+    return BYTES_A_NUMBER * (2 * len(group.members) + 6 * len(group.names))
 
 
 def _load(kind: str, files: Mapping[str, UploadedFile], gtf: UploadedFile | None) -> str | sc.Matrix:
@@ -102,7 +107,7 @@ def _search(lab: Lab, name: str) -> sc.Classes:
     st.caption(f"Loaded: {len(problem.names):,} transcripts and {problem.n_reads:,.0f} reads.{unmatched}")
     upload = name[-8:]
     query = form.text(f"query {upload}", "Search for a transcript", "", placeholder="Part of its ID, name or gene")
-    matches = lab.kept("matches", (name, query), lambda: {k: whole.label(k) for k in whole.matches(query)})
+    matches = _shared((name, query), lambda: {k: whole.label(k) for k in whole.matches(query)}, lambda _: 10_000)
     if not matches:
         raise InputError(f"No transcript's name holds “{query[:60]}”. Try a shorter part of the name.")
     chosen = form.choice(f"transcript {upload} {query}", "Step through the group of", matches, -1, listed=True)
@@ -112,7 +117,7 @@ def _search(lab: Lab, name: str) -> sc.Classes:
                 st.caption(literal(notice))
     if not whole.has_reads(chosen):
         raise NothingToShow(f"No read fits {problem.names[chosen]}, so its count is 0 and EM has nothing to share out.")
-    return _group(name, chosen)
+    return _shared((name, chosen), lambda: whole.group(chosen), _size_of_group)
 
 
 def real_inputs(form: Form) -> sc.Classes | sc.RealGene:
