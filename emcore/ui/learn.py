@@ -48,9 +48,9 @@ def page() -> None:
             st.title("Learn", anchor=False)
             raise InputError(" ".join(problems) or "There are no lesson files in assets/lessons.")
         go(slug := slug if slug in slugs else slugs[0])
-        match opened:
-            case {"question": int(question), "run": int(run), **place}:
-                open_lab(lessons.lessons[slug], question, run, place.get("step", 0), place.get("cell"))
+        match place := opened or {}:
+            case {"question": int(question), "run": int(run)}:
+                open_lab(lessons.lessons[slug], question, run, int(place.get("step", 0)), place.get("cell"))
 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.title(literal(lessons.heading(slug)), width="content", anchor=False)

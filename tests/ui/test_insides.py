@@ -1,10 +1,12 @@
 """Each of these fails if an upgrade of Streamlit moves something that EMstep reaches into."""
 
+import asyncio
 import copy
 import inspect
+import json
+from concurrent.futures import ThreadPoolExecutor
 
 from starlette.applications import Starlette
-from starlette.testclient import TestClient
 from streamlit import net_util
 from streamlit.proto.Common_pb2 import FileURLs
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -31,5 +33,12 @@ def test_equal_uploads_share_their_bytes():
 
 
 def test_error_dialogs_are_off():
-    app = Starlette(routes=create_host_config_routes(None), middleware=server.middleware())
-    assert TestClient(app).get("/_stcore/host-config").json()["blockErrorDialogs"] is True
+    app, body = Starlette(routes=create_host_config_routes(None), middleware=server.middleware()), []
+
+    async def send(message):
+        body.append(message.get("body", b""))
+
+    request = {"type": "http", "method": "GET", "path": "/_stcore/host-config", "headers": [], "query_string": b""}
+    with ThreadPoolExecutor() as thread:  # the browser tests leave an event loop running in this one
+        thread.submit(asyncio.run, app(request, None, send)).result()
+    assert json.loads(b"".join(body))["blockErrorDialogs"] is True
