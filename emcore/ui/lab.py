@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeVar
 
 import orjson
@@ -34,10 +33,14 @@ class Shown:
 
     lab: Lab
     scenario: Any
+    _kept: list[tuple[Run, str]] = field(default_factory=list)
 
-    @cached_property
+    @property
     def _prepared(self) -> tuple[Run, str]:
-        return computing.prepared(self.lab, self.scenario)
+        # Not a cached_property: in Python 3.11 one lock serves all users, who would wait for each other's runs.
+        if not self._kept:
+            self._kept.append(computing.prepared(self.lab, self.scenario))
+        return self._kept[0]
 
     @property
     def run(self) -> Any:

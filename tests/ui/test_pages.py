@@ -1,12 +1,17 @@
 """Every page and view, run without a browser."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from emcore import links
 from emcore import scenario as sc
 from emcore.presets import presets
+from emcore.ui import computing
 from emcore.ui.computing import is_heavy
+from emcore.ui.lab import Shown
 
 SMALL = presets("motif")["A small planted motif"].scenario
 PACHTER = presets("rnaseq")["Pachter's five reads"].scenario
@@ -70,3 +75,10 @@ def test_a_bad_table_gets_a_sentence(change, message):
 def test_only_large_problems_leave_the_server_process():
     assert not any(is_heavy(preset.scenario) for lab in ("rnaseq", "motif") for preset in presets(lab).values())
     assert is_heavy(sc.changed(SMALL, data=sc.changed(SMALL.data, t=1000, n=500), max_iter=0))
+
+
+def test_one_users_slow_run_does_not_hold_up_anothers(monkeypatch):
+    both = threading.Barrier(2, timeout=20)
+    monkeypatch.setattr(computing, "prepared", lambda lab, scenario: (both.wait(), ""))
+    with ThreadPoolExecutor(2) as users:
+        assert sorted(users.map(lambda shown: shown.run, [Shown(None, SMALL), Shown(None, PACHTER)])) == [0, 1]
