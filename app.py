@@ -3,7 +3,8 @@
 import streamlit as st
 
 from emcore.paths import ROOT
-from emcore.ui import server, shell, tab
+from emcore.server import routes
+from emcore.ui import shell, tab
 
 PAGES = {
     "home": "Home",
@@ -25,4 +26,4 @@ def main() -> None:
         page.run()
 
 
-app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)
+app = st.App(main, routes=routes.routes(), middleware=routes.middleware(), lifespan=routes.lifespan)

@@ -30,16 +30,18 @@ from benchmarks.serving import chromium, server
 from benchmarks.transcriptome import simulate_transcriptome
 from emcore import links, rnaseq
 from emcore import scenario as sc
+from emcore.labs.motif.scenario import MotifScenario, Planting
+from emcore.labs.registry import Scenario
 from emcore.presets import presets
 
 SMALL = presets("motif")["A small planted motif"].scenario
 GENE = presets("rnaseq")["A gene with three isoforms"].scenario
 REAL = presets("rnaseq")["A real gene: UGT3A2"].scenario
-HARDEST = sc.Motif(data=sc.Planting(t=20, n=600, length=18, mutations=7, seed=0), width=18)  # no stage can settle it
+HARDEST = MotifScenario(data=Planting(t=20, n=600, length=18, mutations=7, seed=0), width=18)  # no stage can settle it
 
 
 class Student:
-    def __init__(self, port: int, scenario: sc.Scenario, seed: int | None = None, view: str = "steps") -> None:
+    def __init__(self, port: int, scenario: Scenario, seed: int | None = None, view: str = "steps") -> None:
         self.port, self.lab, self.view = port, scenario.lab, view
         self.link = links.to_link(
             scenario if seed is None else sc.changed(scenario, data=sc.changed(scenario.data, seed=seed))
@@ -243,9 +245,9 @@ async def memory(port: int, process: psutil.Process) -> None:
     )
 
 
-def planted(t: int, n: int, length: int = 8, mutations: int = 1, **settings: Any) -> sc.Motif:
-    data = sc.Planting(t=t, n=n, length=length, mutations=mutations, seed=0)
-    return sc.Motif(data=data, **{"width": length, **settings})
+def planted(t: int, n: int, length: int = 8, mutations: int = 1, **settings: Any) -> MotifScenario:
+    data = Planting(t=t, n=n, length=length, mutations=mutations, seed=0)
+    return MotifScenario(data=data, **{"width": length, **settings})
 
 
 @cache
@@ -305,7 +307,7 @@ async def downloading(students: Sequence[Student]) -> str:
 Act = Callable[[Sequence[Student]], Awaitable[str]]
 ENDLESS: dict[str, Any] = {"tol": 0, "max_iter": 1000}
 # By name: its row's title, how many students do it, their scenario, and what they do.
-TROUBLES: dict[str, tuple[str, int, sc.Scenario, Act]] = {
+TROUBLES: dict[str, tuple[str, int, Scenario, Act]] = {
     "hard": ("60 × 150, TCM, hard, ε = 0", 1, planted(60, 150, model="tcm", hard=True, **ENDLESS), running),
     "narrow": ("100 × 1,000 at W = 1", 1, planted(100, 1000, width=1, model="tcm", **ENDLESS), running),
     "cached": ("Sixteen runs of 200 × 600", 16, planted(200, 600), opening),

@@ -22,7 +22,7 @@ from typing import TypeVar
 import numpy as np
 
 from emcore import rnaseq
-from emcore.rnaseq.formats import BUS_RECORD
+from emcore.rnaseq.io.tool_files import BUS_RECORD
 
 T = TypeVar("T")
 

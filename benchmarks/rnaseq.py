@@ -30,7 +30,7 @@ from benchmarks.transcriptome import simulate_transcriptome
 from benchmarks.unspliced import simulate_unspliced
 from emcore import rnaseq
 from emcore.arrays import Floats, normalised
-from emcore.records import read_records
+from emcore.io.records import read_records
 
 SALMON = {
     "salmon_plain": "--dumpEq --hardFilter --noSingleFragProb --rangeFactorizationBins 0",

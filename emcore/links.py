@@ -11,8 +11,8 @@ import orjson
 
 from emcore import limits
 from emcore.errors import InputError
-from emcore.files import Source, read_text
-from emcore.scenario import Scenario, parse
+from emcore.io.files import Source, read_text
+from emcore.labs.registry import Scenario, parse
 
 VERSION = 1
 TOO_LARGE = "file"  # stands in the address for a scenario that does not fit in a link

@@ -4,8 +4,9 @@ from functools import cache
 
 import yaml
 
+from emcore.labs.registry import Scenario
 from emcore.paths import ASSETS
-from emcore.scenario import Frozen, Scenario
+from emcore.scenario import Frozen
 
 
 class Preset(Frozen):

@@ -1,3 +1,3 @@
-from emcore.ui import home
+from emcore.ui.pages import home
 
 home.page()

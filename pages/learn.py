@@ -1,3 +1,3 @@
-from emcore.ui import learn
+from emcore.ui.pages import learn
 
 learn.page()

@@ -1,3 +1,3 @@
-from emcore.ui.motif import page
+from emcore.labs.motif.page import views
 
-page.show()
+views.show()

@@ -1,3 +1,3 @@
-from emcore.ui import paper
+from emcore.ui.pages import paper
 
 paper.page()

@@ -1,3 +1,3 @@
-from emcore.ui import practice
+from emcore.ui.pages import practice
 
 practice.page()

@@ -1,3 +1,3 @@
-from emcore.ui.rnaseq import page
+from emcore.labs.rnaseq.page import views
 
-page.show()
+views.show()

@@ -9,7 +9,8 @@ import orjson
 import pytest
 
 from emcore import InputError, limits, links, motif, runs
-from emcore import scenario as sc
+from emcore.labs.motif.run import MotifRun, letters_of
+from emcore.labs.motif.scenario import MotifScenario, Planting
 from emcore.presets import presets
 
 STORED = Path(__file__).parent / "stored"
@@ -21,7 +22,7 @@ def linked(document):
 
 
 def data_digest(run):
-    if isinstance(run, runs.MotifRun):
+    if isinstance(run, MotifRun):
         data = run.model.windows.sequences.letters
     else:
         data = run.problem.counts.tolist(), (run.problem.weights.toarray() > 0).tolist()
@@ -76,9 +77,9 @@ def test_a_wrong_document_names_its_fault(document, message):
 
 
 def test_limits():
-    large = sc.Motif(data=runs.letters_of(motif.plant(60, 600, 10, 0).sequences), width=10)
+    large = MotifScenario(data=letters_of(motif.plant(60, 600, 10, 0).sequences), width=10)
     assert links.to_link(large) == links.TOO_LARGE
     with pytest.raises(InputError, match="characters in a link"):
         links.from_link("A" * (limits.LINK_CHARACTERS + 1))
     with pytest.raises(InputError, match="at most"):
-        runs.run_of(sc.Motif(data=sc.Planting(t=10**9, n=10**9, length=8, mutations=1, seed=0), width=8))
+        runs.run_of(MotifScenario(data=Planting(t=10**9, n=10**9, length=8, mutations=1, seed=0), width=8))

@@ -5,9 +5,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from emcore import InputError, limits, rnaseq, streams
-from emcore.record_streams import stream_records
-from emcore.records import read_records
+from emcore import InputError, limits, rnaseq
+from emcore.io import streams
+from emcore.io.record_streams import stream_records
+from emcore.io.records import read_records
 
 RANDOM = np.random.default_rng(0)
 GENE = "".join(RANDOM.choice(list("ACGT"), 400))

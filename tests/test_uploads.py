@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from emcore import InputError, limits, links, packing, rnaseq, runs, uploads
-from emcore import scenario as sc
-from emcore.teach.stage import stage
+from emcore import InputError, limits, links, rnaseq, runs
+from emcore.io import packing
+from emcore.labs.rnaseq import uploads
+from emcore.labs.rnaseq.scenario import RnaSeqScenario
+from emcore.runs import stage
 
 QUANT = "Name\tLength\tEffectiveLength\tTPM\tNumReads\n" + "".join(
     f"{name}\t200\t100\t1\t{reads}\n" for name, reads in zip(("t1", "t2", "t10", "idle"), (70, 30, 500, 0), strict=True)
@@ -27,14 +29,14 @@ def test_the_search_puts_an_exact_name_first_and_then_shared_transcripts(whole):
 
 
 def test_a_group_gives_the_whole_fits_counts_and_the_tools_beside_them(whole):
-    run = runs.run_of(links.from_link(links.to_link(sc.RnaSeq(data=whole.group(1)))))
+    run = runs.run_of(links.from_link(links.to_link(RnaSeqScenario(data=whole.group(1)))))
     assert np.allclose(rnaseq.fit(run.problem).counts, whole.fit.counts[:2], atol=1e-3)
     assert "t2: 25.00 reads at the maximum; salmon reports 30.00." in " ".join(stage(run)["notes"])
 
 
 def test_a_transcript_without_reads_says_so(whole):
     with pytest.raises(InputError, match="No read fits"):
-        runs.run_of(sc.RnaSeq(data=whole.group(3)))
+        runs.run_of(RnaSeqScenario(data=whole.group(3)))
 
 
 def test_a_gencode_name_is_short_on_screen_and_whole_in_the_search_and_the_export():
@@ -51,7 +53,7 @@ def test_a_gencode_name_is_short_on_screen_and_whole_in_the_search_and_the_expor
 def test_a_small_table_comes_back_editable():
     table = b"read,A,B,count\neffective length,100,400,\nr1,1,1,200\nr2,0,1,300\n"
     data = uploads.load("table", {"table": table}, None, lambda _: None)
-    assert runs.run_of(sc.RnaSeq(data=data)).trace.params[-1].rho == pytest.approx([0.5, 0.5], abs=1e-4)
+    assert runs.run_of(RnaSeqScenario(data=data)).trace.params[-1].rho == pytest.approx([0.5, 0.5], abs=1e-4)
 
 
 def exon(transcript, attributes="", chromosome="c"):

@@ -1,14 +1,14 @@
 """Motif discovery: where in each sequence is the shared word?"""
 
-from emcore.motif.buckets import Trial, bucket_size_needed, projection, projection_trial, trials_needed
-from emcore.motif.chance import Chance, chance_check, chance_motifs
-from emcore.motif.export import sites_tsv, to_jaspar, to_meme
+from emcore.motif.io.export import sites_tsv, to_jaspar, to_meme
+from emcore.motif.io.reading import read_sequences
 from emcore.motif.model import MotifModel, Params, Trace, trace
-from emcore.motif.optima import Ending, Optimum, judge, local_optima
 from emcore.motif.planting import Planted, oracle, performance, plant
-from emcore.motif.reading import read_sequences
-from emcore.motif.route import Found, Route, replay, with_site_selection
-from emcore.motif.search import discover
+from emcore.motif.search.chance import Chance, chance_check, chance_motifs
+from emcore.motif.search.discovery import discover
+from emcore.motif.search.optima import Ending, Optimum, judge, local_optima
+from emcore.motif.search.projection import Trial, bucket_size_needed, projection, projection_trial, trials_needed
+from emcore.motif.search.route import Found, Route, replay, with_site_selection
 from emcore.motif.sequences import Sequences
 from emcore.motif.windows import Site, Windows
 

@@ -18,10 +18,10 @@ from emcore import em, limits
 from emcore.arrays import stable_random
 from emcore.errors import InputError
 from emcore.motif import starts
-from emcore.motif.buckets import MOST_TRIALS, projection, trials_needed
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
 from emcore.motif.planting import Planted, oracle, performance, plant
-from emcore.motif.search import discover
+from emcore.motif.search.discovery import discover
+from emcore.motif.search.projection import MOST_TRIALS, projection, trials_needed
 from emcore.motif.windows import Site, Windows
 from emcore.paths import ASSETS
 from emcore.progress import Progress, part

@@ -9,9 +9,9 @@ from emcore import limits
 from emcore.arrays import Ints, stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel
+from emcore.motif.search.words import nearest
 from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
 from emcore.motif.windows import Site, Windows
-from emcore.motif.words import nearest
 
 
 @dataclass(frozen=True)

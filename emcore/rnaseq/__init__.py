@@ -1,21 +1,22 @@
 """Transcript quantification: which transcript did each read come from?"""
 
-from emcore.rnaseq.annotation import Annotation, read_gtf
-from emcore.rnaseq.estimate import Fit, fit
+from emcore.rnaseq.alternatives import Shortcut, shortcuts
 from emcore.rnaseq.example import ugt3a2
-from emcore.rnaseq.export import quant_sf
-from emcore.rnaseq.gene import Simulation, simulate
-from emcore.rnaseq.groups import Group, group_of, groups
-from emcore.rnaseq.kmers import pseudoalign
+from emcore.rnaseq.io.compatibility_table import read_table
+from emcore.rnaseq.io.export import quant_sf
+from emcore.rnaseq.io.gtf import Annotation, read_gtf
+from emcore.rnaseq.io.pseudoalignment import pseudoalign
+from emcore.rnaseq.io.tool_output import read_run
 from emcore.rnaseq.likelihood import accelerated_path, log_likelihood, lower_bound
 from emcore.rnaseq.model import IsoformModel, Params, Trace, to_alpha, to_rho, trace
 from emcore.rnaseq.problem import Problem
-from emcore.rnaseq.profiles import Intervals, intervals, profile
-from emcore.rnaseq.resampling import Bootstrap, bootstrap
-from emcore.rnaseq.ridges import Ridge
-from emcore.rnaseq.runs import read_run
-from emcore.rnaseq.shortcuts import Shortcut, shortcuts
-from emcore.rnaseq.table import read_table
+from emcore.rnaseq.simulation import Simulation, simulate
+from emcore.rnaseq.solver.estimate import Fit, fit
+from emcore.rnaseq.solver.grouping import Group, group_of, groups
+from emcore.rnaseq.solver.jump import with_jump
+from emcore.rnaseq.solver.profiles import Intervals, intervals, profile
+from emcore.rnaseq.solver.resampling import Bootstrap, bootstrap
+from emcore.rnaseq.solver.ridges import Ridge
 
 __all__ = [
     "Annotation",
@@ -50,4 +51,5 @@ __all__ = [
     "to_rho",
     "trace",
     "ugt3a2",
+    "with_jump",
 ]

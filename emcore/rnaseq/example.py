@@ -5,10 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from emcore.paths import ASSETS
-from emcore.rnaseq.annotation import read_gtf
-from emcore.rnaseq.gene import Blocks
-from emcore.rnaseq.kmers import pseudoalign
+from emcore.rnaseq.io.gtf import read_gtf
+from emcore.rnaseq.io.pseudoalignment import pseudoalign
 from emcore.rnaseq.problem import Problem
+from emcore.rnaseq.simulation import Blocks
 
 
 class Gene(NamedTuple):

@@ -10,7 +10,7 @@ from emcore.arrays import Floats, Ints, numbers, safe_log
 from emcore.errors import InputError
 from emcore.rnaseq.model import responsibilities, start_params
 from emcore.rnaseq.problem import Problem
-from emcore.rnaseq.squarem import accelerated
+from emcore.rnaseq.solver.squarem import accelerated
 
 
 def shares(problem: Problem, alpha: ArrayLike) -> Floats:

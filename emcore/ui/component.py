@@ -7,9 +7,9 @@ from contextvars import ContextVar
 
 import streamlit as st
 
-from emcore.figures.panel import Json
-from emcore.teach.stage import pack
-from emcore.ui.server import version
+from emcore.player.panel import Json
+from emcore.player.payload import pack
+from emcore.server.routes import version
 from emcore.ui.shell import asset
 
 _recording: ContextVar[list[str] | None] = ContextVar("recording", default=None)

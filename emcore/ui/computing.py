@@ -11,12 +11,13 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
-from emcore import parcels
-from emcore import scenario as sc
-from emcore.cache import ByteCache
+from emcore.labs.motif.scenario import Letters, Planting
+from emcore.labs.registry import Scenario
+from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix, RnaSeqScenario, UploadedGroup
 from emcore.presets import presets
-from emcore.runs import Run
-from emcore.teach.stage import packed_stage
+from emcore.runs import Run, packed_stage
+from emcore.server import parcels
+from emcore.server.cache import ByteCache
 from emcore.ui import jobs
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class _OutOfTime(Exception):
     pass
 
 
-def prepared(lab: "Lab", scenario: sc.Scenario) -> tuple[Run, str]:
+def prepared(lab: "Lab", scenario: Scenario) -> tuple[Run, str]:
     """A scenario's run, and its packed stage."""
     name = _name(lab, scenario)
     jobs.stop_if_cancelled(name)
@@ -54,7 +55,7 @@ def prepared(lab: "Lab", scenario: sc.Scenario) -> tuple[Run, str]:
     return run, packed
 
 
-def worked_out(lab: "Lab", scenario: sc.Scenario, function: Callable[..., T], *args: Any, label: str = "Working…") -> T:
+def worked_out(lab: "Lab", scenario: Scenario, function: Callable[..., T], *args: Any, label: str = "Working…") -> T:
     """A view's result for a scenario, from a worker or as it was kept. A run among `args` must be the scenario's."""
     name = parcels.digest(_name(lab, scenario), function, [arg for arg in args if not isinstance(arg, Run)])
     if (parcel := _kept.get(name)) is None:
@@ -64,20 +65,20 @@ def worked_out(lab: "Lab", scenario: sc.Scenario, function: Callable[..., T], *a
     return parcels.unwrap(parcel)
 
 
-def is_heavy(scenario: sc.Scenario) -> bool:
+def is_heavy(scenario: Scenario) -> bool:
     """Whether the data is so large that one step, which no stopwatch can interrupt, could hold the server up."""
     match data := scenario.data:
-        case sc.Gene():
+        case GeneRecipe():
             return len(data.names) > 20 or data.reads > 100_000
-        case sc.Matrix() | sc.Classes():
+        case Matrix() | UploadedGroup():
             return len(data.names) > 20 or len(data.counts) > 500
-        case sc.Planting():
+        case Planting():
             letters, kinds = data.t * data.n, len(data.alphabet)
-        case sc.Letters():
+        case Letters():
             letters, kinds = sum(map(len, data.letters)), len(data.alphabet)
         case _:
             letters, kinds = 4000, 4  # the largest of the real examples
-    if isinstance(scenario, sc.RnaSeq):
+    if isinstance(scenario, RnaSeqScenario):
         return False
     windows = letters * (1 + scenario.both_strands)
     return windows > 25_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
@@ -89,11 +90,11 @@ def _turn(name: str) -> Lock:
         return _turns.setdefault(name, Lock())
 
 
-def _name(lab: "Lab", scenario: sc.Scenario) -> str:
+def _name(lab: "Lab", scenario: Scenario) -> str:
     return lab.kept("digest", scenario, lambda: parcels.digest(scenario))
 
 
-def _in_the_server(scenario: sc.Scenario) -> bytes | None:
+def _in_the_server(scenario: Scenario) -> bytes | None:
     """The parcel of a run and its stage, if that is quick to make. The examples are known to be."""
     if any(scenario == preset.scenario for preset in presets(scenario.lab).values()):
         return parcels.wrap(packed_stage(scenario))

@@ -9,7 +9,7 @@ import orjson
 import streamlit as st
 
 from emcore.errors import InputError
-from emcore.typed import read_number
+from emcore.io.typed import read_number
 from emcore.ui.session import Lab
 from emcore.ui.tab import Work
 

@@ -12,8 +12,8 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from emcore import parcels, pool
 from emcore.errors import InputError
+from emcore.server import parcels, pool
 from emcore.ui import tab
 
 T = TypeVar("T")

@@ -13,9 +13,9 @@ import streamlit as st
 
 from emcore import links
 from emcore.errors import InputError
+from emcore.labs.registry import Scenario
 from emcore.paths import ROOT
 from emcore.presets import first_scenario
-from emcore.scenario import Scenario
 from emcore.ui import tab
 from emcore.ui.tab import Work
 

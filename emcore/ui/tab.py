@@ -20,7 +20,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from emcore.errors import InputError
-from emcore.ui import held
+from emcore.server import held
 from emcore.ui.shell import asset
 
 COOKIE = "emstep"  # says only that this browser has run tab.js, and so may hold work

@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 from emcore import links
-from emcore import scenario as sc
+from emcore.labs.motif.scenario import MotifScenario, Planting
 
-ENDLESS = sc.Motif(data=sc.Planting(t=2000, n=500, length=8, mutations=1, seed=0), width=8, tol=0, max_iter=1000)
+ENDLESS = MotifScenario(data=Planting(t=2000, n=500, length=8, mutations=1, seed=0), width=8, tol=0, max_iter=1000)
 
 
 def test_a_cancelled_run_stays_cancelled_until_it_is_asked_for(app):

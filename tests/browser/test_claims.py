@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from emcore import links
 from emcore import scenario as sc
+from emcore.labs.motif.scenario import WordStart
 from emcore.presets import presets
 
 
@@ -50,7 +51,7 @@ def test_a_clicked_mark_opens_its_own_start(app):
     plot.evaluate(
         "plot => plot.emit('plotly_click', {points: [{data: plot.data[0], customdata: plot.data[0].customdata[1]}]})"
     )
-    assert app.drawn(0).scenario().start == sc.WordStart(word=start)
+    assert app.drawn(0).scenario().start == WordStart(word=start)
 
 
 def test_cancel_is_the_one_way_to_stop_a_search(app):

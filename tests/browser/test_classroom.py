@@ -9,8 +9,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from emcore import links, motif, runs
+from emcore import links, motif
 from emcore import scenario as sc
+from emcore.labs.motif.run import letters_of
+from emcore.labs.motif.scenario import MotifScenario
 from emcore.presets import presets
 
 NAMES = ("<b>x</b>", "![a](b)", "$x$", "</script>", "=1+1")
@@ -66,7 +68,7 @@ def test_a_cut_off_link_says_so(app):
 
 
 def test_data_too_large_for_a_link_travels_as_a_file(app, visit):
-    large = sc.Motif(data=runs.letters_of(motif.plant(60, 600, 10, 0).sequences), width=10, max_iter=5)
+    large = MotifScenario(data=letters_of(motif.plant(60, 600, 10, 0).sequences), width=10, max_iter=5)
     app.open("/rnaseq").click("Save or open")
     upload = {"name": "a.json", "mimeType": "application/json", "buffer": links.to_file(large, 3)}
     app.page.locator("input[type=file]").set_input_files(upload)
@@ -161,7 +163,7 @@ def test_the_app_works_under_a_sub_path(visit, serve):
 
 def test_classroom_mode_says_so_and_shows_a_code(visit, serve, capfd, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.getcwd())
-    command = sys.executable, "-c", "from emcore.ui.launcher import main; main()"
+    command = sys.executable, "-c", "from emcore.server.launcher import main; main()"
     flags = "--classroom", "--server.address=127.0.0.1", "--browser.serverAddress=127.0.0.1"
     with serve(*flags, command=command) as url:
         app = visit(url).open("/")

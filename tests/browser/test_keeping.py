@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 from emcore import links, motif
+from emcore.course.exercises import exercise
 from emcore.presets import presets
-from emcore.teach.exercises import exercise
 
 EXAMPLES = Path(__file__).parents[2] / "assets" / "examples"
 LARGE = motif.plant(100, 300, 8, 0).sequences

@@ -5,8 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from emcore import links
-from emcore.teach import site
-from emcore.teach.lessons import course
+from emcore.course import site
+from emcore.course.lessons import course
 
 COURSE = course()
 PHONE = {"width": 390, "height": 844}

@@ -3,8 +3,8 @@ import csv
 from playwright.sync_api import expect
 
 from emcore.motif.experiment import Row
-from emcore.teach.paper_conclusions import conclusions
-from emcore.teach.paper_results import Results
+from emcore.paper.conclusions import conclusions
+from emcore.paper.results import Results
 
 
 def downloaded(app):

@@ -5,8 +5,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from emcore.teach.exercises import TOPICS, exercise
-from emcore.teach.homework import homework
+from emcore.course.exercises import TOPICS, exercise
+from emcore.course.homework import homework
 
 
 def submit(app, task, texts):

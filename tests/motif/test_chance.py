@@ -3,7 +3,7 @@ import pytest
 
 from emcore import InputError, motif
 from emcore.motif import Chance, MotifModel, Sequences, Windows
-from emcore.motif.chance import shuffled
+from emcore.motif.search.chance import shuffled
 
 
 def test_a_planted_motif_beats_chance():

@@ -7,8 +7,8 @@ from Bio import motifs
 from Bio.Seq import reverse_complement
 
 from emcore import InputError, motif
+from emcore.io.spreadsheets import read_cells
 from emcore.motif.sequences import DNA, PROTEIN, RNA, encode
-from emcore.tables import read_cells
 
 
 def fitted(alphabet=DNA, both_strands=False, **options):

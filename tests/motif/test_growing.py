@@ -8,11 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from emcore import motif
 from emcore.motif import MotifModel, Sequences, Windows
-from emcore.motif.evidence import NEARLY_ALL, Evidence
-from emcore.motif.growing import GAP, Grower
+from emcore.motif.search.evidence import NEARLY_ALL, Evidence
+from emcore.motif.search.growing import GAP, Grower
+from emcore.motif.search.mismatch_index import Text
+from emcore.motif.search.words import within
 from emcore.motif.sequences import DNA, encode
-from emcore.motif.text import Text
-from emcore.motif.words import within
 from emcore.progress import part
 
 QUIET = part(None)

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emcore import InputError, motif
-from emcore.motif import Sequences, screening
+from emcore.motif import Sequences
 from emcore.motif.model import MODELS
+from emcore.motif.search import screening
 from emcore.motif.sequences import DNA, PROTEIN, RNA
 from emcore.paths import ASSETS
 

@@ -3,7 +3,7 @@ import pytest
 
 from emcore import motif
 from emcore.motif import MotifModel, Route, Windows
-from emcore.motif.route import SELECT
+from emcore.motif.search.route import SELECT
 
 
 def last_sites(run):

@@ -2,7 +2,8 @@ import gzip
 
 import pytest
 
-from emcore import InputError, rnaseq, streams
+from emcore import InputError, rnaseq
+from emcore.io import streams
 
 
 def gtf(*exons):

@@ -4,7 +4,8 @@ from pytest import approx
 
 from benchmarks.transcriptome import simulate_transcriptome
 from emcore import rnaseq
-from emcore.rnaseq import Problem, squarem
+from emcore.rnaseq import Problem
+from emcore.rnaseq.solver import squarem
 
 
 def shortfall(fit):

@@ -5,8 +5,9 @@ from scipy.optimize import LinearConstraint, minimize
 
 from benchmarks.unspliced import simulate_unspliced
 from emcore import rnaseq
-from emcore.rnaseq import Problem, near_ridges, ridges
-from emcore.rnaseq.near_ridges import LOSS
+from emcore.rnaseq import Problem
+from emcore.rnaseq.solver import near_ridges, ridges
+from emcore.rnaseq.solver.near_ridges import LOSS
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from scipy import sparse
 
 from benchmarks.unspliced import simulate_unspliced
 from emcore import rnaseq
-from emcore.rnaseq import Problem, newton, squarem
-from emcore.rnaseq.work import whole
+from emcore.rnaseq import Problem
+from emcore.rnaseq.solver import newton, squarem
+from emcore.rnaseq.solver.work import whole
 
 
 def assert_at_the_maximum(problem, counts, within=1e-9):

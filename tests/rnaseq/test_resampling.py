@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from emcore import InputError, rnaseq
-from emcore.rnaseq.profiles import QUICK_WORK, affordable
+from emcore.rnaseq.solver.profiles import QUICK_WORK, affordable
 
 
 def test_without_shared_reads_it_is_the_binomial_interval():

@@ -5,7 +5,8 @@ from scipy.linalg import block_diag
 from scipy.optimize import linprog
 
 from emcore import rnaseq
-from emcore.rnaseq import Problem, ridges
+from emcore.rnaseq import Problem
+from emcore.rnaseq.solver import ridges
 
 
 def test_the_data_cannot_decide(undecidable):

@@ -7,14 +7,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from emcore import em, parcels, runs
+from emcore import em, runs
 from emcore import scenario as sc
-from emcore.cache import ByteCache
-from emcore.figures import motif as figures
-from emcore.figures.motif_frames import frames_of
+from emcore.course.code_check import iterations
+from emcore.labs.motif.stage import figures
+from emcore.labs.motif.stage.frames import frames_of
+from emcore.labs.registry import parse
 from emcore.presets import first_scenario, presets
-from emcore.teach import iterations
-from emcore.teach.stage import packed_stage
+from emcore.runs import packed_stage
+from emcore.server import parcels
+from emcore.server.cache import ByteCache
 from emcore.ui import computing, jobs
 
 LAB = SimpleNamespace(kept=lambda name, inputs, compute: compute())
@@ -56,7 +58,7 @@ def test_a_class_that_opens_one_run_at_once_has_it_made_once(sent, monkeypatch):
 
 
 def test_a_view_is_worked_out_once_for_all_who_have_its_scenario(sent):
-    rebuilt = sc.parse(SMALL.model_dump())
+    rebuilt = parse(SMALL.model_dump())
     assert computing.worked_out(LAB, SMALL, os.getpid) == computing.worked_out(LAB, rebuilt, os.getpid) != os.getpid()
     assert len(sent) == 1
     computing.worked_out(LAB, HARD, os.getpid)

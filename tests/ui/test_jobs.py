@@ -8,13 +8,14 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from emcore import InputError, motif, pool
-from emcore import scenario as sc
+from emcore import InputError, motif
+from emcore.labs.motif.scenario import MotifScenario, Planting
 from emcore.motif import experiment
 from emcore.runs import run_of
+from emcore.server import pool
 from emcore.ui import jobs
 
-ENDLESS = sc.Motif(data=sc.Planting(t=2000, n=500, length=8, mutations=1, seed=0), width=8, tol=0, max_iter=1000)
+ENDLESS = MotifScenario(data=Planting(t=2000, n=500, length=8, mutations=1, seed=0), width=8, tol=0, max_iter=1000)
 
 
 def until(job, condition):

@@ -11,14 +11,14 @@ from emcore import scenario as sc
 from emcore.presets import presets
 from emcore.ui import computing
 from emcore.ui.computing import is_heavy
-from emcore.ui.lab import Shown
+from emcore.ui.workbench import Shown
 
 SMALL = presets("motif")["A small planted motif"].scenario
 PACHTER = presets("rnaseq")["Pachter's five reads"].scenario
 
 
 def opened(scenario, view="steps"):
-    script = f"from emcore.ui.{scenario.lab} import page\npage.show()"
+    script = f"from emcore.labs.{scenario.lab}.page import views\nviews.show()"
     app = AppTest.from_string(script, default_timeout=60)
     app.query_params.update(s=links.to_link(scenario), view=view)
     assert not app.run().exception

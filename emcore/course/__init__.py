@@ -1,0 +1,1 @@
+"""Lessons, exercises, homework and the code check."""

@@ -1,0 +1,1 @@
+"""“Check my code”: a student's iterations beside a run's."""

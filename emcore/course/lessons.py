@@ -1,0 +1,170 @@
+"""The lesson files in assets/lessons/: Markdown under YAML front matter. docs/lessons.md describes the format."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import parse_qs, urlsplit
+
+import yaml
+from pydantic import Field, ValidationError, field_validator
+
+from emcore import links
+from emcore import scenario as sc
+from emcore.course import lesson_yaml, prose
+from emcore.errors import InputError
+from emcore.io.files import read_text
+from emcore.labs.motif.scenario import MotifScenario
+from emcore.labs.rnaseq.scenario import RnaSeqScenario
+from emcore.paths import ASSETS
+
+FOLDER = ASSETS / "lessons"
+FRONT = re.compile(r"\s*?^---[ \t]*$(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+HEADING = re.compile(r"^#+ *(setup|explanation)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+FIXES = {  # by the type of pydantic's error
+    "extra_forbidden": "There is no such field. Check its spelling, or if it belongs to a text, put that in quotes",
+    "string_type": "Text is needed here. Put it in quotes",
+}
+
+
+class Coins(sc.Frozen):
+    """The scenario of a model that has no lab."""
+
+    lab: Literal["coins"]
+    heads: tuple[int, ...] = Field(max_length=12)
+    flips: int
+    start: tuple[float, float]
+    max_iter: int = Field(default=100, ge=0, le=1000)
+    tol: sc.Share = 1e-4
+
+
+class Showing(sc.Frozen):
+    """One run on the player."""
+
+    label: str = ""
+    scenario: Annotated[RnaSeqScenario | MotifScenario | Coins, Field(discriminator="lab")]
+    step: sc.Whole = 0  # where the player waits for the prediction
+    until: Annotated[int, Field(ge=1)] | Literal["end"] | None = "end"  # the step that shows the answer
+    view: Literal["steps", "climb"] = "steps"
+    panels: tuple[str, ...] = ()  # rows of panel names; the lab's own layout if empty
+    cell: str | None = None  # whose formula is shown first
+
+    @field_validator("scenario", mode="before")
+    @classmethod
+    def from_address(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return links.from_link(parse_qs(urlsplit(value).query).get("s", [""])[0])
+
+
+class Choice(sc.Frozen):
+    text: str
+    why: str
+    right: bool = False
+
+
+class Question(sc.Frozen):
+    ask: str
+    choices: tuple[Choice, ...] = Field(min_length=2)
+    watch: str
+    runs: tuple[Showing, ...] = Field(min_length=1)
+
+    @field_validator("choices")
+    @classmethod
+    def one_is_right(cls, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
+        if sum(choice.right for choice in choices) != 1:
+            raise InputError("Mark exactly one choice with “right: true”")
+        return choices
+
+    @field_validator("runs")
+    @classmethod
+    def can_be_answered(cls, runs: tuple[Showing, ...]) -> tuple[Showing, ...]:
+        if all(run.until is None for run in runs):
+            raise InputError("At least one run needs an “until”, the step that shows the answer")
+        if len(runs) > 1 and not all(run.label for run in runs):
+            raise InputError("Give each run a “label”")
+        return runs
+
+
+class Front(sc.Frozen):
+    title: str
+    summary: str
+    questions: tuple[Question, ...] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    file: str
+    title: str
+    summary: str
+    questions: tuple[Question, ...]
+    texts: tuple[tuple[str, str], ...]  # the setup and the explanation of each question, in Markdown
+
+    @property
+    def slug(self) -> str:
+        """Its name in addresses: the file's, without the number that orders it."""
+        return re.sub(r"^\d+-(?=.)", "", re.sub(r"\W+", "-", Path(self.file).stem.lower()))
+
+
+class Course(NamedTuple):
+    lessons: dict[str, Lesson]  # by slug, in order
+    problems: list[str]  # why files were left out
+
+    def heading(self, slug: str) -> str:
+        return f"{list(self.lessons).index(slug) + 1}. {self.lessons[slug].title}"
+
+
+def faulty(file: str, problem: object) -> InputError:
+    return InputError(f"The lesson file {file} cannot be used. {problem}")
+
+
+def front_matter(text: str) -> Front:
+    """`text` has the line numbers of its file."""
+    try:
+        settings = lesson_yaml.load(text)
+    except (yaml.YAMLError, ValueError) as error:  # a date that does not exist is a ValueError
+        where = f" near line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise InputError(
+            f"Its YAML is broken{where}. Check the indents and brackets, "
+            "and put text in quotes if it has a colon or begins with a symbol."
+        ) from None
+    try:
+        return Front.model_validate(settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = " > ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        problem = FIXES.get(first["type"]) or first["msg"].removeprefix("Value error, ").rstrip(".")
+        line = lesson_yaml.line_of(text, first["loc"])
+        raise InputError(f"At {place or 'the top'}: {problem}. See line {line}.") from None
+
+
+@lru_cache(maxsize=256)
+def parse(file: str, content: bytes) -> Lesson:
+    if not (parts := FRONT.match(read_text(content))):
+        raise InputError("It must begin with its settings, between two lines of ---.")
+    front = front_matter("\n" * parts.string.count("\n", 0, parts.start(1)) + parts[1])
+    above, *sections = HEADING.split(parts[2])
+    if above.strip() or [name.lower() for name in sections[::2]] != ["setup", "explanation"] * len(front.questions):
+        raise InputError("Below the settings, each question needs a “# Setup” and then an “# Explanation” heading.")
+    texts = tuple(zip(sections[1::4], sections[3::4], strict=True))
+    return Lesson(file, front.title, front.summary, front.questions, texts)
+
+
+def course(folder: Path | None = None) -> Course:
+    """The lessons as their files stand now, in the order of the files' names."""
+    found = Course({}, [])
+    for path in sorted((folder or FOLDER).glob("[!.]*.md")):
+        try:
+            lesson = parse(path.name, path.read_bytes())
+            if other := found.lessons.get(lesson.slug):
+                raise InputError(f"It has the same name as {other.file}. Rename one of them.")
+            found.lessons[lesson.slug] = lesson
+        except (InputError, OSError) as error:
+            found.problems.append(str(faulty(path.name, error)))
+    return found
+
+
+def glossary() -> str:
+    """As HTML."""
+    return prose.blocks((ASSETS / "glossary.md").read_text("utf-8"))

@@ -1,0 +1,100 @@
+"""The lessons as a static site, which needs no server and no network."""
+
+import base64
+import html
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
+import orjson
+
+from emcore import links
+from emcore.course.lesson_payload import lab_link, lab_scenario, lesson_payload, neighbours, questions_of
+from emcore.course.lessons import Course, Showing, course, glossary
+from emcore.errors import InputError, listed
+from emcore.player import offline
+from emcore.player.panel import Json
+from emcore.player.payload import pack
+
+RECORD = "emstep-files.json"  # the names of the files that an export wrote, and the next may replace
+PAGE = "lesson-{}.html"
+MENU = """<nav class="em-menu" aria-label="Course">
+<a href="index.html">All lessons</a><a href="glossary.html">Glossary</a>
+</nav>"""
+
+
+class Exported(NamedTuple):
+    home: Path  # the page to open
+    problems: list[str]  # why lesson files were left out
+
+
+def link_or_file(app_url: str | None, showing: Showing) -> Json:
+    scenario = lab_scenario(showing)
+    if app_url and links.to_link(scenario) != links.TOO_LARGE:
+        return lab_link(showing, f"{app_url.rstrip('/')}/")
+    content = base64.b64encode(links.to_file(scenario, showing.step)).decode()
+    return {
+        "text": "Save a scenario file for the lab",
+        "href": f"data:application/json;base64,{content}",
+        "download": "scenario.json",
+        "note": "In an EMstep lab, open the file with “Save or open”.",
+    }
+
+
+def index(lessons: Course) -> str:
+    items = "".join(
+        f'<li><a href="{quote(PAGE.format(slug))}">{html.escape(lesson.title)}</a> {html.escape(lesson.summary)}</li>'
+        for slug, lesson in lessons.lessons.items()
+    )
+    about = "Each lesson takes about five minutes. You predict what expectation-maximisation (EM) will do, then step "
+    about += "through it and see. You need only basic probability and to know what DNA is."
+    return f'{MENU}<div class="em-prose em-page"><p>{about}</p><ol class="em-contents">{items}</ol></div>'
+
+
+def files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
+    pages = {
+        "index.html": ("Learn EM", index(lessons)),
+        "glossary.html": ("Glossary", f'{MENU}<div class="em-prose em-page">{glossary()}</div>'),
+    }
+    for slug, lesson in lessons.lessons.items():
+        payload = lesson_payload(lesson, neighbours(lessons, slug), PAGE, partial(link_or_file, app_url))
+        pages[PAGE.format(slug)] = lessons.heading(slug), MENU + offline.holder(pack(payload))
+    return {name: offline.page(*page, inline=False) for name, page in pages.items()} | offline.bundle()
+
+
+def written_before(folder: Path) -> set[str]:
+    try:
+        return set(orjson.loads((folder / RECORD).read_bytes())["emstep"]) | {RECORD}
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
+
+
+def export(folder: str | Path, app_url: str | None = None) -> Exported:
+    """Write the site. It replaces the files of an earlier export and touches no others.
+
+    With `app_url`, the address of a running EMstep, lessons link to its labs. Without, they offer scenario files.
+    """
+    if app_url and not (urlsplit(app_url).scheme in ("http", "https") and urlsplit(app_url).netloc):
+        raise InputError("The app's address must begin with http:// or https://.")
+    folder, lessons = Path(folder).expanduser(), course()
+    for slug, lesson in list(lessons.lessons.items()):
+        try:
+            questions_of(lesson)
+        except InputError as error:
+            lessons.problems.append(str(error))
+            del lessons.lessons[slug]
+    files, ours = files_of(lessons, app_url), written_before(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        present = {path.name for path in folder.iterdir()}
+        if others := [name for name in (*files, RECORD) if name not in ours and (folder / name).exists()]:
+            raise InputError(f"{folder} already has {listed(others)}, which EMstep did not write. Use a new folder.")
+        for name in (ours & present) - {*files, RECORD}:
+            (folder / name).unlink()
+        (folder / RECORD).write_bytes(orjson.dumps({"emstep": list(files)}))
+        for name, text in files.items():
+            (folder / name).write_text(text, "utf-8")
+    except OSError as error:
+        raise InputError(f"The site cannot be written to {folder} ({error.strerror}). Choose another folder.") from None
+    return Exported(folder / "index.html", lessons.problems)

@@ -1,1 +1,0 @@
-"""Traces as Plotly figures. Nothing here imports Streamlit."""

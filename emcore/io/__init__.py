@@ -1,0 +1,1 @@
+"""Users' files and typing: from bytes to text, sequences, tables and numbers."""

@@ -1,0 +1,1 @@
+"""One package for each model that can be stepped through."""

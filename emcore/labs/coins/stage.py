@@ -1,0 +1,86 @@
+"""The two coins on the player: what each half-step did, in a sentence and in formulas."""
+
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from emcore.arrays import Floats
+from emcore.coins import CoinModel, Trace
+from emcore.labs.coins.figures import GRID, NAMES, stage_panels
+from emcore.player.figures import setting_steps
+from emcore.player.formulas import (
+    PLUS,
+    TIMES,
+    Formula,
+    Sheet,
+    Slots,
+    added,
+    bracketed,
+    constant,
+    ending,
+    equal,
+    fraction,
+    from_to,
+    percent,
+    symbol,
+)
+from emcore.player.panel import Json
+from emcore.player.payload import player
+
+
+def lambda_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> Sheet:
+    before = np.roll(theta, 1, axis=0)  # iteration i's E-step works from the θ of iteration i − 1
+    slot, cells = Slots(lam=lam, heads=before, tails=1 - before), {}
+    for r, h in enumerate(model.heads):
+        powers = {"heads": constant(h), "tails": constant(model.flips - h)}
+        chances = [TIMES.join(f"<msup>{slot(side, k)}{n}</msup>" for side, n in powers.items()) for k in range(2)]
+        for k, name in enumerate(NAMES):
+            words = f"E-step: the chance of this round's flips with coin {name}, out of the sum for both coins."
+            working = fraction(chances[k], PLUS.join(chances))
+            cells[f"lam:{r}:{k}"] = Formula(symbol("λ", r + 1, name), working, slot("lam", r, k), words)
+    return slot.sheet(trace, "hidden", cells)
+
+
+def theta_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> Sheet:
+    counts = np.array(list(map(model.counts, lam)))
+    slot = Slots(lam=lam, theta=theta, heads=counts[..., 0], flips=counts.sum(axis=-1))
+    rounds, cells = range(len(model.heads)), {}
+
+    def heads(k: int, r: int) -> str:
+        return slot("lam", r, k) + TIMES + constant(model.heads[r])
+
+    def share(k: int, r: int) -> str:
+        return slot("lam", r, k)
+
+    for k, name in enumerate(NAMES):
+        flips = bracketed(added(rounds, partial(share, k))) + TIMES + constant(model.flips)
+        working = equal(fraction(added(rounds, partial(heads, k)), flips), fraction(slot("heads", k), slot("flips", k)))
+        words = f"M-step: the heads that coin {name} was given, out of the flips that it was given."
+        cells[f"theta:0:{k}"] = Formula(symbol("θ", name), working, slot("theta", k), words)
+    return slot.sheet(trace, "params", cells)
+
+
+def sentences(trace: Trace, model: CoinModel, lam: Floats, theta: Floats, r: int) -> list[str]:
+    """One for each step. The E-step's follow round r."""
+    first, second = map(percent, theta[0])
+    said = [f"EM starts from a guess: coin A lands heads {first} of the time, and coin B {second}."]
+    for i in range(1, len(theta)):
+        k = lam[i, r].argmax()
+        a, b = (from_to(old, new) for old, new in zip(theta[i - 1], theta[i], strict=True))
+        said += [
+            f"Round {r + 1} has {model.heads[r]:.0f} heads, so coin {NAMES[k]} takes {percent(lam[i, r, k])} of it "
+            f"and coin {NAMES[1 - k]} the rest.",
+            f"Each coin's heads are counted with those shares: A's θ {a}, and B's {b}.",
+        ]
+    said[-1] += f" {ending(trace, 'θ')}"
+    return said
+
+
+def coin_stage(trace: Trace) -> Json:
+    model, theta = cast(CoinModel, trace.model), np.array(trace.params)
+    unknown = np.full((len(model.heads), 2), np.nan)
+    lam = np.array([unknown, *map(trace.hidden, setting_steps(trace))])
+    parts, featured = (trace, model, lam, theta), int(model.heads.argmax())
+    sheets = [lambda_sheet(*parts), theta_sheet(*parts)]
+    return player(trace, sentences(*parts, featured), stage_panels(*parts), GRID, sheets, f"lam:{featured}:0")

@@ -1,0 +1,75 @@
+"""The user's own sequences in the motif lab's sidebar: pasted, or from a file."""
+
+from typing import Literal
+
+import streamlit as st
+
+from emcore import motif
+from emcore.errors import InputError
+from emcore.labs.motif.run import letters_of, sequences_of
+from emcore.labs.motif.scenario import Letters, Planting, RealSequences
+from emcore.motif.io.reading import AlphabetName
+from emcore.motif.sequences import RNA
+from emcore.server import held, insides
+from emcore.ui import tab
+from emcore.ui.form import Form
+from emcore.ui.session import Lab
+
+MOST_PASTED = 100_000  # letters that are put back in the text box when a scenario opens
+ALPHABETS: dict[Literal[""] | AlphabetName, str] = {
+    "": "Judge by the letters",
+    "dna": "DNA",
+    "rna": "RNA",
+    "protein": "Protein",
+}
+
+
+def _fasta(sequences: motif.Sequences) -> str:
+    spelled = [one.replace("T", "U") for one in sequences.letters] if sequences.alphabet == RNA else sequences.letters
+    return "".join(f">{name}\n{letters}\n" for name, letters in zip(sequences.names, spelled, strict=True))
+
+
+def own_inputs(lab: Lab) -> Letters | RealSequences:
+    """Whichever was touched last: the text box, which begins with the scenario's sequences, or a file."""
+    base, drafts = lab.base.data, lab.opened.drafts
+    opened = None if isinstance(base, Planting) else base
+    if "own" not in drafts:
+        drafts["own"] = {"text": "", "file": None, "touched": False, "uploads": 0}
+        if opened and len((sequences := sequences_of(opened)[0]).codes) <= MOST_PASTED:
+            drafts["own"]["text"] = _fasta(sequences)
+        elif opened:
+            drafts["own"]["file"] = {"name": f"{len(sequences):,} sequences", "data": None}
+    own = drafts["own"]
+    box, uploader = lab.key("pasted"), lab.key(f"uploaded {own['uploads']}")
+
+    def take_text() -> None:
+        own.update(text=st.session_state[box], file=None, touched=True)
+
+    def take_file() -> None:
+        if upload := st.session_state[uploader]:
+            own.update(file={"name": upload.name, "data": held.offer(upload.getvalue())}, touched=True)
+            own["uploads"] += 1
+            insides.release(upload)
+
+    hint = "FASTA, or one sequence a line"
+    st.text_area("Paste sequences", own["text"], 130, key=box, on_change=take_text, placeholder=hint)
+    st.file_uploader("Or upload FASTA, FASTQ or GenBank", key=uploader, on_change=take_file)
+    if file := own["file"]:
+        st.text(f"In use: {file['name']}")
+        if own["text"]:
+            st.button("Use the pasted text instead", on_click=take_text)
+    alphabet = Form.of_data(lab, None).choice("alphabet", "Alphabet", ALPHABETS, "")
+    if opened and not own["touched"] and not alphabet:
+        return opened
+
+    def content() -> bytes:
+        if not file:
+            return own["text"].encode()
+        return tab.fetch(file["data"]) if file["data"] else _fasta(sequences_of(base)[0]).encode()
+
+    if not (file and (file["data"] or opened)) and not own["text"].strip():
+        raise InputError("There are no sequences yet. Paste or upload some in the sidebar.")
+    source = (file["data"] or base) if file else own["text"]
+    return lab.kept(
+        "sequences", (source, alphabet), lambda: letters_of(motif.read_sequences(content(), alphabet=alphabet or None))
+    )

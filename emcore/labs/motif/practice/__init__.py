@@ -1,0 +1,1 @@
+"""What the course needs from this lab."""

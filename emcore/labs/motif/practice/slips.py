@@ -1,0 +1,53 @@
+"""The slips that learners make with the motif models, and the numbers that each gives."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from emcore import motif
+from emcore.arrays import Floats, normalised
+from emcore.course.slips import NOT_NORMALISED, WINNER, Slip
+
+NO_PSEUDOCOUNT = Slip("Pseudocount forgotten", "Add β to each letter's count before you divide.")
+PSEUDOCOUNT_ON_TOP = Slip("Pseudocount missing from the total", "Each letter gains β, so the total gains it for each.")
+OFF_BY_ONE = Slip(
+    "Window off by one", "Window j starts at letter j, and its column k is letter j + k − 1, all counted from 1."
+)
+LAST_WINDOW = Slip("Last window left out", "A sequence of n letters has n − W + 1 windows, not n − W.")
+NO_BACKGROUND = Slip("Background left out", "R divides each letter's PWM value by its background probability.")
+SITES_IN_BACKGROUND = Slip(
+    "Sites left in the background", "Take each letter's expected count inside the sites away from its total."
+)
+
+
+def moved_windows(windows: motif.Windows, z: Floats) -> Iterator[Floats]:
+    """Z handed to the next window, and to the one before. What falls off the end of a sequence is lost."""
+    for by in (1 + windows.both_strands, -1 - windows.both_strands):
+        yield np.roll(z, by) * (np.roll(windows.position, by) == windows.position - np.sign(by))
+
+
+def slipped_zs(model: motif.MotifModel, params: motif.Params) -> Iterator[tuple[Slip, Floats]]:
+    """Z after each slip in the E-step."""
+    windows, z = model.windows, model.e_step(params).hidden
+    flat = motif.Params(params.pwm, normalised(np.ones_like(params.background)), params.rate)
+    yield WINNER, model.hardened(z)
+    yield NOT_NORMALISED, np.exp(np.minimum(model.log_ratios(params), 600))
+    yield NO_BACKGROUND, model.e_step(flat).hidden
+
+    def rescaled(z: Floats) -> Floats:
+        return z / np.maximum(windows.spread(windows.sum_by_sequence(z)), 1e-280) if model.kind == "oops" else z
+
+    for moved in moved_windows(windows, z):
+        yield OFF_BY_ONE, rescaled(moved)
+    yield LAST_WINDOW, rescaled(z * (windows.start < windows.spread(windows.max_by_sequence(windows.start * 1.0))))
+
+
+def slipped_tables(model: motif.MotifModel, z: Floats) -> Iterator[tuple[Slip, Floats]]:
+    """(1 + W, A) the background and the PWM after each slip in the M-step."""
+    (site, elsewhere), beta = model.counts(z), model.pseudocount
+    counts = np.vstack([elsewhere, site])
+    yield NO_PSEUDOCOUNT, normalised(counts)
+    yield PSEUDOCOUNT_ON_TOP, (counts + beta) / np.maximum(counts.sum(axis=1, keepdims=True), 1e-280)
+    yield NOT_NORMALISED, counts + beta
+    yield WINNER, model.m_step(model.hardened(z)).table()
+    yield SITES_IN_BACKGROUND, np.vstack([model.null_background, normalised(site + beta)])

@@ -1,0 +1,175 @@
+"""The panels of the motif stage."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emcore.labs.motif.stage.frames import Frames, Grid
+from emcore.labs.motif.stage.logo import column_axis, letter_colours, logo_panel
+from emcore.motif import Site
+from emcore.player.figures import cell_table, objective_panel, probability_heatmap
+from emcore.player.panel import CLEAR, FAINT, HEAT, INK, ORANGE, Json, Panel, axis, figure, label, named_axis, table
+
+THOUSANDTHS = 1000  # Z is only drawn, so it travels as whole thousandths
+
+
+def stage_grid(frames: Frames) -> str:
+    rows, width = frames.grid.shape[0], frames.run.model.windows.width
+    tall = 0.8 if rows <= 4 or len(frames.table[0]) > 4 else 1.4
+    wide = min(max(width / 8, 1.2), 2)
+    columns = f"minmax(0, {wide}fr) minmax(0, {wide + 0.1}fr) minmax(0, 1fr)"
+    return f'"hidden hidden hidden" {tall}fr "logo pwm objective" 1fr / {columns}'
+
+
+def row_names(grid: Grid) -> list[str]:
+    names = grid.windows.sequences.names[: grid.sequences]
+    return [f"{name} {strand}" for name in names for strand in "+−"] if grid.strands == 2 else list(names)
+
+
+def letter_rows(grid: Grid) -> list[list[str]]:
+    """The letters of each row; the reverse strand shows their complements."""
+    alphabet, rows = grid.windows.alphabet, []
+    for letters in grid.windows.sequences.letters[: grid.sequences]:
+        letters = letters.replace("T", alphabet[3]) if len(alphabet) == 4 else letters
+        for strand in (letters, letters.translate(str.maketrans(alphabet, alphabet[::-1])))[: grid.strands]:
+            rows.append(list(strand.ljust(grid.longest)))
+    return rows
+
+
+def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Json:
+    """A line under each planted or known site."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for site in (site for site in sites if site.sequence < grid.sequences):
+        x += [site.start + 0.5, site.start + length + 0.5, None]
+        y += [site.sequence * grid.strands + (site.strand == "-" and grid.strands == 2) + 0.44] * 2 + [None]
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "line": {"color": ORANGE, "width": 4},
+        "hoverinfo": "skip",
+    }
+
+
+def _patch(trace: int, key: str, frames: Iterable[NDArray]) -> Json:
+    """A patch that holds each distinct frame once. In a long run most frames look just like an earlier one."""
+    distinct: dict[bytes, tuple[int, NDArray]] = {}
+    at = [distinct.setdefault(frame.tobytes(), (len(distinct), frame))[0] for frame in frames]
+    return {"trace": trace, "key": key, "frames": [frame for _, frame in distinct.values()], "at": at}
+
+
+def z_panel(frames: Frames) -> Panel:
+    run, grid, windows = frames.run, frames.grid, frames.run.model.windows
+    (rows, columns), pool = grid.shape, grid.pool
+    pooled = [grid.pooled(np.zeros(len(windows))), *(shot.pooled for shot in frames.snapshots)]
+    empty = pooled[0] < 0
+    heatmap = {
+        "type": "heatmap",
+        "x0": (pool + 1) / 2,
+        "dx": pool,
+        "zmin": 0,
+        "zmax": THOUSANDTHS,
+        # Most of the colour is spent on small values, where EM's first hints are.
+        "colorscale": [[0, FAINT], [0.15, "var(--em-warm)"], [1, HEAT]],
+        "showscale": False,
+        "ygap": 1 if rows <= 30 else 0,
+        "hoverinfo": "none",
+        "hoverongaps": False,
+        "meta": {"cell": "z"},
+    }
+    patches = [_patch(0, "z", (np.round(z * THOUSANDTHS).astype(np.int16) for z in pooled))]
+    patches[0]["frames"] = [np.ma.masked_array(z, empty).tolist() for z in patches[0]["frames"]]
+    if pool == 1 and rows * columns <= 1600:
+        letters = letter_rows(grid)
+        heatmap |= {"text": letters, "texttemplate": "%{text}"}
+        heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 1}
+        if columns <= 12:
+            numbered = np.array(letters) + np.where(empty, "", np.char.mod("  %.2f", np.array(pooled)))
+            patches.append({"trace": 0, "key": "text", "frames": [letters, *numbered[1:].tolist()]})
+            heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 7}
+
+    # In thin rows an outline would hide the cell that it begins at.
+    box = {"color": CLEAR, "line": {"color": INK, "width": 1.5}} if rows <= 14 else {"color": "rgba(138,79,255,0.35)"}
+    frames_of_boxes: dict[str, list] = {
+        "base": [windows.start[shot.sites] + 0.5 for shot in frames.snapshots],
+        "x": [np.full(len(shot.sites), windows.width) for shot in frames.snapshots],
+        "y": [grid.row[shot.sites] for shot in frames.snapshots],
+        "marker.opacity": [(0.15 + 0.85 * shot.site_z).round(2) for shot in frames.snapshots],
+    }
+    patches += [_patch(1, key, [np.zeros(0), *values]) for key, values in frames_of_boxes.items()]
+    data = [heatmap, {"type": "bar", "orientation": "h", "width": 0.9, "marker": box, "hoverinfo": "skip"}]
+
+    remarks = ["box: likeliest site"]
+    if run.scenario.reveal and run.known is not None:
+        consensus = run.known.consensus
+        data.append(known_sites(grid, run.known.sites, len(consensus)))
+        remarks.append(f"underlined: {'planted ' + consensus if consensus.strip('N') else 'known sites'}")
+    if grid.strands == 2:
+        remarks.append("upper row + strand, lower row −")
+    if grid.sequences < len(windows.sequences):
+        remarks.append(f"first {grid.sequences} of {len(windows.sequences):,} sequences")
+    scores = [
+        [] if s.performance is None else [f"performance coefficient {s.performance:.2f}"] for s in frames.snapshots
+    ]
+    readout = [" · ".join(parts) for parts in (remarks[1:], *(score + remarks for score in scores))]
+    names = windows.sequences.names[: grid.sequences]
+    ticked = range(0, grid.sequences, -(-grid.sequences // 11))
+    y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])
+    y_axis |= {"ticktext": [label(names[i], 14) for i in ticked], "ticklabeloverflow": "allow"}
+    x_axis = axis(range=[0.5, columns * pool + 0.5], showgrid=False, dtick=1 if grid.longest <= 12 else None)
+    drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 4, 24))
+    spans = [f"{c * pool + 1}" + f"–{(c + 1) * pool}" * (pool > 1) for c in range(columns)]
+    hint = "Z is the probability that a site starts at a position (column) of a sequence (row)."
+    hint += f" Each column shows the largest Z of {pool} positions." * (pool > 1)
+    hint += " Each sequence has two rows, one for each strand." * (grid.strands == 2)
+    numbers = table("Sequence", row_names(grid), spans, scale=THOUSANDTHS, cell="z")
+    return Panel("hidden", "Z: where a site starts", hint, drawn, numbers, "hidden", patches, readout)
+
+
+def pwm_panel(frames: Frames) -> Panel:
+    windows = frames.run.model.windows
+    alphabet, width = windows.alphabet, windows.width
+    bands = np.arange(len(alphabet))[:, None] + np.zeros(width + 1)
+    heatmap, patches = probability_heatmap(frames.table, bands, letter_colours(alphabet), "p", 2, zero=width < 6)
+    if width > 12 or len(alphabet) > 4:
+        heatmap |= {"xgap": 1, "ygap": 1}
+    x_axis = column_axis(width, first=0)
+    ticks = [k for k in x_axis["tickvals"] if k > 1 or width <= 12]
+    x_axis |= {"tickvals": [0, *ticks], "ticktext": ["bg", *map(str, ticks)]}
+    divider = {
+        "type": "line",
+        "x0": 0.5,
+        "x1": 0.5,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": INK, "width": 1},
+    }
+    y_axis = named_axis([f"<b>{letter}</b>" for letter in alphabet], reverse=True)
+    if len(alphabet) > 4:
+        y_axis["tickfont"] = {"size": 9}
+    drawn = figure([heatmap], x_axis, y_axis, (20, 2, 4, 24), shapes=[divider])
+    hint = "The probability of each letter (row) in each column of a site, and in the background (bg)."
+    numbers = cell_table("Letter", list(alphabet), ["background", *range(1, width + 1)], frames.table, "p")
+    symbol = {"oops": "", "zoops": "γ", "tcm": "π"}[frames.run.model.kind]
+    readout = [f"{symbol} = {params.rate:.3g}" if symbol else "" for params in frames.run.trace.params]
+    return Panel("pwm", "PWM and background", hint, drawn, numbers, "params", patches, readout)
+
+
+def stage_panels(frames: Frames) -> list[Panel]:
+    trace, alphabet = frames.run.trace, frames.run.model.windows.alphabet
+    pwms = np.array([params.pwm for params in trace.params])
+    # A column with no favourite letter gets a dot.
+    consensus = list(
+        map("".join, np.where(np.ptp(pwms, axis=2) > 1e-9, np.array(list(alphabet))[pwms.argmax(axis=2)], "·"))
+    )
+    hint = "The log-likelihood plus the pseudocounts' prior, at each iteration. E- and M-steps never lower it."
+    return [
+        z_panel(frames),
+        logo_panel(pwms, alphabet, frames.run.scenario.logo, readout=consensus),
+        pwm_panel(frames),
+        objective_panel(trace, "Objective", hint),
+    ]

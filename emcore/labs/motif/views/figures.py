@@ -1,0 +1,144 @@
+"""Pictures of a motif search: where many starts end, one trial of PROJECTION, and the score against chance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from emcore import motif
+from emcore.labs.motif.stage.logo import Scale, logo_panel
+from emcore.player.panel import BLUE, GREEN, HEAT, INK, ORANGE, Json, Panel, axis, figure, named_axis, padded, table
+
+GREY = "#8d8d8d"
+VERDICTS = {"right": (GREEN, "circle"), "shifted": (ORANGE, "diamond"), "wrong": (GREY, "x"), "": (BLUE, "circle")}
+MOST_BUCKETS = 14
+
+
+def endings_panel(optima: Sequence[tuple[motif.Optimum, str]]) -> Panel:
+    """A mark for each start, at the height where it ended. A click reports its starting word."""
+    starts = [(ending, verdict) for optimum, verdict in optima for ending in optimum.endings]
+    data = []
+    for verdict, (colour, symbol) in VERDICTS.items():
+        if mine := [(x + 1, ending) for x, (ending, its) in enumerate(starts) if its == verdict]:
+            points = {"x": [x for x, _ in mine], "y": [round(ending.objective, 3) for _, ending in mine]}
+            words = {
+                "text": [f"{e.start} → {e.consensus}" for _, e in mine],
+                "hovertemplate": "%{text}<extra></extra>",
+            }
+            marker = {"color": colour, "symbol": symbol, "size": 9}
+            trace: Json = {
+                "type": "scatter",
+                "mode": "markers",
+                "name": f"{verdict or 'starts'} ({len(mine)})",
+                "marker": marker,
+            }
+            data.append(trace | points | words | {"customdata": [e.start for _, e in mine], "meta": {"report": True}})
+    y_axis = axis("objective", range=padded([ending.objective for ending, _ in starts]), tickformat="~f", nticks=5)
+    drawn = figure(data, axis("starts, best first", showgrid=False), y_axis, (76, 14, 26, 42), showlegend=True)
+    rows = [[o.best.consensus, round(o.best.objective, 3), len(o.endings), verdict] for o, verdict in optima]
+    numbers = table("Optimum", range(1, len(rows) + 1), ["consensus", "objective", "starts", "sites"], values=rows)
+    hint = "Each mark is one run of EM. Runs at the same height reached the same optimum."
+    return Panel("endings", "Where each start ended", hint, drawn, numbers, readout=["click one to step through it"])
+
+
+def optimum_panels(optima: Sequence[tuple[motif.Optimum, str]], alphabet: str, scale: Scale) -> list[Panel]:
+    panels = []
+    for rank, (optimum, verdict) in enumerate(optima, 1):
+        count = len(optimum.endings)
+        words = f"{count} start{'s' * (count > 1)} · {optimum.best.objective:,.1f}".replace("-", "−")
+        logo = logo_panel(optimum.best.pwm[None], alphabet, scale, f"{rank}. {verdict}", [words])
+        panels.append(replace(logo, id=f"optimum{rank}", hint=f"The logo of {optimum.best.consensus}."))
+    return panels
+
+
+def bucket_panels(trial: motif.Trial, s: int, known: motif.Planted | None) -> list[Panel]:
+    """The largest buckets, and how many there are of each size. With `known`, planted sites are marked."""
+    planted = np.zeros(len(trial.windows), dtype=bool)
+    if known:
+        places = {(site.sequence, site.start) for site in known.sites}
+        planted = np.array(
+            [
+                place in places
+                for place in zip(trial.windows.sequence.tolist(), trial.windows.start.tolist(), strict=True)
+            ]
+        )
+    held = np.add.reduceat(planted[trial.order], starts := np.sort(trial.first), dtype=int)
+    held = held[np.searchsorted(starts, trial.first)]
+    shown = sorted({*range(min(MOST_BUCKETS - 1, len(held))), int(held.argmax())})
+    keys, sizes, sites = [trial.key(b) for b in shown], trial.sizes[shown], held[shown]
+    bar = {"type": "bar", "orientation": "h", "hoverinfo": "x"}
+    data: list[Json] = [
+        bar | {"x": sizes - sites, "name": "other windows" if known else "windows", "marker": {"color": HEAT}}
+    ]
+    if known:
+        data.insert(
+            0, bar | {"x": sites, "name": "planted sites", "marker": {"color": ORANGE, "pattern": {"shape": "/"}}}
+        )
+    line = {
+        "type": "line",
+        "x0": s - 0.5,
+        "x1": s - 0.5,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": INK, "dash": "dash"},
+    }
+    y_axis = named_axis(keys, reverse=True, tickfont={"family": "monospace"})
+    margin = (16 + 8.8 * min(len(keys[0]), 30), 14, 26, 42)
+    largest = figure(
+        data, axis("windows in the bucket"), y_axis, margin, barmode="stack", shapes=[line], showlegend=True
+    )
+    counts = np.bincount(trial.sizes)
+    size = np.flatnonzero(counts)
+    columns = {
+        "type": "bar",
+        "x": size,
+        "y": counts[size],
+        "marker": {"color": [HEAT if n >= s else GREY for n in size]},
+        "hoverinfo": "x+y",
+    }
+    spread = figure(
+        [columns], axis("windows in a bucket"), axis("buckets", type="log", dtick=1), (62, 14, 26, 42), shapes=[line]
+    )
+    chosen = ", ".join(str(k + 1) for k in trial.columns)
+    numbers = table(
+        "Bucket",
+        keys,
+        ["windows", "planted sites"][: 1 + bool(known)],
+        values=np.stack([sizes, sites][: 1 + bool(known)], axis=1),
+    )
+    enough = f"{int((trial.sizes >= s).sum()):,} of {len(trial.sizes):,} reach s = {s}"
+    hint = "Buckets to the right of the dashed line start EM."
+    return [
+        Panel("buckets", "The largest buckets", hint, largest, numbers, readout=[f"by columns {chosen}"]),
+        Panel(
+            "sizes",
+            "All the buckets",
+            hint,
+            spread,
+            table("Size", size, ["buckets"], values=counts[size, None]),
+            readout=[enough],
+        ),
+    ]
+
+
+def chance_panel(chance: motif.Chance) -> Panel:
+    scores = np.round([chance.score, *chance.shuffled], 2)
+    marker = {
+        "size": 16,
+        "color": [HEAT] + [GREY] * len(chance.shuffled),
+        "symbol": ["circle"] + ["x"] * len(chance.shuffled),
+    }
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": scores,
+        "y": [0] + [1] * len(chance.shuffled),
+        "marker": marker,
+        "hoverinfo": "x",
+    }
+    x_axis = axis("evidence for the best motif found (higher is stronger)", range=padded(scores))
+    drawn = figure([points], x_axis, named_axis(["your sequences", "shuffled"], reverse=True), (120, 14, 6, 44))
+    rows = ["your sequences", *(f"shuffle {i + 1}" for i in range(len(chance.shuffled)))]
+    hint = "The same search, on the sequences and on shuffles of their letters."
+    return Panel("chance", "Against chance", hint, drawn, table("Data", rows, ["evidence"], values=scores[:, None]))

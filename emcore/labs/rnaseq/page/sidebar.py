@@ -1,0 +1,83 @@
+"""The RNA-seq lab's sidebar."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from emcore import scenario as sc
+from emcore.errors import InputError
+from emcore.labs.rnaseq.page.editors import gene_inputs, matrix_inputs
+from emcore.labs.rnaseq.page.real_data import real_inputs
+from emcore.labs.rnaseq.run import reads_of
+from emcore.labs.rnaseq.scenario import MOST_RNASEQ_ITERATIONS, GeneRecipe, RealGene, RnaSeqScenario, UploadedGroup
+from emcore.presets import presets
+from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
+from emcore.ui.session import Lab
+
+SOURCES = {"matrix": "Table", "gene": "Exons", "example": "Real data"}
+EDITORS = {"matrix": matrix_inputs, "gene": gene_inputs, "example": real_inputs}
+STARTS = {"alpha": "Equal α", "rho": "Equal ρ", "typed": "Typed α"}
+
+
+def typed_start(form: Form, data: Any) -> list[float]:
+    names = reads_of(data).problem.names if isinstance(data, RealGene) else data.names
+    even = round(1 / max(len(names), 1), 4)
+    given = form.part.start if isinstance(form.part.start, tuple) else ()
+
+    def table(shares: Sequence[float]) -> pd.DataFrame:
+        return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": number_cells(shares)})
+
+    edited = form.table(
+        "start",
+        lambda: table(given if len(given) == len(names) else [even] * len(names)),
+        {"name": "Transcript", "share": number_column("Starting α")},
+        names,
+        lambda before, old: table([even] * len(names)).assign(
+            share=[str(even) if k is None else before["share"].iloc[k] for k in matched(old, names)]
+        ),
+        num_rows="fixed",
+        disabled=["name"],
+        alt="Starting shares",
+    )
+    st.caption("These are scaled to sum to 1.")
+    return filled(edited, "share", "starting α")
+
+
+def inputs(lab: Lab) -> RnaSeqScenario:
+    form, base = Form.of_settings(lab, lab.base), lab.base.data
+    opened = "example" if isinstance(base, UploadedGroup) else base.kind
+    source = form.choice("source", "Data", SOURCES, opened)
+    first = (
+        base
+        if source == opened
+        else next(p.scenario.data for p in presets("rnaseq").values() if p.scenario.data.kind == source)
+    )
+    data, problem = None, None
+    try:
+        data = EDITORS[source](Form.of_data(lab, first))
+    except InputError as error:
+        problem = error  # the settings below stay on screen while the data is mended
+
+    reveal = lab.base.reveal
+    if isinstance(data, GeneRecipe) or getattr(data, "truth", None):
+        reveal = form.switch("reveal", "Show the truth")
+    form_of = form.choice("form", "Write the recursion in", {"alpha": "α (reads)", "rho": "ρ (molecules)"})
+    typed = isinstance(lab.base.start, tuple)
+    with st.expander("Start and stop", expanded=typed):
+        start: Any = form.choice("start", "Start from", STARTS, "typed" if typed else lab.base.start)
+        with side_by_side():
+            tol = form.number("tol", "ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much.")
+            max_iter = form.number("max_iter", "Most iterations", 0, MOST_RNASEQ_ITERATIONS, step=100)
+        jump = lab.base.jump and data == base
+        if isinstance(data, UploadedGroup):  # a group that was opened keeps its own choice
+            jump = jump or data != base
+            jump = form.switch(f"jump {jump}", "End with a jump to the maximum", jump)
+        if problem:
+            raise problem
+        if start == "typed":
+            start = typed_start(form, data)
+    return sc.make(
+        RnaSeqScenario, data=data, start=start, tol=tol, max_iter=max_iter, jump=jump, form=form_of, reveal=reveal
+    )

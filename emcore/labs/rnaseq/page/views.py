@@ -1,0 +1,103 @@
+"""The RNA-seq lab's views."""
+
+import streamlit as st
+
+from emcore import scenario as sc
+from emcore.labs.rnaseq.page.real_data import latest_upload, transcriptome
+from emcore.labs.rnaseq.page.sidebar import inputs
+from emcore.labs.rnaseq.scenario import UploadedGroup
+from emcore.labs.rnaseq.views import trust, why
+from emcore.presets import presets
+from emcore.rnaseq.io.export import fitted_quant_sf
+from emcore.ui import component, jobs, workbench
+from emcore.ui.session import LAST, reopen
+from emcore.ui.shell import literal
+from emcore.ui.workbench import Shown
+
+
+def offer(shown: Shown, *titles: str) -> None:
+    """Buttons that open examples in this view."""
+    with st.container(horizontal=True):
+        for title in titles:
+            if presets("rnaseq")[title].scenario != shown.scenario and st.button(f"Open “{title}”"):
+                reopen(presets("rnaseq")[title].scenario, view="why")
+
+
+def climb(shown: Shown) -> None:
+    if len(shown.run.problem.names) not in (2, 3):
+        st.info("The likelihood can be drawn for two transcripts, as a curve, or for three, as a triangle.")
+        offer(shown, "Unique reads steer shared ones", "Pachter's five reads")
+        return
+    if point := component.event("climb").get("point"):
+        shown.restart(sc.changed(shown.scenario, start=point), LAST, view="why")
+    shown.play("climb", shown.worked_out(why.climb, shown.run))
+
+
+def shortcuts(shown: Shown) -> None:
+    figures, notes = shown.worked_out(why.shortcuts, shown.run)
+    component.draw("shortcuts", figures)
+    st.markdown("\n".join(f"- {note}" for note in notes))
+    offer(shown, "A gene with three isoforms", "An isoform with no read of its own")
+
+
+def speed(shown: Shown) -> None:
+    (figures, updates), trace = shown.worked_out(why.speed, shown.run), shown.run.trace
+    st.markdown(
+        f"Plain EM {'took' if trace.converged else 'was stopped after'} **{trace.iterations:,}** updates here, and "
+        f"accelerated EM took **{updates:,}**. It takes two EM steps, sees where they are heading and jumps ahead "
+        "(SQUAREM). A jump that would lower log L is thrown away."
+    )
+    component.draw("speed", figures)
+    offer(shown, "Slow is not finished")
+
+
+def why_it_works(shown: Shown) -> None:
+    workbench.tabs(shown, "why", {"The climb": climb, "EM against shortcuts": shortcuts, "Speeding it up": speed})
+
+
+def how_sure(shown: Shown) -> None:
+    found = shown.worked_out(trust.trust, shown.run)
+    for notice in found.notices:
+        st.info(literal(notice))
+    above, chosen, names = st.container(), found.first, found.best.names
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        reading = st.container()
+        if chosen is not None and len(found.choices) > 1:
+            option = shown.lab.option_widget("profile", found.choices, chosen, f"{names[chosen]} of {len(names)}")
+            chosen = st.selectbox("Profile of", found.choices, format_func=names.__getitem__, width=230, **option)
+    with above:
+        figures, said = shown.worked_out(trust.figures, found, chosen)
+        component.draw("trust", figures)
+    reading.markdown(said)
+    st.dataframe(found.table, hide_index=True, alt="The estimates at the maximum")
+    if found.footnotes:
+        st.caption(literal(" ".join(found.footnotes)))
+    with st.expander("Questions about these numbers"), st.container(key="reading"):
+        st.markdown(
+            "- **Why can counts be fractional?** A shared read is divided by λ, and a count adds up the parts.\n"
+            "- **Why can TPM be out of step with the counts?** A long transcript gives more reads a copy. "
+            "TPM is 10⁶ ρ, which divides by the effective length.\n"
+            "- **Why do similar transcripts swap reads between runs?** Few reads tell them apart, so chance moves "
+            "many shared ones. Their profiles are flat, and their intervals wide.\n"
+            "- **What does 95% mean?** If the sequencing were repeated many times, about 95% of the intervals would "
+            "hold the transcript's true mean number of reads. The cut-off is chosen to give that share."
+        )
+
+
+def downloads(shown: Shown) -> None:
+    problem, data = shown.run.problem, shown.scenario.data
+    upload = shown.lab.opened.drafts.get("searching", latest_upload())
+    scope = " for this group, with TPM within it" if isinstance(data, UploadedGroup) else ""
+    workbench.download(f"Estimates{scope} (quant.sf)", "quant.sf", jobs.for_download(fitted_quant_sf, problem))
+    if upload and isinstance(data, UploadedGroup) and (whole := transcriptome(upload)).holds(data):
+        workbench.download("Estimates for the whole upload (quant.sf)", "quant.sf", jobs.for_download(whole.quant_sf))
+
+
+def show() -> None:
+    views = {
+        "steps": ("Step through", lambda shown: shown.play("stage", shown.packed)),
+        "why": ("Why it works", why_it_works),
+        "sure": ("How sure?", how_sure),
+        "maths": ("Maths and code", workbench.derivation),
+    }
+    workbench.show("rnaseq", "RNA-seq lab", inputs, views, downloads)

@@ -1,0 +1,62 @@
+"""The slips that learners make with the isoform model, and the numbers that each gives."""
+
+import numpy as np
+from scipy import sparse
+
+from emcore import rnaseq
+from emcore.arrays import Floats, normalised
+from emcore.course.slips import NOT_NORMALISED, WINNER, Slip
+
+LENGTH_LEFT_OUT = Slip(
+    "Length left out",
+    "That is the same as taking α for ρ. A long transcript gives more reads for each molecule, so l̃ must come in.",
+)
+LENGTH_MULTIPLIED = Slip(
+    "Length multiplied",
+    "Divide α by l̃. A long transcript spreads its reads over more places, so each place gets fewer.",
+)
+LENGTH_DIVIDED = Slip("Length divided", "From molecules to reads, multiply by l̃: a long transcript gives more reads.")
+LENGTH_IN_M_STEP = Slip(
+    "Length used in the M-step", "That gives ρ. For α, just count the reads: the E-step has already used the lengths."
+)
+COUNTS_LEFT_OUT = Slip("Read counts left out", "Each row stands for several reads, so weight its λ by their number.")
+
+
+def scaled_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(matrix.multiply(1 / np.maximum(matrix.sum(axis=1), 1e-280)[:, None]))
+
+
+def winners(lam: sparse.csr_array) -> sparse.csr_array:
+    rows = np.arange(lam.shape[0])
+    return sparse.csr_array((np.ones(len(rows)), (rows, lam.argmax(axis=1))), shape=lam.shape)
+
+
+def slipped_lambdas(problem: rnaseq.Problem, alpha: Floats) -> dict[Slip, sparse.csr_array]:
+    """(F, K) λ after each slip in the E-step."""
+    terms, lengths = sparse.csr_array(problem.weights.multiply(alpha)), problem.effective_lengths
+    return {
+        LENGTH_LEFT_OUT: scaled_rows(terms.multiply(lengths)),
+        LENGTH_MULTIPLIED: scaled_rows(terms.multiply(lengths**2)),
+        WINNER: winners(terms),
+        NOT_NORMALISED: terms,
+    }
+
+
+def slipped_alphas(problem: rnaseq.Problem, lam: sparse.csr_array) -> dict[Slip, Floats]:
+    """(K,) α after each slip in the M-step."""
+    reads = problem.counts @ lam
+    return {
+        WINNER: normalised(problem.counts @ winners(lam)),
+        NOT_NORMALISED: reads,
+        LENGTH_IN_M_STEP: rnaseq.to_rho(reads, problem.effective_lengths),
+        COUNTS_LEFT_OUT: normalised(lam.sum(axis=0)),
+    }
+
+
+def slipped_rhos(alpha: Floats, lengths: Floats) -> dict[Slip, Floats]:
+    return {LENGTH_LEFT_OUT: alpha, LENGTH_MULTIPLIED: normalised(alpha * lengths), NOT_NORMALISED: alpha / lengths}
+
+
+def slipped_conversions(rho: Floats, lengths: Floats) -> dict[Slip, Floats]:
+    """α from ρ."""
+    return {LENGTH_LEFT_OUT: rho, LENGTH_DIVIDED: normalised(rho / lengths), NOT_NORMALISED: rho * lengths}

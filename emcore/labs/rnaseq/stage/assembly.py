@@ -1,0 +1,36 @@
+"""An RNA-seq run as the player's payload."""
+
+from dataclasses import replace
+
+from emcore import rnaseq
+from emcore.labs.rnaseq.run import RnaSeqRun
+from emcore.labs.rnaseq.scenario import UploadedGroup
+from emcore.labs.rnaseq.stage import figures as rnaseq_figures
+from emcore.labs.rnaseq.stage import frames as rnaseq_frames
+from emcore.labs.rnaseq.stage import narration as rnaseq_words
+from emcore.labs.rnaseq.stage.caveats import caveats
+from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
+from emcore.player.panel import Json
+from emcore.player.payload import player
+from emcore.progress import Progress, part
+
+
+def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Json:
+    frames, problem = rnaseq_frames.frames_of(run), run.problem
+    best = run.maximum or rnaseq.fit(problem, part(progress, 0.4, 0.9))
+    notes, ending = caveats(replace(run, maximum=best))
+    part(progress)(0.9)
+    if not frames.whole:
+        drawn = (
+            f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
+            f"The figures draw {len(frames.names)} and {len(frames.classes)} of them."
+        )
+        if len(frames.names) < len(problem.names):
+            drawn += " So a row of λ need not add up to 1."
+        notes.insert(1 if problem.tool else 0, drawn)  # after the tool's count, which is what the user came for
+    if isinstance(run.scenario.data, UploadedGroup):
+        notes.append("α and ρ are shares of this group alone. No transcript outside it shares its reads.")
+    sheets = [lambda_sheet(frames), share_sheet(frames)]
+    cell = "lam:{}:{}".format(*rnaseq_words.featured(frames))
+    sentences, panels = rnaseq_words.sentences(frames, ending), rnaseq_figures.stage_panels(frames)
+    return player(run.trace, sentences, panels, rnaseq_figures.GRID, sheets, cell, notes)

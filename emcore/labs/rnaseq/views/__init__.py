@@ -1,0 +1,1 @@
+"""The results and figures of the views beside the player."""

@@ -1,0 +1,47 @@
+"""The views that show why EM works, as payloads."""
+
+from itertools import pairwise
+
+from emcore import rnaseq
+from emcore.labs.rnaseq.run import RnaSeqRun
+from emcore.labs.rnaseq.stage import narration as words
+from emcore.labs.rnaseq.stage.caveats import caveats
+from emcore.labs.rnaseq.stage.figures import likelihood_panel
+from emcore.labs.rnaseq.stage.frames import frames_of
+from emcore.labs.rnaseq.views import comparison, landscape
+from emcore.player.formulas import from_to
+from emcore.player.panel import Json
+from emcore.player.payload import gallery, player
+
+GRID = '"land objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
+
+
+def climb(run: RnaSeqRun) -> Json:
+    """The player on the likelihood of two or three transcripts."""
+    frames, trace = frames_of(run), run.trace
+    notes, ending = caveats(run)
+    if len(frames.names) == 3:
+        panel, said = landscape.triangle_panel(frames), words.sentences(frames, ending)
+    else:
+        panel, said = landscape.bound_panel(frames), ["EM starts from a guess, the dot. It cannot see the whole curve."]
+        for old, new in pairwise(frames.alpha[: trace.iterations + 1, 0]):
+            said.append("The E-step builds a simpler curve that touches log L at the dot and is nowhere above it.")
+            said.append(
+                f"The M-step goes to the bound's top, so α {from_to(old, new)}; log L there is at least as high."
+            )
+        said[-1] += f" {ending}"
+        said += words.jump_sentences(frames)
+    return player(trace, said, [panel, likelihood_panel(trace)], GRID, notes=notes)
+
+
+def shortcuts(run: RnaSeqRun) -> tuple[Json, list[str]]:
+    best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
+    notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
+    if best.ridges:
+        notes.append("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")
+    return gallery(comparison.shortcut_panels(run, best, others), height=20), notes
+
+
+def speed(run: RnaSeqRun) -> tuple[Json, int]:
+    panels, updates = comparison.speed_panels(run, rnaseq.fit(run.problem))
+    return gallery(panels, height=22), updates

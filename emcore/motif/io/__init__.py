@@ -1,0 +1,1 @@
+"""Sequences in, and motifs out in other programs' formats."""

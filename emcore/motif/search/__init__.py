@@ -1,0 +1,1 @@
+"""Finding a motif that EM from one start would miss."""

@@ -1,0 +1,145 @@
+"""Promising words for DNA and RNA: score every word of a few columns, then grow the best a letter at a time.
+
+A piece of k letters is scored as part of a motif whose sites are within d of its consensus. A place with e
+mismatches to the piece is r(e) times likelier to be a site than an average place is:
+
+    r(e) = P(the other W − k letters have at most d − e mismatches) / P(W letters have at most d)
+    score = Σ_sequences log(the odds of having no site + the mean of r over the sequence's places)
+"""
+
+import numpy as np
+from numpy.polynomial.polynomial import polymul, polypow
+from scipy import sparse
+from scipy.special import comb
+
+from emcore.arrays import Floats, Ints
+from emcore.motif.search.mismatch_index import Text
+from emcore.motif.search.words import distinct, within
+from emcore.progress import Progress, part
+
+GAP = 4  # a column of a piece that has no letter yet
+WIDEST = 14  # past this many letters, or near the full width, a piece tells enough for fewer to be kept
+NARROWING = 0.3
+FEWEST = 24
+REVISING = 5000  # the narrowest beam whose pieces are revised before their last letter
+COUNTED = 0.012  # only the nearest places are looked at: at most this share of all
+STRETCH = 256  # in TCM, stretches of this many letters take the place of sequences
+
+
+class Grower:
+    def __init__(self, text: Text, kind: str, mutations: int) -> None:
+        self.text, self.mutations, self.width = text, mutations, text.windows.width
+        self.no_site = 0.02 if kind == "oops" else 1.0
+        sequences = text.windows.sequences
+        group = np.repeat(np.arange(len(sequences)), np.diff(sequences.offsets) + 1)
+        group = np.append(np.arange(len(group)) // STRETCH if kind == "tcm" else group, 0)
+        self.group = np.concatenate([group, np.roll(group, 1)[::-1]][: 1 + text.windows.both_strands]).astype(np.int32)
+        self.groups = int(group.max()) + 1
+
+    def grow(self, columns: Ints, beam: int, progress: Progress) -> Ints:
+        """(B, W) words, best first, grown from the `beam` best of all words in `columns`, which begin with 0."""
+        words = self.best_pieces(columns, beam)
+        narrowed = NARROWING ** np.maximum(np.arange(len(columns), self.width + 1) - min(WIDEST, self.width - 3), 0)
+        beams = np.maximum(beam * narrowed, max(beam // 25, FEWEST)).astype(int)
+        done = np.append(0, beams.cumsum()) / beams.sum()
+        for i, kept in enumerate(beams[1:]):
+            if beam >= REVISING and words.shape[1] == self.width - 1 and GAP not in words[0]:
+                words = self.revised(words[: beam // self.width], part(progress, done[i], done[i]))
+            words = self.longer(words, kept, part(progress, done[i], done[i + 1]))
+        return words
+
+    def revised(self, pieces: Ints, progress: Progress) -> Ints:
+        """The pieces and their best changes of one letter, since a much mutated column is often grown wrong."""
+        columns = np.arange(pieces.shape[1])
+        erased = (distinct(np.where(columns == column, GAP, pieces)) for column in columns)
+        return distinct(np.concatenate([pieces, *(self.longer(e, len(pieces) // 8 + 1, progress) for e in erased)]))
+
+    def ratios(self, length: int) -> Floats:
+        """r(e) for e = 0 … length."""
+        return within(self.width - length, self.mutations - np.arange(length + 1)) / within(self.width, self.mutations)
+
+    @property
+    def places(self) -> float:
+        return len(self.text.windows) / self.groups
+
+    def contrast(self) -> float:
+        """How many standard deviations a site in every sequence adds to the simpler score of a piece of 10 letters."""
+        length = min(10, self.width)
+        e, gains = np.arange(length + 1), np.log1p(self.ratios(length) / self.places)
+        in_site = comb(length, e) * comb(self.width - length, self.mutations - e) / comb(self.width, self.mutations)
+        by_chance = np.diff(within(length, e), prepend=0)
+        return float(in_site @ gains * np.sqrt(self.groups / (self.places * by_chance @ gains**2)))
+
+    def best_pieces(self, columns: Ints, count: int) -> Ints:
+        """The best of all 4^k pieces, by the simpler score Σ_places log(1 + r / m).
+
+        That is a convolution of the text's word counts, which the Hadamard transform turns into a product.
+        """
+        length, index = len(columns), np.zeros(len(self.text), dtype=np.int32)
+        for column in columns.tolist():
+            index = 4 * index + self.text.ahead(column) % 4
+        counts = np.zeros(4**length, dtype=np.float32)
+        np.add.at(counts, index, self.text.rarity(columns))
+        # The transform of a function of e depends only on j, the number of an index's digits that are not 0.
+        # It weights each e by the coefficient of z^e in (1 + 3z)^(k − j) (1 − z)^j.
+        weights = [polymul(polypow([1, 3], length - j), polypow([1, -1], j)) for j in range(length + 1)]
+        gains = (weights @ np.log1p(self.ratios(length) / self.places)).astype(np.float32)
+        gains[0] = 0  # it adds the same to every piece, and would only cost precision
+        front, back = (np.count_nonzero(spelled(np.arange(4**n), n), axis=1) for n in (length // 2, (length + 1) // 2))
+        spectrum = hadamard(counts, length).reshape(len(front), len(back))
+        spectrum *= gains[np.arange(length // 2 + 1)[:, None] + back][front]
+        best = highest(hadamard(spectrum, length), count)
+        pieces = np.full((len(best), columns[-1] + 1), GAP, dtype=np.uint8)
+        pieces[:, columns] = spelled(best, length)
+        return pieces
+
+    def longer(self, pieces: Ints, count: int, progress: Progress) -> Ints:
+        """The best of the pieces that have one more letter: in their first gap, or else at either end."""
+        text, span, known = self.text, pieces.shape[1], np.flatnonzero(pieces[0] != GAP)
+        length = len(known)
+        columns = np.array([-1, span]) if length == span else np.flatnonzero(pieces[0] == GAP)[:1]
+        most = min(self.mutations, int(np.sum(within(length, np.arange(1, length)) <= COUNTED)))
+
+        # What a place adds to each longer piece depends only on e and on its own letters in the new columns.
+        shape = (most + 1, *[5] * len(columns))
+        e, *own = np.indices(shape).reshape(len(shape), -1, 1)
+        ratios = self.ratios(length + 1) / self.places
+        table = np.hstack([ratios[e + (c != np.arange(4))] * text.letter_rarity[c] for c in own])
+        table = table.astype(np.float32 if table.max() < 1e12 else float)  # the faster type, if it cannot overflow
+        context = np.ravel_multi_index([text.ahead(c) for c in columns.tolist()], shape[1:]).astype(np.int32)
+        # The places that are not looked at add their average.
+        far = np.diff(within(length, np.arange(most, length + 1))) @ self.ratios(length)[most + 1 :]
+        floor, rarity, scores = np.float32(self.no_site + far), text.rarity(known), []
+        for hits in text.hits(pieces, most, progress):
+            row = hits.word * self.groups + self.group.take(hits.at)
+            case = hits.mismatches * np.int32(5 ** len(columns)) + context.take(hits.at)
+            sums = sparse.coo_array((rarity.take(hits.at), (row, case)), (hits.words * self.groups, len(table))) @ table
+            scores.append(np.ones(self.groups, np.float32) @ np.log(sums + floor).reshape(hits.words, self.groups, -1))
+
+        parent, choice = np.divmod(highest(np.concatenate(scores).ravel(), count * len(columns)), table.shape[1])
+        column, grown = columns[choice // 4], pieces[parent]
+        if length == span:  # make room at the end; a letter for the front is put there too, then turned round
+            grown = np.pad(grown, ((0, 0), (0, 1)))
+        grown[np.arange(len(grown)), column] = choice % 4
+        return distinct(np.where(column[:, None] < 0, np.roll(grown, 1, axis=1), grown))[:count]
+
+
+def highest(scores: Floats, count: int) -> Ints:
+    """The places of the highest scores, best first."""
+    cut = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    top = np.flatnonzero(scores >= cut)
+    return top[np.argsort(-scores[top], kind="stable")[:count]]
+
+
+def spelled(index: Ints, length: int) -> Ints:
+    """(B,) → (B, length): the digits in base 4."""
+    return (index[:, None] >> 2 * np.arange(length)[::-1] & 3).astype(np.uint8)
+
+
+def hadamard(values: Floats, length: int) -> Floats:
+    """The transform of 4^length values, two digits at a time."""
+    for done in range(0, length, 2):
+        index = np.arange(4 ** min(length - done, 2))
+        signs = 1 - 2 * (np.bitwise_count(index[:, None] & index) % 2).astype(np.float32)
+        values = values.reshape(len(index), -1).T @ signs
+    return values.ravel()

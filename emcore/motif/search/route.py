@@ -1,0 +1,132 @@
+"""A search's answer, and the short description from which its winning run is rebuilt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from emcore import em
+from emcore.arrays import Floats, Ints, frozen
+from emcore.errors import InputError
+from emcore.motif import starts
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_model, last_z
+from emcore.motif.search import words
+from emcore.motif.search.cautions import cautions
+from emcore.motif.search.selection import selected
+from emcore.motif.sequences import decode
+from emcore.motif.windows import Site
+from emcore.progress import Progress, out_of, part
+
+MOST_SHIFTS = 8
+SELECT = "."  # a polish that names no letters, and so leaves the choice of sites to the PWM
+
+
+@dataclass(frozen=True)
+class Route:
+    """EM from a word; for each shift, a move and EM again; then, if there is a `polish`, a last move to its sites."""
+
+    start: str  # a word (starts.from_word) or, if it has dots, a bucket of PROJECTION (starts.from_bucket)
+    shifts: tuple[int, ...] = ()  # columns to the right; to the left if negative
+    polish: str = ""  # a consensus, whose nearest windows become the sites, or SELECT
+    mutations: int = 0  # in ZOOPS and TCM, only those within this many mismatches of `polish` do
+
+    @property
+    def word(self) -> str:
+        """The consensus of the polish; empty if the motif is a free PWM."""
+        return "" if self.polish == SELECT else self.polish
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """The answer is where the trace ends."""
+
+    trace: Trace
+    route: Route
+    score: float  # what the search ranked by
+
+    @property
+    def model(self) -> MotifModel:
+        return cast(MotifModel, self.trace.model)
+
+    @property
+    def pwm(self) -> Floats:
+        return self.trace.params[-1].pwm
+
+    @property
+    def consensus(self) -> str:
+        return self.route.word or self.trace.params[-1].consensus(self.model.windows.alphabet)
+
+    @cached_property
+    def sites(self) -> tuple[Site, ...]:
+        return self.model.sites(last_z(self.trace))
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """What to know before trusting the answer, such as that it may be chance."""
+        return cautions(self.trace, self.route.word, self.route.mutations)
+
+
+def shifted(params: Params, columns: int) -> Params:
+    """The motif moved along the sequences. The columns that enter know nothing yet, so they hold the background."""
+    pwm = np.roll(params.pwm, -columns, axis=0)
+    pwm[slice(-columns, None) if columns > 0 else slice(-columns)] = params.background
+    return replace(params, pwm=frozen(pwm, pwm.dtype))
+
+
+def replay(
+    model: MotifModel, route: Route, max_iter: int = MAX_ITER, tol: float = TOL, progress: Progress | None = None
+) -> Trace:
+    """The run that a route describes. With the search's own model, `max_iter` and `tol`, it ends on its answer."""
+    check_model(model)
+    width = model.windows.width
+    if not (isinstance(route.start, str) and isinstance(route.polish, str) and isinstance(route.shifts, Sequence)):
+        raise InputError("The route of the search is damaged. Run the search again.")
+    if len(route.shifts) > MOST_SHIFTS or not all(isinstance(s, int) and 0 < abs(s) < width for s in route.shifts):
+        raise InputError(f"A route has at most {MOST_SHIFTS} shifts, each smaller than W. Run the search again.")
+    words.check_mutations(route.mutations, width)
+    polish = starts.word_codes(model, route.word) if route.word else None
+
+    legs = 1 + len(route.shifts)
+    reports = (out_of(max_iter, part(progress, leg / legs, (leg + 1) / legs)) for leg in range(legs))
+    start = (starts.from_bucket if "." in route.start else starts.from_word)(model, route.start)
+    trace = em.run(model, start, max_iter, tol, next(reports))
+    for shift in route.shifts:
+        distance = f"{abs(shift)} column{'s' * (abs(shift) > 1)} to the {'right' if shift > 0 else 'left'}"
+        note = f"EM cannot slide a motif sideways, so the search moves it {distance} and lets EM go on from there."
+        trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol, next(reports))
+    if route.polish == SELECT:
+        return with_site_selection(trace)
+    if polish is None:
+        return trace
+    z = frozen(words.nearest(model, polish, route.mutations))
+    return trace.moved("Consensus polish", _polish_note(model, route, polish), model.m_step(z), z)
+
+
+def with_site_selection(run: Trace) -> Trace:
+    """A run of ZOOPS or TCM, followed by a step that drops the look-alikes among its sites."""
+    model = cast(MotifModel, run.model)
+    z = frozen(selected(model, run.params[-1]))
+    note = (
+        "In EM each window helps to make the PWM that judges it, which lets look-alikes in. Here each likely window "
+        f"is judged by the others alone, which keeps {z.sum():,.0f} as sites."
+    )
+    return run.moved("Site selection", note, model.m_step(z), z)
+
+
+def _polish_note(model: MotifModel, route: Route, polish: Ints) -> str:
+    windows, d = model.windows, route.mutations
+    word, t = decode(polish, windows.alphabet), len(windows.first)
+    near = np.count_nonzero(windows.max_by_sequence(-words.mismatches(windows, polish)) >= -d)
+    if model.kind == "oops":
+        rule = "Each sequence's nearest window becomes its site."
+    else:
+        rule = f"Only windows within d = {d} of it become sites."
+    if "." not in route.start:
+        return f"A free PWM also fits chance look-alikes, so the search takes its best-scoring word, {word}. {rule}"
+    if near == t:
+        return f"PROJECTION found {word}, which is within d = {d} of a window in every sequence. {rule}"
+    if model.kind == "oops":
+        return f"PROJECTION failed: its best word, {word}, is within d = {d} in only {near} of {t} sequences. {rule}"
+    return f"PROJECTION's best word, {word}, is within d = {d} of a window in {near} of {t} sequences. {rule}"

@@ -1,0 +1,1 @@
+"""The results of Huang's experiment, for the paper page."""

@@ -1,0 +1,150 @@
+"""Formulas in MathML with numbered slots, and the numbers that go in the slots at each frame.
+
+A formula is written once for a cell, not once for each step: the player only substitutes.
+"""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from emcore import em
+from emcore.arrays import Floats
+from emcore.player.figures import params_steps, setting_steps
+from emcore.player.panel import NOTHING, rounded
+
+PLUS, MINUS, TIMES, EQUALS = "<mo>+</mo>", "<mo>−</mo>", "<mo>×</mo>", "<mo>=</mo>"
+OVER = '<mo lspace="0" rspace="0">/</mo>'
+
+
+def symbol(letter: str, *indices: object) -> str:
+    """A letter with its subscripts, which may be a user's names."""
+    below = html.escape(", ".join(map(str, indices))).replace("{", "&#123;")
+    return f"<msub><mi>{letter}</mi><mtext>{below}</mtext></msub>" if indices else f"<mi>{letter}</mi>"
+
+
+def shown(value: float | str) -> str:
+    """A number that is already rounded, as text."""
+    return value if isinstance(value, str) else f"{value:.10g}".replace("-", "−")
+
+
+def constant(value: float) -> str:
+    return f"<mn>{shown(float(rounded(value, 6)))}</mn>"
+
+
+def fraction(top: str, bottom: str) -> str:
+    return f"<mfrac><mrow>{top}</mrow><mrow>{bottom}</mrow></mfrac>"
+
+
+def sum_over(term: str) -> str:
+    return f'<mo largeop="false" lspace="0" rspace="0.1em">Σ</mo>{term}'
+
+
+def bracketed(inside: str) -> str:
+    return f'<mo stretchy="false">(</mo>{inside}<mo stretchy="false">)</mo>'
+
+
+def equal(*sides: str) -> str:
+    return EQUALS.join(sides)
+
+
+class Formula(NamedTuple):
+    """Read as: symbol = working = value."""
+
+    symbol: str
+    working: str
+    value: str
+    words: str  # plain text
+    aside: str = ""  # more mathematics, after the value
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The formulas of the cells whose frames count the hidden variables, or the parameters."""
+
+    role: Literal["hidden", "params"]
+    cells: Mapping[str, Formula]
+    numbers: Floats  # (frames, slots), with the text “∞” where JSON has no number
+    remarks: Sequence[str]  # for a frame that the formula did not make, what did
+    blank: Sequence[bool]  # whether a frame has no values yet
+
+    def filled(self, cell: str, frame: int) -> str:
+        """A cell's formula at a frame that an E- or M-step made, as a <math> element."""
+        formula = self.cells[cell]
+        template = equal(formula.symbol, formula.working, formula.value) + formula.aside
+        markup = re.sub(r"\{(\d+)\}", lambda slot: shown(self.numbers[frame, int(slot[1])]), template)
+        return f'<math displaystyle="true">{markup}</math>'
+
+
+class Slots:
+    """Hands out slots for values of (frames, …) arrays, and remembers which are in use."""
+
+    def __init__(self, **arrays: Floats) -> None:
+        self.arrays = arrays
+        self.used: dict[tuple[str, tuple[int, ...]], str] = {}
+
+    def __call__(self, name: str, *index: int) -> str:
+        return self.used.setdefault((name, index), f"<mn>{{{len(self.used)}}}</mn>")
+
+    def sheet(self, trace: em.Trace, role: Literal["hidden", "params"], cells: Mapping[str, Formula]) -> Sheet:
+        """Call this once the cells have taken their slots."""
+        if role == "hidden":
+            steps = setting_steps(trace)
+            remarks = ["Not known yet: an E-step works it out.", *(not_em(step) for step in steps)]
+        else:
+            steps = params_steps(trace)
+            remarks = ["A starting value. The first M-step replaces it.", *(not_em(step) for step in steps[1:])]
+        columns = [self.arrays[name].T[index[::-1]] for name, index in self.used]
+        numbers = rounded(np.array(columns).reshape(len(columns), len(remarks)).T)
+        if (infinite := numbers > 1 / NOTHING).any():  # divided by the stand-in for 0
+            numbers = np.where(infinite, "∞", numbers.astype(object))
+        return Sheet(role, cells, numbers, remarks, [role == "hidden" and not i for i in range(len(remarks))])
+
+
+def not_em(step: em.Step) -> str:
+    return "" if step.kind in ("E", "M") else f"Set by the step “{step.name}”, which is not EM."
+
+
+def added(terms: Iterable[int], term: Callable[[int], str]) -> str:
+    return PLUS.join(map(term, terms)) or constant(0)
+
+
+def percent(share: float) -> str:
+    """A share that is not rounded to nothing or to everything.
+
+    >>> percent(0.636), percent(0.999), percent(1.0)
+    ('64%', 'over 99%', '100%')
+    """
+    return "over 99%" if 0.995 <= share < 1 - 1e-12 else "under 1%" if NOTHING <= share < 0.005 else f"{share:.0%}"
+
+
+def span(ends: Iterable[float], digits: int) -> str:
+    """A range, or one number if its ends look the same.
+
+    >>> span([0, 1250], 1), span([3.001, 3.002], 2)
+    ('0.0 to 1,250.0', '3.00')
+    """
+    return " to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends))
+
+
+def from_to(old: float, new: float) -> str:
+    """A change, with the digits that it takes to see it.
+
+    >>> from_to(1 / 3, 7 / 15), from_to(0.64038, 0.64039), from_to(0.5, 0.5)
+    ('rises from 0.333 to 0.467', 'rises from 0.64038 to 0.64039', 'stays at 0.500')
+    """
+    least = 3 if not 1e-9 < max(old, new) < 0.01 else 2 - int(np.floor(np.log10(max(old, new))))
+    for digits in range(least, least + 5):
+        if (before := f"{old:.{digits}f}") != (after := f"{new:.{digits}f}"):
+            return f"{'rises' if new > old else 'falls'} from {before} to {after}"
+    return f"stays at {new:.{least}f}"
+
+
+def ending(trace: em.Trace, watched: str) -> str:
+    """Why a run stopped. `watched` is the symbol of the parameters whose change decides that."""
+    if trace.converged:
+        return f"Converged: no {watched} changed by as much as ε."
+    return f"Stopped at the limit of {trace.iterations:,} iteration{'s' * (trace.iterations != 1)}, not converged."

@@ -1,0 +1,163 @@
+"""A compatibility table: a column for each transcript, and a row for each read or class of reads.
+
+    read,A,B,C,count
+    effective length,100,400,250,
+    r1,1,1,0,12
+    r2,0,1,1,5
+
+The count column and the row of effective lengths are optional.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from emcore.arrays import Floats
+from emcore.errors import InputError, naming
+from emcore.io.files import Source
+from emcore.io.spreadsheets import MISSING, Table, is_number, keyword, read_cells
+from emcore.rnaseq.problem import Problem, read_names
+
+# Headings and row names, as `_kind` spells them: in English, then in simplified and traditional Chinese.
+INDEX = {"", "unnamed0", "index", "序号", "编号", "序號", "編號"}  # what stands over row numbers
+READ = {"read", "reads", "readid", "readname", "class", "name", "id", "fragment"}
+READ |= {"读段", "读段名", "读段名称", "读段编号", "读段id", "读序", "片段", "名称", "名字", "类别", "等价类"}
+READ |= {"讀段", "讀序", "名稱", "類別", "等價類"}
+COUNT = {"count", "counts", "readcount", "readcounts", "numreads", "numberofreads", "read数", "reads数"}
+COUNT |= {"计数", "数量", "数目", "个数", "条数", "次数", "频数", "读数", "读段数", "读段数量", "读段数目", "读段计数"}
+COUNT |= {"計數", "數量", "數目", "個數", "條數", "次數", "頻數", "讀數", "讀段數"}
+LENGTH = {"effectivelength", "effectivelengths", "efflength", "efflen", "length", "lengths"}
+LENGTH |= {"有效长度", "长度", "转录本长度", "有效長度", "長度", "轉錄本長度"}
+NOTE = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
+NOTE |= {"备注", "注", "注释", "说明", "描述", "備註", "備注", "註", "註釋", "說明"}
+TOTAL = {"total", "totals", "sum", "subtotal", "grandtotal"}
+TOTAL |= {
+    "合计",
+    "总计",
+    "共计",
+    "小计",
+    "总和",
+    "总数",
+    "求和",
+    "汇总",
+    "合計",
+    "總計",
+    "共計",
+    "小計",
+    "總和",
+    "總數",
+}
+UNIT = re.compile(r"(?<=.)\((?:bp|nt|bases|n|reads|碱基|个|条)\)$")
+FLAG = re.compile(r"[01０１]([.,]0*)?|[^\W\d]+")  # a cell that is 0 or 1, if it is a number
+SAMPLE = 1000  # the rows that a column is judged by
+
+
+def read_table(source: Source) -> Problem:
+    r"""The problem that a compatibility table describes. Without effective lengths, each is 1.
+
+    >>> problem = read_table(b"read,A,B,count\neffective length,100,400,\nr1,1,1,12\nr2,0,1,5")
+    >>> problem.names, problem.effective_lengths, problem.counts
+    (('A', 'B'), array([100., 400.]), array([12.,  5.]))
+    """
+    table = read_cells(source)
+    label_columns = _label_columns(table)
+    labels = [row[label_columns[-1]] if label_columns else "" for row in table.rows]
+    kinds = list(map(_kind, labels))
+    length_rows = [i for i, kind in enumerate(kinds) if kind in LENGTH]
+    others = [j for j in range(len(table.header)) if j not in label_columns]
+    # Beside a column of names, a column "reads" says how many there are.
+    count_columns = _columns(table, COUNT) or [j for j in table.find("reads") if j in others]
+    if len(length_rows) > 1 or len(count_columns) > 1:
+        raise InputError("The table has two rows of lengths or two count columns. Keep one of each.")
+    reads = [i for i, kind in enumerate(kinds) if kind not in LENGTH and kind not in TOTAL]
+    note_columns = _columns(table, NOTE)
+    transcripts = [j for j in others if j not in count_columns + note_columns]
+    sum_columns = _sum_columns(table, reads, transcripts)
+    transcripts = [j for j in transcripts if j not in sum_columns]
+    names = [table.header[j] for j in transcripts]
+    _check_header(table, names)
+
+    y = table.numbers(transcripts, reads, empty=0)
+    fix = "Write 1 if the read fits, else 0." + " Name a row of lengths “effective length”." * (not length_rows)
+    _require(table, reads, transcripts, np.isin(y, (0, 1)), f"is not 0 or 1. {fix}")
+    lengths: Floats = np.ones((1, len(names)))
+    counts: Floats = np.ones((len(reads), 1))
+    if length_rows:
+        lengths = table.numbers(transcripts, length_rows)
+        _require(table, length_rows, transcripts, lengths > 0, "is not a length. Give a number above 0.")
+    if count_columns:
+        counts = table.numbers(count_columns, reads)
+        _require(table, reads, count_columns, counts >= 0, "is not a count. Give a number that is 0 or more.")
+    class_names = [labels[i] or default for i, default in zip(reads, read_names(len(reads)), strict=True)]
+    problem = Problem.from_matrix(y, lengths[0], 1, counts[:, 0], names=names, class_names=class_names)
+    notices = [*table.notices, *_short_row_notices(table, labels, reads, transcripts)]
+    if totals := [f"“{label}”" for label, kind in zip(labels, kinds, strict=True) if kind in TOTAL]:
+        one, several = "The row {} was left out: it is a total, not a read.", "The rows {} were left out as totals."
+        notices.append(naming(totals, one, several))
+    for j in note_columns + sum_columns:
+        notices.append(f"The column “{table.header[j]}” was left out: it is not a transcript.")
+    return replace(problem, notices=(*notices, *problem.notices))
+
+
+def _kind(name: str) -> str:
+    """A heading or a row's name as a keyword, without a unit such as (bp)."""
+    return UNIT.sub("", keyword(name))
+
+
+def _columns(table: Table, kinds: set[str]) -> list[int]:
+    return [j for j, name in enumerate(table.header) if _kind(name) in kinds]
+
+
+def _sum_columns(table: Table, reads: Sequence[int], columns: Sequence[int]) -> list[int]:
+    """Those of these columns that are named as a total and hold each row's sum."""
+    named = [j for j in _columns(table, TOTAL) if j in columns]
+    if not named:
+        return []
+    sums = table.numbers([j for j in columns if j not in named], reads, empty=0).sum(axis=1)
+    return [j for j in named if (table.numbers([j], reads, empty=0)[:, 0] == sums).all()]
+
+
+def _short_row_notices(
+    table: Table, labels: Sequence[str], reads: Sequence[int], transcripts: Sequence[int]
+) -> list[str]:
+    short = [i for i in reads if i in table.short_rows and table.short_rows[i] <= transcripts[-1]]
+    if not short:
+        return []
+    rows = [f"{table.row_numbers[i]} ({labels[i]})" if labels[i] else str(table.row_numbers[i]) for i in short]
+    one = "Row {} has fewer cells than the header. The cells missing at its end were read as 0."
+    several = "Rows {} have fewer cells than the header. The cells missing at their ends were read as 0."
+    return [naming(rows, one, several)]
+
+
+def _label_columns(table: Table) -> list[int]:
+    """Any columns of row numbers, then the column of the reads' names. It is empty if the reads have no names."""
+    named = _columns(table, READ)[:1]
+    columns: list[int] = []
+    for j, heading in enumerate(map(_kind, table.header)):
+        cells = [row[j] for row in table.rows[:SAMPLE] if row[j].lower() not in MISSING]
+        if heading in COUNT | NOTE:
+            break
+        if heading in READ or 2 * sum(map(is_number, cells)) < len(cells):
+            return [*columns, j]
+        # Numbers are labels if they differ from row to row and are not just 0 and 1.
+        counting = len(set(cells)) == min(len(table.rows), SAMPLE) and not all(map(FLAG.fullmatch, cells))
+        index = heading in INDEX if heading else j == 0
+        if not (index or (counting and (heading == "x" or (j == 0 and not named)))):  # R renames an index X
+            break
+        columns.append(j)
+    return columns + named
+
+
+def _check_header(table: Table, names: Sequence[str]) -> None:
+    if "" in names or (not table.header[0] and any(_kind(name) in READ for name in names[:1])):
+        raise InputError("A column has no name, or a row has more cells than the header. Give each column a name.")
+    corner = _kind(table.header[0])
+    if corner in LENGTH or (corner not in READ | INDEX and names and set(names[:-1] or names) <= set("01０１")):
+        raise InputError("The table has no header. Add a first row that names the transcripts, such as read,A,B,C.")
+
+
+def _require(table: Table, rows: Sequence[int], columns: Sequence[int], valid: np.ndarray, problem: str) -> None:
+    for i, j in np.argwhere(~valid)[:1]:
+        raise table.error(rows[i], columns[j], problem)

@@ -1,0 +1,1 @@
+"""The maximum of the likelihood, and how far to trust it."""

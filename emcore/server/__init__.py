@@ -1,0 +1,1 @@
+"""What serves the app: the command, the routes beside Streamlit's, and the workers."""

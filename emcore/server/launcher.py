@@ -1,0 +1,97 @@
+"""The `emstep` command."""
+
+import argparse
+import io
+import ipaddress
+import os
+import socket
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import psutil
+import segno
+
+from emcore.errors import InputError
+from emcore.paths import ROOT
+
+CLASSROOM = "EMSTEP_CLASSROOM"  # holds the address that the home page shows
+
+
+def network_address() -> str:
+    """This machine's address on its network, read from its interfaces. Virtual ones come last."""
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        (
+            name.lower().startswith(("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "wg")),
+            entry.address,
+        )
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET
+        if not ((ip := ipaddress.ip_address(entry.address)).is_loopback or ip.is_link_local)
+    ]
+    if not found:
+        raise InputError("This machine is on no network, so students could not reach it. Connect it and try again.")
+    return min(found, key=lambda pair: pair[0])[1]
+
+
+def _print_qr_code(address: str) -> None:
+    segno.make(address).terminal(code := io.StringIO(), compact=True)
+    try:
+        code.getvalue().encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        print("This console cannot draw the QR code. The home page shows it.", flush=True)
+    else:
+        print(code.getvalue(), end="", flush=True)
+
+
+def classroom_flags(flags: Sequence[str]) -> list[str]:
+    """Say that the app is open to the network, and give the flags that open it."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for name, default in {"server.port": "8501", "server.baseUrlPath": "", "browser.serverAddress": ""}.items():
+        parser.add_argument(f"--{name}", default=default)
+    port, base, host = vars(parser.parse_known_args(flags)[0]).values()
+    host = host or network_address()
+    os.environ[CLASSROOM] = address = f"http://{host}:{port}/{base.strip('/')}"
+    print(f"Classroom mode: anyone on this network can open EMstep at {address}", flush=True)
+    _print_qr_code(address)
+    # A port that is named is never swapped for a free one, so the code above stays right.
+    return ["--server.address=0.0.0.0", f"--server.port={port}", f"--browser.serverAddress={host}"]
+
+
+def export(arguments: Sequence[str]) -> None:
+    from emcore.course import site
+
+    parser = argparse.ArgumentParser("emstep export", description="Write the lessons as a static site.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--app-url", help="the address of a running EMstep, for the links that open a lab")
+    options = parser.parse_args(arguments)
+    home, problems = site.export(options.folder, options.app_url)
+    print(f"Wrote the lessons. Open {home}")
+    if problems:
+        raise InputError(" ".join(["Some were left out.", *problems]))
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        "emstep",
+        usage="emstep [--classroom] [Streamlit's flags]\n       emstep export FOLDER [--app-url URL]",
+        description="Start EMstep, or write its lessons as a static site.",
+        epilog="Other flags, such as --server.port 8600, go to `streamlit run`.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--classroom", action="store_true", help="open the app to your network, and show a QR code")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name may hold letters that the console lacks
+    options, flags = parser.parse_known_args(arguments)
+    try:
+        if flags[:1] == ["export"]:
+            return export(flags[1:])
+        opening = classroom_flags(flags) if options.classroom else []
+    except (InputError, OSError) as error:
+        parser.exit(1, f"emstep: {error}\n")
+
+    from streamlit.web import cli
+
+    cli.main(["run", str(ROOT / "app.py"), *opening, *flags], prog_name="streamlit")

@@ -1,1 +1,0 @@
-"""Explanations, lessons and exercises. Nothing here imports Streamlit."""

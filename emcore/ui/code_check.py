@@ -1,0 +1,126 @@
+"""A run in code: the lines of `emcore` that reproduce it, and the check of a student's own program against it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import streamlit as st
+
+from emcore.course.code_check import diagnosis
+from emcore.course.code_check.iterations import column_names
+from emcore.course.code_check.reference import Fault
+from emcore.course.code_check.snippet import snippet
+from emcore.errors import listed
+from emcore.io.spreadsheets import for_spreadsheet
+from emcore.labs.motif.run import MotifRun
+from emcore.runs import Run
+from emcore.ui import jobs
+from emcore.ui.shell import literal, refusing
+
+DOUBTS = {
+    "only the start": "**Only the start was compared.** Add a row for each iteration of your program.",
+    "empty rows": (
+        "**Some rows have no numbers.** The empty iterations are: {empty}. "
+        "If your program wrote NA or nothing there, look for 0/0 or log 0."
+    ),
+    "nothing moves": (
+        "**This does not test your EM.** In the cells that you gave, the lab's numbers never leave the start, "
+        "so a program that does nothing agrees too."
+    ),
+    "too few digits": "**Too few digits to tell.** A wrong program could round to these numbers. Write six decimals.",
+}
+
+
+def settings(run: Run) -> str:
+    if not isinstance(run, MotifRun):
+        return "The start is α in row 0."
+    model = run.model
+    parts = [model.kind.upper(), f"W = {model.windows.width}", f"β = {model.pseudocount:g} for each letter"]
+    parts += ["both strands" if model.windows.both_strands else "one strand"]
+    parts += ["a fitted background" if model.fit_background else "a uniform background"]
+    return f"This run uses {', '.join(parts + [step.name.lower() for step in model.adjustments])}."
+
+
+def _ranges(iterations: Iterable[int]) -> str:
+    """Whole numbers, with each unbroken stretch as its ends.
+
+    >>> _ranges([0, 1, 2, 2, 5])
+    '0–2 and 5'
+    """
+    stretches = groupby(enumerate(sorted(set(iterations))), lambda pair: pair[1] - pair[0])
+    numbers = [[number for _, number in stretch] for _, stretch in stretches]
+    return listed([f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in numbers], 8)
+
+
+def _named(faults: Iterable[Fault]) -> str:
+    parts = defaultdict(list)
+    for slip, part in faults:
+        parts[slip.name].append(part)
+    return "; ".join(name if where[0] in name else f"{name} ({', '.join(where)})" for name, where in parts.items())
+
+
+def _limits(report: diagnosis.Report) -> Iterator[str]:
+    """The slips that a program could have and still agree."""
+    if report.hidden_by_rounding:
+        yield f"Your rounding could hide these slips: {_named(report.hidden_by_rounding)}."
+    if report.hidden_by_gaps:
+        yield f"These slips would show only in cells that you left out: {_named(report.hidden_by_gaps)}."
+    if report.hidden_by_example:
+        better = f" The example “{report.better_example}” can." if report.better_example else ""
+        yield f"**This run cannot reveal these slips:** {_named(report.hidden_by_example)}.{better}"
+
+
+def show_report(report: diagnosis.Report) -> None:
+    if found := report.difference:
+        where = f"iteration {found.iteration}, column {literal(found.column)}"
+        values = f"You have {literal(found.theirs[:40])}, and the lab has {found.ours:.7g}."
+        if found.slip:
+            cause = f"**Likely slip: {found.slip.name}.** {found.slip.advice}"
+        else:
+            cause = "It matches no slip that EMstep knows. Step to that iteration in the lab, and compare the formulas."
+        st.warning(f"**First difference:** {where}. {values}\n\n{cause}")
+    elif report.doubt:
+        st.info("\n\n".join([DOUBTS[report.doubt].format(empty=_ranges(report.empty)), *_limits(report)]))
+    else:
+        verdict = "**No difference** in the numbers that were compared, to the digits that you wrote."
+        st.success("\n\n".join([verdict, *_limits(report)]))
+    if report.numbers:
+        st.caption(
+            f"Numbers that agree: {report.numbers:,}. Iterations: {_ranges(report.iterations)}. "
+            f"Columns: {literal(listed([name[:40] for name in report.columns], 8))}."
+        )
+    for notice in report.notices:
+        st.caption(literal(notice))
+
+
+def checker(run: Run, key: str) -> None:
+    names = column_names(run)
+    st.markdown(
+        "Write EM yourself, and save a table with a row for each iteration, where 0 is the start. "
+        f"Six decimals are enough, and you may leave columns out. {settings(run)}"
+    )
+    st.code(
+        ", ".join(["iteration", *(names if len(names) < 9 else [*names[:5], "…", names[-1]])]), None, wrap_lines=True
+    )
+    with st.container(horizontal=True):
+        if data := diagnosis.data_file(run):
+            content = for_spreadsheet(data[1]) if data[0].endswith(".csv") else data[1]
+            st.download_button("The data", content, data[0], icon=":material/download:", on_click="ignore")
+        first_row = jobs.for_download(diagnosis.first_row, run)
+        st.download_button(
+            "The header and row 0",
+            lambda: for_spreadsheet(first_row()),
+            "start.csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    if upload := st.file_uploader("Your iterations (CSV)", key=f"{key} iterations", max_upload_size=20):
+        with refusing():
+            show_report(jobs.run("Checking…", diagnosis.check, run, upload.getvalue()))
+
+
+def view(run: Run) -> None:
+    st.header("This run in Python", anchor=False)
+    st.code(snippet(run), None, wrap_lines=True)  # the colours of Python's highlighting have too little contrast
+    st.header("Check my code", anchor=False)
+    checker(run, run.scenario.lab)

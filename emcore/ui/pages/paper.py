@@ -1,0 +1,120 @@
+"""The paper page: Huang's experiment, as saved and rerun live."""
+
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from emcore.errors import InputError
+from emcore.io.spreadsheets import for_spreadsheet
+from emcore.motif import experiment
+from emcore.motif.experiment import Row
+from emcore.paper import figures
+from emcore.paper.conclusions import RULES, conclusions
+from emcore.paper.results import Case, Results
+from emcore.player.payload import gallery
+from emcore.ui import component, jobs, tab
+from emcore.ui.shell import refusing
+
+MOST_CASES = 12
+
+
+def _case_to_add(typed: str, results: Results) -> Case:
+    match = re.fullmatch(r"\D*(\d{1,3})\D+(\d{1,3})\D*", typed)
+    if not match:
+        raise InputError("Type l and d as two whole numbers, such as 13,4.")
+    case = int(match[1]), int(match[2])
+    if len({*results.cases, case}) > MOST_CASES:
+        raise InputError(f"The page holds at most {MOST_CASES} cases. Go back to the saved results first.")
+    return case
+
+
+def _running(results: Results, cases: Sequence[Case], seed: int) -> Iterator[tuple[Results, str]]:
+    """The results so far and what is being run, before each row and after the last. A new seed needs every case."""
+    results = replace(results.without(cases), seed=seed)
+    rows = jobs.stream("Running…", experiment.run, cases, results.samples, seed)
+    turns = (f"Now: {name}, {method}." for name in figures.named(cases) for method in experiment.METHODS)
+    yield results, next(turns)
+    for row in rows:
+        results = results.with_new(row)
+        yield results, next(turns, "")
+
+
+def _show_rows(rows: Sequence[Row], key: str) -> None:
+    component.draw(key, gallery(figures.result_panels(rows), 2, 30))
+    text = figures.accuracy(rows)[1]
+    columns = dict(zip(figures.named(figures.cases_of(rows)), zip(*text.values(), strict=True), strict=True))
+    st.table({"Performance coefficient": list(text), **columns}, hide_index=True)
+
+
+def page() -> None:
+    work = tab.recall("paper")
+    results = Results.from_plain(work) if work else Results.saved()
+    st.title("Huang's experiment", anchor=False)
+    st.markdown(
+        f"Each sample is {experiment.T} random sequences of {experiment.N} letters. Each sequence hides a copy of one "
+        "word of l letters, with d of them changed. A performance coefficient of 1 means that every site was found."
+    )
+    with st.container(horizontal=True, gap="medium"):
+        with st.form("rerun", border=False, width="content"), st.container(horizontal=True):
+            # The box has no bounds, since it would submit its last value in place of one that it refuses.
+            seed = st.number_input(
+                "Seed", value=None, step=1, placeholder="Seed: random", width=220, label_visibility="collapsed"
+            )
+            again = st.form_submit_button("Rerun", type="primary")
+        with st.form("add", border=False, width="content"), st.container(horizontal=True):
+            typed = st.text_input(
+                "Another (l,d)", placeholder="Another (l,d): 14,4", width=180, label_visibility="collapsed"
+            )
+            add = st.form_submit_button("Add it")
+        download, reset = st.empty(), st.empty()
+    status, caption, shown = st.container(), st.empty(), st.empty()
+    with st.container(key="reading"):
+        st.header("What holds and what does not", anchor=False)
+        verdicts = st.empty()
+        st.header("Why (13,4) cannot be solved", anchor=False)
+        st.markdown(
+            "Random sequences hold words that look planted. With $q$ the chance that a random window is within $d$ of "
+            "a given word, the expected number of words that turn up in all $t$ sequences of $n$ letters is "
+            "$4^l\\,(1 - (1 - q)^{n-l+1})^t$. Once that nears 1, no method can tell which of them was planted."
+        )
+
+    if again or add:
+        with status, refusing():
+            if again:
+                cases, seed = results.cases, secrets.randbelow(10**6) if seed is None else seed
+            else:
+                cases, seed = [_case_to_add(typed, results)], results.seed
+            download.button("Results (CSV)", icon=":material/download:", disabled=True)
+            verdicts.markdown("The conclusions follow when the run has finished.")
+            for so_far, turn in _running(results, cases, seed):
+                caption.caption(f"{so_far.caption()} {turn} A hard (l,d) takes minutes.")
+                if so_far.rows:
+                    with shown.container():
+                        _show_rows(so_far.rows, f"live {len(so_far.rows)}")
+                else:
+                    shown.markdown("No results yet.")
+            # Only a finished run replaces the results, so Cancel brings the old ones back.
+            results = so_far
+            work.update(results.plain())
+
+    file_name = f"huang-seed-{results.seed}.csv"
+    download.download_button(
+        "Results (CSV)", for_spreadsheet(results.csv()), file_name, icon=":material/download:", on_click="ignore"
+    )
+    if work:
+        reset.button("Back to the saved results", type="tertiary", on_click=work.clear)
+    caption.caption(f"{results.caption()} Bars are standard errors.")
+    with shown.container():
+        _show_rows(results.rows, "results")
+    with verdicts.container():
+        st.markdown("\n".join(f"- **{c.verdict}: {c.claim}.** {c.evidence}" for c in conclusions(results)))
+        st.caption(RULES)
+    component.draw("chance", gallery([figures.chance_panel(results.cases)], 1, 17))
+    st.caption(
+        "Reported values: Huang Ying, *EM algorithm of OOPS model in motif discovery problem*, 2015, "
+        "doi:10.16400/j.cnki.kjdkx.2015.08.010 (10 samples); Buhler and Tompa, at second hand (100 samples). "
+        "The saved results come from `python -m emcore.motif.experiment`."
+    )
