@@ -1,5 +1,8 @@
 // Streamlit's side of the player: it loads the scripts once, and passes payloads in and clicks out.
 
+// With assets/app.css, all that the scripts know of Streamlit's own markup. tests/browser/test_insides.py checks each.
+const STREAMLIT = { scroller: "[data-testid=stMain]", tables: "[data-testid=stDataFrame]" };
+
 const shared = (window.emstepAdapter ??= { mounted: new Map() });
 
 function load(tag, attributes) {
@@ -33,11 +36,12 @@ async function draw(element, data, report) {
       if (other === element || !other.isConnected) view?.destroy();
       if (!other.isConnected) shared.mounted.delete(other);
     }
-    const above = element.getBoundingClientRect().top + (element.closest("[data-testid=stMain]")?.scrollTop ?? 0);
+    const above = element.getBoundingClientRect().top + (element.closest(STREAMLIT.scroller)?.scrollTop ?? 0);
     element.style.setProperty("--em-above", `${Math.min(above, 260) + 10}px`);
     slot.identity = identity;
     slot.view = EMstep.mount(element, payload, {
       ...(data.place && labHost(data.place)),
+      editors: STREAMLIT.tables,
       onFetch: (cell, step) => slot.report({ cell, step }),
       onPoint: (point) => slot.report({ point }),
       onOpen: (open) => slot.report({ open }),

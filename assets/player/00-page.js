@@ -1,5 +1,5 @@
 // The scripts in this folder are joined in the order of their names, and share one scope.
-// They draw what Python sends and do no statistics. docs/architecture.md describes the payloads.
+// They draw what Python sends and do no statistics. emcore/player/payload.py defines what that is.
 
 /** Ways to draw a payload, by its `kind`: (element, payload, host) => {destroy}. */
 const kinds = {};
@@ -41,7 +41,7 @@ function mount(element, payload, host = {}) {
 }
 
 /** Markup that Python built and escaped. */
-kinds.html = (element, payload) => {
+kinds.prose = (element, payload) => {
   element.innerHTML = `<div class="em-prose">${payload.html}</div>`;
   return { destroy() {} };
 };

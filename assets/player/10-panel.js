@@ -44,28 +44,26 @@ function glyphs(outline, boxes) {
   return { x, y };
 }
 
-function traceAt(trace, patch, frame) {
-  const index = patch.at?.[frame] ?? frame;
-  if (patch.grow) return { ...trace, x: trace.x.slice(0, index + 1), y: trace.y.slice(0, index + 1) };
-  const value = patch.frames[index];
-  if (patch.outline) return { ...trace, ...glyphs(patch.outline, value) };
-  return patched(trace, patch.key, patch.pick?.map((i) => value[i]) ?? value);
-}
+const valueAt = (patch, frame) => patch.frames[patch.at?.[frame] ?? frame];
+
+/** What each kind of patch makes of its trace at a frame. */
+const PATCHES = {
+  values: (trace, patch, frame) => patched(trace, patch.key, valueAt(patch, frame)),
+  growing: (trace, _, frame) => ({ ...trace, x: trace.x.slice(0, frame + 1), y: trace.y.slice(0, frame + 1) }),
+  stretched: (trace, patch, frame) => ({ ...trace, ...glyphs(patch.outline, valueAt(patch, frame)) }),
+};
 
 /** A curve's end as a trace of its own, so that a long run draws one dot and not hundreds. */
 function withEnds(data, patches) {
-  const ends = [];
-  for (const patch of patches.filter((p) => p.grow)) {
-    const { x, y } = data[patch.trace];
-    ends.push({ ...data[patch.trace], mode: "markers+text", x: x.slice(-1), y: y.slice(-1), showlegend: false });
-  }
-  return [...data, ...ends];
+  const curves = data.filter(({ uid }) => patches.some((patch) => patch.kind === "growing" && patch.uid === uid));
+  const end = (curve) => ({ uid: `${curve.uid}-end`, x: curve.x.slice(-1), y: curve.y.slice(-1) });
+  return [...data, ...curves.map((curve) => ({ ...curve, ...end(curve), mode: "markers+text", showlegend: false }))];
 }
 
 function tableOf({ table: spec, patches }, frame, onCell) {
-  const rows = spec.values ?? spec.frames?.[frame] ?? patches[0].frames[patches[0].at?.[frame] ?? frame];
+  const rows = spec.values ?? spec.frames?.[frame] ?? valueAt(patches.find(({ key }) => key === "z"), frame);
   const cell = (value, row, column) => {
-    const text = typeof value === "number" ? numberText(value / (spec.scale ?? 1)) : (value ?? "");
+    const text = typeof value === "number" ? numberText(value / spec.scale) : (value ?? "");
     if (!spec.cell || !onCell || text === "") return h("td", {}, text);
     return h("td", {}, h("button", { onclick: () => onCell(`${spec.cell}:${row}:${column}`) }, text));
   };
@@ -75,7 +73,7 @@ function tableOf({ table: spec, patches }, frame, onCell) {
     {},
     h("thead", {}, h("tr", {}, [spec.corner, ...spec.columns].map((name) => h("th", { scope: "col" }, name)))),
     h("tbody", {},
-      Object.entries(spec.fixed ?? {}).map(([name, values]) => line(name, values.map((value) => h("td", {}, numberText(value))))),
+      Object.entries(spec.fixed).map(([name, values]) => line(name, values.map((value) => h("td", {}, numberText(value))))),
       rows.slice(0, spec.grow ? frame + 1 : Infinity).map((values, row) =>
         line(spec.rows[row], values.map((value, column) => cell(value, row, column))))),
   );
@@ -143,8 +141,9 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
   const pictureOf = (at) => `${fitting} ${at} ${JSON.stringify(outline())}`;
 
   function paint(target, at) {
-    const data = [...base.data], shapes = [...(base.layout.shapes ?? []), ...outline()], fresh = !target.data;
-    for (const patch of spec.patches) data[patch.trace] = traceAt(data[patch.trace], patch, at);
+    const shapes = [...(base.layout.shapes ?? []), ...outline()], fresh = !target.data;
+    const apply = (trace, patch) => (patch.uid === trace.uid ? PATCHES[patch.kind](trace, patch, at) : trace);
+    const data = base.data.map((trace) => spec.patches.reduce(apply, trace));
     Plotly.react(target, withEnds(data, spec.patches), { ...structuredClone(base.layout), shapes }, PLOT_CONFIG);
     if (fresh) target.on("plotly_click", ({ points: [point] }) => clicked(point));
     target.picture = pictureOf(at);
@@ -215,7 +214,7 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
 }
 
 /** Panels that do not step. */
-kinds.figures = (element, payload, host) => {
+kinds.gallery = (element, payload, host) => {
   const panels = payload.panels.map((spec) => makePanel(spec, host));
   const style = `--height: ${payload.height}em; --columns: ${payload.columns}`;
   element.replaceChildren(h("div", { class: "em-gallery", style }, panels.map((panel) => panel.element)));

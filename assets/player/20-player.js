@@ -18,12 +18,12 @@ let tabbed = false;
 document.addEventListener("pointerdown", () => (tabbed = false), true);
 
 const TYPING = "textarea, [contenteditable], [role=listbox], [role=dialog], [aria-expanded=true][role=combobox]";
-const BOXES = "input:not([type=checkbox], [type=radio], [type=range], [role=combobox]), .stDataFrame *";
+const BOXES = "input:not([type=checkbox], [type=radio], [type=range], [role=combobox])";
 
 function keysAreTaken({ target, key }) {
   if (target.closest?.(TYPING)) return true;
   if (key.startsWith("Page")) return false; // a clicker works wherever else the focus is
-  if (target.matches?.(BOXES)) return true;
+  if (target.matches?.(BOXES) || target.closest?.(players[0].editors)) return true;
   if (tabbed && target.closest?.(".em-table")) return !["p", "P", "Escape"].includes(key); // the rest scroll it
   if (target.matches?.("[role=combobox]") && key.toLowerCase() === "p") return true;
   if (!tabbed) return false;
@@ -43,7 +43,7 @@ document.addEventListener("keydown", (event) => {
 
 /** One cell's formula, with the numbers of a frame in its {slots}. */
 function formulaOf(sheet, cell, frame) {
-  const [symbol, working, value, words, aside] = sheet.cells[cell], remark = sheet.remarks[frame], numbers = sheet.numbers[frame];
+  const { symbol, working, value, words, aside } = sheet.cells[cell], remark = sheet.remarks[frame], numbers = sheet.numbers[frame];
   const parts = sheet.blank[frame] ? [symbol, "<mo>?</mo>"] : remark ? [symbol, value] : [symbol, working, value + aside];
   const math = h("div", { class: "em-math", tabindex: 0, role: "group", "aria-label": "Formula" });
   const markup = parts.join("<mo>=</mo>").replace(/\{(\d+)\}/g, (_, slot) => numberText(numbers[slot]));
@@ -53,12 +53,13 @@ function formulaOf(sheet, cell, frame) {
 
 /**
  * host.step, host.cell, host.locked, host.presenting, host.autoplay: how it begins
+ * host.editors                                    a selector of the page's own widgets that need the arrow keys
  * host.onChange({step, cell, last, presenting})   after every change; `cell` only if the user chose it
  * host.onFetch(cell, step)                        a formula that did not travel is wanted; answer with .supply()
  * host.onPoint(data)                              a click on a trace that reports its clicks
  */
 kinds.player = (element, payload, host) => {
-  const { steps } = payload, last = steps.label.length - 1;
+  const { steps, sheets } = payload, last = steps.length - 1;
   let step = Math.max(0, Math.min(host.step ?? 0, last)), cell = host.cell ?? payload.cell;
   let locked = Boolean(host.locked), timer = null, pending = null, fetched = null, asked = null;
 
@@ -76,9 +77,9 @@ kinds.player = (element, payload, host) => {
   const label = h("span", { class: "em-label" });
   const present = button("present", "Presenter mode", togglePresenting);
   const sentence = h("p", { class: "em-sentence", "aria-live": "polite", "aria-atomic": "true" });
-  const formula = h("div", { class: "em-formula", hidden: !payload.sheets && "" });
+  const formula = h("div", { class: "em-formula", hidden: !sheets.length && "" });
   const panels = payload.panels.map((spec) => makePanel(spec, {
-    onCell: payload.sheets && select, onPoint: host.onPoint, frames: 1 + Math.max(...(steps[spec.role] ?? [0])),
+    onCell: sheets.length && select, onPoint: host.onPoint, frames: 1 + Math.max(...steps.map((one) => one[spec.role] ?? 0)),
   }));
   const controls = h("div", { class: "em-controls", role: "group", "aria-label": "Player" },
     first, back, next, play, end, speed, scrubber, label, present);
@@ -89,7 +90,7 @@ kinds.player = (element, payload, host) => {
     formula,
     payload.notes.length ? h("ul", { class: "em-notes", tabindex: 0 }, payload.notes.map((note) => h("li", {}, note))) : null);
 
-  const frameOf = (role) => steps[role]?.[step] ?? 0;
+  const frameOf = (role) => steps[step][role] ?? 0;
   const presenting = () => root.classList.contains("em-presenting");
 
   function setPresenting(on) {
@@ -104,11 +105,11 @@ kinds.player = (element, payload, host) => {
   }
 
   function showFormula() {
-    const sheet = [fetched, ...(payload.sheets ?? [])].find((candidate) => candidate?.cells?.[cell]);
+    const sheet = [fetched, ...sheets].find((candidate) => candidate?.cells?.[cell]);
     if (sheet) return formula.replaceChildren(...formulaOf(sheet, cell, frameOf(sheet.role)));
     const words = host.onFetch ? "Fetching this cell's numbers…" : "At this size, only the app can show a Z value's formula.";
     formula.replaceChildren(h("p", {}, words));
-    if (payload.sheets && asked !== cell) host.onFetch?.((asked = cell), step);
+    if (sheets.length && asked !== cell) host.onFetch?.((asked = cell), step);
   }
 
   /** A long formula shrinks to fit, as far as it stays readable. */
@@ -128,11 +129,11 @@ kinds.player = (element, payload, host) => {
   /** Text changes at once. Figures wait for the next frame, so that a held key never queues up work. */
   function render() {
     scrubber.value = step;
-    scrubber.setAttribute("aria-valuetext", steps.label[step]);
-    label.textContent = steps.label[step];
-    sentence.textContent = steps.sentence[step];
-    root.dataset.kind = steps.kind[step];
-    const coming = step < last ? steps.name[step + 1] : "Done";
+    scrubber.setAttribute("aria-valuetext", steps[step].label);
+    label.textContent = steps[step].label;
+    sentence.textContent = steps[step].sentence;
+    root.dataset.kind = steps[step].kind;
+    const coming = step < last ? steps[step + 1].name : "Done";
     nextName.textContent = coming;
     next.setAttribute("aria-label", `Next: ${coming}`);
     for (const [control, off] of [[first, !step], [back, !step], [next, step === last], [end, step === last], [play, !last]]) {
@@ -141,7 +142,7 @@ kinds.player = (element, payload, host) => {
     scrubber.disabled = locked;
     for (const panel of panels) {
       panel.label(frameOf(panel.spec.role));
-      panel.element.classList.toggle("em-changed", panel.spec.role === steps.changed[step]);
+      panel.element.classList.toggle("em-changed", panel.spec.role === steps[step].changed);
     }
     showFormula();
     pending ??= requestAnimationFrame(() => {
@@ -192,6 +193,7 @@ kinds.player = (element, payload, host) => {
   const [forward, backward] = [() => jump(step + 1), () => jump(step - 1)];
   const player = {
     root,
+    editors: host.editors ?? "textarea",
     keys: {
       ArrowRight: forward, PageDown: forward, ArrowLeft: backward, PageUp: backward,
       Home: () => jump(0), End: () => jump(last), " ": togglePlay,
@@ -219,8 +221,8 @@ kinds.player = (element, payload, host) => {
   }
   players.push(player);
   element.replaceChildren(root);
-  const fetchable = host.onFetch && payload.sheets?.length === 1 && cell?.startsWith("z:");
-  if (!fetchable && !payload.sheets?.some((sheet) => sheet.cells[cell])) cell = payload.cell;
+  const fetchable = host.onFetch && sheets.length === 1 && cell?.startsWith("z:");
+  if (!fetchable && !sheets.some((sheet) => sheet.cells[cell])) cell = payload.cell;
   root.classList.toggle("em-presenting", Boolean(host.presenting));
   present.setAttribute("aria-pressed", presenting());
   render();

@@ -98,6 +98,7 @@ kinds.lesson = (element, payload, host) => {
       player?.destroy();
       answer.run = r;
       player = mount(seat, runs[r].player, {
+        editors: host.editors,
         step: runs[r].step,
         ...answer.places[r],
         presenting,

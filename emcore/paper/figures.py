@@ -16,8 +16,8 @@ from emcore.player.panel import (
     ORANGE,
     PINK,
     RED,
-    Json,
     Panel,
+    Plotly,
     axis,
     figure,
     named_axis,
@@ -44,7 +44,7 @@ def named(cases: Sequence[tuple[int, int]]) -> list[str]:
     return [f"({length},{mutations})" for length, mutations in cases]
 
 
-def measured(rows: Sequence[Row], field: str, digits: int) -> tuple[list[Json], dict[str, list[str]]]:
+def measured(rows: Sequence[Row], field: str, digits: int) -> tuple[list[Plotly], dict[str, list[str]]]:
     """A curve with error bars for each method, and the same numbers as text."""
     cases, lines, text = cases_of(rows), [], {}
     for n, (method, (colour, symbol)) in enumerate(STYLES.items()):
@@ -67,7 +67,7 @@ def measured(rows: Sequence[Row], field: str, digits: int) -> tuple[list[Json], 
     return lines, text
 
 
-def accuracy(rows: Sequence[Row]) -> tuple[list[Json], dict[str, list[str]]]:
+def accuracy(rows: Sequence[Row]) -> tuple[list[Plotly], dict[str, list[str]]]:
     """The measured curves, with the reported values beside them."""
     (lines, text), cases = measured(rows, "performance", 2), cases_of(rows)
     for n, (reported, (colour, symbol)) in enumerate(zip(experiment.REPORTED, REPORTED_STYLES, strict=True)):
@@ -92,7 +92,7 @@ def accuracy(rows: Sequence[Row]) -> tuple[list[Json], dict[str, list[str]]]:
 def result_panels(rows: Sequence[Row]) -> list[Panel]:
     names = named(cases_of(rows))
 
-    def panel(name: str, title: str, lines: list[Json], text: dict[str, list[str]], y_axis: Json) -> Panel:
+    def panel(name: str, title: str, lines: list[Plotly], text: dict[str, list[str]], y_axis: Plotly) -> Panel:
         drawn = figure(lines, named_axis(names, title={"text": "(l,d)"}), y_axis, (56, 10, 6, 46), showlegend=True)
         drawn["layout"]["legend"] |= {"y": 1.01, "font": {"size": 12}}
         numbers = table("Method", list(text), names, values=list(text.values()))

@@ -8,7 +8,23 @@ from numpy.typing import ArrayLike
 
 from emcore import em
 from emcore.arrays import Floats, Ints
-from emcore.player.panel import DASHES, FAINT, INK, PAPER, Json, Panel, axis, figure, padded, rounded, table
+from emcore.player.panel import (
+    DASHES,
+    FAINT,
+    INK,
+    PAPER,
+    Growing,
+    Panel,
+    Patch,
+    Plotly,
+    Table,
+    Values,
+    axis,
+    figure,
+    padded,
+    rounded,
+    table,
+)
 
 
 def sets_hidden(step: em.Step) -> bool:
@@ -33,14 +49,15 @@ def hidden_frames(trace: em.Trace) -> list[int]:
     ]
 
 
-def iteration_axis(last: int, title: str = "") -> Json:
+def iteration_axis(last: int, title: str = "") -> Plotly:
     return axis(title, range=[-0.04 * max(last, 1), 1.15 * max(last, 1)], showgrid=False, dtick=1 if last < 6 else None)
 
 
-def curve(x: ArrayLike, y: Floats, colour: str, number: int = 0, name: str = "", **more: object) -> Json:
+def curve(x: ArrayLike, y: Floats, colour: str, number: int = 0, name: str = "", **more: object) -> Plotly:
     """A line that differs from the others in its dashes as well as its colour."""
     return {
         "type": "scatter",
+        "uid": f"curve{number}",
         "mode": "lines",
         "x": x,
         "y": np.ascontiguousarray(y),
@@ -55,9 +72,8 @@ def curve(x: ArrayLike, y: Floats, colour: str, number: int = 0, name: str = "",
     }
 
 
-def growing(count: int) -> list[Json]:
-    """Patches that draw the first `count` traces only as far as the frame."""
-    return [{"trace": i, "grow": True} for i in range(count)]
+def growing(curves: Sequence[Plotly]) -> list[Patch]:
+    return [Growing(line["uid"]) for line in curves]
 
 
 def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
@@ -68,16 +84,18 @@ def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
     ranged = finite[1:] if len(finite) > 2 and finite[1] - finite[0] > 200 * np.ptp(finite[1:]) > 1 else finite
     y_axis = axis(range=padded(ranged, 0.12), nticks=3, tickformat="~f" if np.abs(finite).max() < 1e6 else "~s")
     widest = max(len(f"{value:.0f}") for value in finite[[0, -1]]) + 2 * bool(np.ptp(ranged) < 3)
-    drawn = figure([curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 22, 4, 42))
+    drawn = figure(
+        lines := [curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 22, 4, 42)
+    )
     values = [["−∞" if value == -np.inf else value] for value in y.tolist()]
     numbers = table("Iteration", x, [title], values=values, grow=True)
     readout = [f"{value:,.3f}".replace("-", "−").replace("inf", "∞") for value in y]
-    return Panel("objective", title, hint, drawn, numbers, "params", growing(1), readout)
+    return Panel("objective", title, hint, drawn, numbers, "params", growing(lines), readout)
 
 
 def probability_heatmap(
     values: Floats, bands: Floats | Ints, colours: Sequence[str], cell: str, decimals: int, zero: bool = True
-) -> tuple[Json, list[Json]]:
+) -> tuple[Plotly, list[Patch]]:
     """A heatmap of (frames, rows, columns) probabilities with their numbers, and its patches.
 
     Each cell fades from pale to colours[bands[row, column]]: the colour scale is cut into one band a colour.
@@ -93,6 +111,7 @@ def probability_heatmap(
     text = np.array(words, dtype=object)[index].tolist()
     heatmap = {
         "type": "heatmap",
+        "uid": "heatmap",
         "x0": 0,
         "dx": 1,
         "zmin": 0,
@@ -106,9 +125,9 @@ def probability_heatmap(
         "hoverinfo": "none",
         "meta": {"cell": cell, "rows": z.shape[1], "columns": z.shape[2], "characters": decimals + 1 + zero},
     }
-    return heatmap, [{"trace": 0, "key": "z", "frames": z}, {"trace": 0, "key": "text", "frames": text}]
+    return heatmap, [Values("heatmap", "z", z), Values("heatmap", "text", text)]
 
 
-def cell_table(corner: str, rows: Sequence[str], columns: Sequence[object], values: Floats, cell: str) -> Json:
+def cell_table(corner: str, rows: Sequence[str], columns: Sequence[object], values: Floats, cell: str) -> Table:
     """A heatmap's table, in which each number is a button that shows its formula."""
     return table(corner, rows, columns, frames=rounded(values), cell=cell)

@@ -7,7 +7,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -51,7 +51,8 @@ def equal(*sides: str) -> str:
     return EQUALS.join(sides)
 
 
-class Formula(NamedTuple):
+@dataclass(frozen=True)
+class Formula:
     """Read as: symbol = working = value."""
 
     symbol: str
@@ -147,4 +148,4 @@ def ending(trace: em.Trace, watched: str) -> str:
     """Why a run stopped. `watched` is the symbol of the parameters whose change decides that."""
     if trace.converged:
         return f"Converged: no {watched} changed by as much as ε."
-    return f"Stopped at the limit of {trace.iterations:,} iteration{'s' * (trace.iterations != 1)}, not converged."
+    return f"Stopped at iteration {trace.iterations:,}, which is the limit, and not converged."

@@ -5,16 +5,16 @@ var(--em-ink) is filled in by the browser from the page's theme.
 """
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emcore.arrays import Floats
+from emcore.arrays import Floats, Ints
 
-Json = dict[str, Any]
+Plotly = dict[str, Any]  # a figure or a part of one, in Plotly's own schema
 
 INK, SOFT, LINE = "var(--em-ink)", "var(--em-soft)", "var(--em-line)"
 FAINT, PAPER, HEAT, CLEAR = "var(--em-faint)", "var(--em-paper)", "var(--em-heat)", "rgba(0,0,0,0)"
@@ -26,15 +26,66 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 NOTHING = 1e-200
 
 
+Role = Literal["hidden", "params", "step"]  # what a panel's frames count
+Cells = Floats | Ints | Sequence[Any]  # nested rows of numbers or text
+
+
+@dataclass(frozen=True)
+class Values:
+    """A patch that sets one property of a Plotly trace at each frame. Every patch names its trace by its `uid`."""
+
+    uid: str
+    key: str  # such as "marker.opacity"
+    frames: Cells
+    at: Ints | Sequence[int] | None = None  # the place in `frames` of each frame's value, where frames share values
+    kind: Literal["values"] = "values"
+
+
+@dataclass(frozen=True)
+class Growing:
+    """A patch that draws a curve only as far as the frame."""
+
+    uid: str
+    kind: Literal["growing"] = "growing"
+
+
+@dataclass(frozen=True)
+class Stretched:
+    """A patch that stretches a letter into its boxes in a logo."""
+
+    uid: str
+    outline: Sequence[Floats]  # polygons in the unit square
+    frames: Floats  # (frames, W, 2) the bottom and the top in each column
+    kind: Literal["stretched"] = "stretched"
+
+
+Patch = Values | Growing | Stretched
+
+
+@dataclass(frozen=True)
+class Table:
+    """A panel's numbers: fixed `values`, or `frames`. With neither, they are those that the figure's heatmap shows."""
+
+    corner: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Cells | None = None
+    frames: Cells | None = None
+    grow: bool = False  # whether only the rows up to the frame are shown
+    scale: float = 1  # that the numbers are divided by
+    cell: str | None = None  # if each number is a button, the name of its formula before ":row:column"
+    fixed: Mapping[str, Floats] = field(default_factory=dict)  # rows that stand first at every frame
+
+
 @dataclass(frozen=True)
 class Panel:
     id: str
     title: str
     hint: str  # what the figure shows, for a tooltip and for screen readers
-    figure: Json
-    table: Json
-    role: Literal["hidden", "params", "step"] | None = None  # what its frames count
-    patches: Sequence[Json] = field(default_factory=list)
+    figure: Plotly
+    table: Table
+    role: Role | None = None
+    patches: Sequence[Patch] = ()
     readout: Sequence[str] | None = None  # a few words beside the title, for each frame
 
 
@@ -58,7 +109,7 @@ def rounded(values: ArrayLike, digits: int = 4) -> Floats:
     return shown
 
 
-def axis(title: str = "", **more: Any) -> Json:
+def axis(title: str = "", **more: Any) -> Plotly:
     """An axis that holds still: give it a `range`."""
     heading = {"title": {"text": title, "standoff": 4}} if title else {}
     return {
@@ -73,7 +124,7 @@ def axis(title: str = "", **more: Any) -> Json:
     }
 
 
-def named_axis(names: Sequence[str], reverse: bool = False, **more: Any) -> Json:
+def named_axis(names: Sequence[str], reverse: bool = False, **more: Any) -> Plotly:
     """An axis of positions 0, 1, … with names on them. Plotly's own categories would merge equal names."""
     ends = [-0.5, len(names) - 0.5]
     ticks = {"tickvals": list(range(len(names))), "ticktext": list(names), "showgrid": False}
@@ -87,7 +138,9 @@ def padded(values: ArrayLike, share: float = 0.08) -> list[float]:
     return [low - room, high + room]
 
 
-def figure(data: Sequence[Json], x: Json, y: Json, margin: Sequence[float] = (48, 10, 6, 40), **more: Any) -> Json:
+def figure(
+    data: Sequence[Plotly], x: Plotly, y: Plotly, margin: Sequence[float] = (48, 10, 6, 40), **more: Any
+) -> Plotly:
     """`margin` is left, right, top and bottom, for 14-pixel text."""
     layout = {
         "xaxis": x,
@@ -105,6 +158,6 @@ def figure(data: Sequence[Json], x: Json, y: Json, margin: Sequence[float] = (48
     return {"data": list(data), "layout": layout | more}
 
 
-def table(corner: str, rows: Iterable[object], columns: Iterable[object], **source: Any) -> Json:
-    """A table of fixed `values`, or of `frames`. With neither, it shows the frames of the panel's first patch."""
-    return {"corner": corner, "rows": list(map(str, rows)), "columns": list(map(str, columns)), **source}
+def table(corner: str, rows: Iterable[object], columns: Iterable[object], **fields: Any) -> Table:
+    """A Table whose rows and columns are named by anything that can be written as text."""
+    return Table(corner, list(map(str, rows)), list(map(str, columns)), **fields)

@@ -1,9 +1,10 @@
-"""A run as the player's payload: its steps, sentences, panels and formulas."""
+"""What the browser is sent. The scripts in assets/player/ read these same fields, by name."""
 
 import base64
 import gzip
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Literal, Protocol
 
 import numpy as np
 import orjson
@@ -11,57 +12,87 @@ import orjson
 from emcore import em
 from emcore.player.figures import hidden_frames
 from emcore.player.formulas import Sheet
-from emcore.player.panel import Json, Panel
-
-CHANGES = {"start": "params", "E": "hidden", "adjust": "hidden", "M": "params", "move": "params"}
+from emcore.player.panel import Panel, Role
 
 
-def player(
-    trace: em.Trace,
-    sentences: Sequence[str],
-    panels: Sequence[Panel],
-    grid: str,
-    sheets: Sequence[Sheet] | None = None,
-    cell: str | None = None,
-    notes: Sequence[str] = (),
-) -> Json:
-    """The payload of any model's player. `grid` is a CSS grid-template of panel ids; `cell` is explained first."""
-    steps = trace.steps
-    columns = {
-        "kind": [step.kind for step in steps],
-        "name": [step.name for step in steps],
-        "label": [f"Iteration {s.iteration} · {s.name}" if s.kind in ("E", "adjust", "M") else s.name for s in steps],
-        "sentence": sentences,
-        "changed": [CHANGES[step.kind] for step in steps],
-        "hidden": hidden_frames(trace),
-        "params": [step.params for step in steps],
-        "step": list(range(len(steps))),
-    }
-    return {
-        "kind": "player",
-        "steps": columns,
-        "panels": panels,
-        "grid": grid,
-        "sheets": sheets,
-        "cell": cell,
-        "notes": notes,
-    }
+class Payload(Protocol):
+    """A dataclass that a script can draw. `kind` chooses the script."""
+
+    @property
+    def kind(self) -> str: ...
 
 
-def gallery(panels: Sequence[Panel], columns: int = 2, height: float = 20, frame: int = 0) -> Json:
-    """The payload of panels that do not step. `height` is each row's, in lines of text."""
-    return {"kind": "figures", "panels": panels, "columns": columns, "height": height, "frame": frame}
+@dataclass(frozen=True)
+class PlayerStep:
+    kind: Literal["start", "E", "adjust", "M", "move"]
+    name: str  # on the button that takes this step
+    label: str
+    sentence: str  # what it did
+    changed: Role  # the panels that it changed
+    # The frame that it shows, for each role that a panel can have:
+    hidden: int
+    params: int
+    step: int
 
 
-def _plain(value: Any) -> Any:
-    """What orjson does not take as it is: arrays that are not contiguous, and named tuples."""
-    return value.copy() if isinstance(value, np.ndarray) and not value.flags.c_contiguous else list(value)
+@dataclass(frozen=True)
+class Player:
+    """A run to step through."""
+
+    steps: Sequence[PlayerStep]
+    panels: Sequence[Panel]
+    grid: str  # a CSS grid-template of the panels' ids
+    sheets: Sequence[Sheet] = ()
+    cell: str | None = None  # whose formula is shown first
+    notes: Sequence[str] = ()
+    kind: Literal["player"] = "player"
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Panels that do not step."""
+
+    panels: Sequence[Panel]
+    columns: int = 2
+    height: float = 20  # of each row, in lines of text
+    frame: int = 0
+    kind: Literal["gallery"] = "gallery"
+
+
+@dataclass(frozen=True)
+class Prose:
+    html: str  # built and escaped by Python
+    kind: Literal["prose"] = "prose"
+
+
+def steps_of(trace: em.Trace, sentences: Sequence[str]) -> list[PlayerStep]:
+    """A trace's steps, each with its sentence."""
+    return [
+        PlayerStep(
+            step.kind,
+            step.name,
+            step.name if step.kind in ("start", "move") else f"Iteration {step.iteration} · {step.name}",
+            sentence,
+            "hidden" if step.kind in ("E", "adjust") else "params",
+            hidden,
+            step.params,
+            number,
+        )
+        for number, (step, sentence, hidden) in enumerate(
+            zip(trace.steps, sentences, hidden_frames(trace), strict=True)
+        )
+    ]
+
+
+def _plain(array: np.ndarray) -> object:
+    """An array that orjson does not take as it is: one that is not contiguous, or that holds text."""
+    return array.tolist() if array.flags.c_contiguous else array.copy()
 
 
 def to_json(payload: object) -> bytes:
     return orjson.dumps(payload, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def pack(payload: Json) -> str:
+def pack(payload: Payload) -> str:
     """A payload as it travels: JSON, gzipped, in base64. No name in it can then be taken for markup."""
     return base64.b64encode(gzip.compress(to_json(payload), 2, mtime=0)).decode()

@@ -26,7 +26,7 @@ CRAWLING = UploadedGroup(
 
 def told(scenario):
     payload = stage(runs.run_of(scenario))
-    return payload["steps"]["sentence"], " ".join(payload["notes"])
+    return [step.sentence for step in payload.steps], " ".join(payload.notes)
 
 
 def test_a_run_that_is_reads_short_of_the_maximum_is_not_called_converged():
@@ -59,15 +59,15 @@ def test_a_run_that_ends_on_a_ridge_needs_no_jump():
 def test_the_truth_is_inside_the_axes_and_in_the_tables_only_when_shown(title):
     for reveal in (False, True):
         panels = {
-            p.id: p for p in stage(runs.run_of(sc.changed(presets("rnaseq")[title].scenario, reveal=reveal)))["panels"]
+            p.id: p for p in stage(runs.run_of(sc.changed(presets("rnaseq")[title].scenario, reveal=reveal))).panels
         }
         for panel in (panels["alpha"], panels["rho"]):
             marks = [trace for trace in panel.figure["data"] if trace["mode"] == "markers"]
-            assert len(marks) == bool(panel.table.get("fixed")) == reveal
+            assert len(marks) == bool(panel.table.fixed) == reveal
             for trace, name in ((trace, name) for trace in marks for name in "xy"):
                 low, high = panel.figure["layout"][f"{name}axis"]["range"]
                 assert all(low <= value <= high for value in trace[name])
-        assert bool(panels["shares"].table.get("fixed")) == reveal
+        assert bool(panels["shares"].table.fixed) == reveal
 
 
 def test_plain_em_on_noise_says_that_it_may_be_chance():

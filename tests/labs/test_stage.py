@@ -83,10 +83,11 @@ def check_panels(payload):
     for panel in payload["panels"]:
         themed = re.sub(rb'"[^"]*var\(--em-[^"]*"', b'"black"', orjson.dumps(panel["figure"]))  # as the script does
         go.Figure(orjson.loads(themed))  # Plotly refuses what it does not know
-        frames = max(payload["steps"][panel["role"]]) + 1 if "steps" in payload else 1
+        frames = max(step[panel["role"]] for step in payload["steps"]) + 1 if "steps" in payload else 1
         assert panel["readout"] is None or len(panel["readout"]) == frames
         for patch in panel["patches"]:
-            assert "grow" in patch or len(patch.get("at", patch["frames"])) == frames
+            assert patch["kind"] == "growing" or len(patch.get("at") or patch["frames"]) == frames
+            assert [trace.get("uid") for trace in panel["figure"]["data"]].count(patch["uid"]) == 1
 
 
 def value_of(nodes):
@@ -119,8 +120,8 @@ def test_a_stage_is_whole(name):
     run = runs.run_of(EVERY[name])
     payload = sent(stage(run))
     check_panels(payload)
-    assert {len(column) for column in payload["steps"].values()} == {len(run.trace.steps)}
-    text = " ".join(payload["steps"]["sentence"] + payload["notes"])
+    assert len(payload["steps"]) == len(run.trace.steps)
+    text = " ".join([step["sentence"] for step in payload["steps"]] + payload["notes"])
     assert "nan" not in text.split() and "inf" not in text.split()
     short = "this is not the maximum" in text
     assert short == (name == "a start of 0")
@@ -131,7 +132,7 @@ def test_a_stage_is_whole(name):
 
 @pytest.mark.parametrize("name", [name for name in EVERY if "beta = 0" not in name and name != "no sites"])
 def test_each_formula_comes_to_its_value(name):
-    for sheet in stage(runs.run_of(sc.changed(EVERY[name], max_iter=3)))["sheets"]:
+    for sheet in stage(runs.run_of(sc.changed(EVERY[name], max_iter=3))).sheets:
         worked = [frame for frame, remark in enumerate(sheet.remarks) if not remark]
         for cell in list(sheet.cells)[:: 1 + len(sheet.cells) // 60]:
             markup = sheet.filled(cell, worked[-1]).removeprefix('<math displaystyle="true">').removesuffix("</math>")
@@ -142,14 +143,14 @@ def test_each_formula_comes_to_its_value(name):
 
 
 def test_pachters_sentences():
-    said = stage(runs.run_of(PACHTER))["steps"]["sentence"]
+    said = [step.sentence for step in stage(runs.run_of(PACHTER)).steps]
     assert said[2] == "A was given 2.33 of the 5 reads, so its α rises from 0.333 to 0.467."
     assert said[3] == "Read c fits A and C, and A is ahead, so A takes 64% of it."
 
 
 def test_notes_say_what_limits_a_run():
     def notes(scenario):
-        return " ".join(stage(runs.run_of(scenario))["notes"])
+        return " ".join(stage(runs.run_of(scenario)).notes)
 
     assert notes(PACHTER) == ""
     assert "α = 0.5025, and the maximum has 0.7500" in notes(sc.changed(RNASEQ["Slow is not finished"], tol=0.01))
@@ -201,6 +202,6 @@ def test_classes_that_do_not_belong_together_are_refused(change):
 def test_a_name_does_not_become_a_formula_or_a_slot():
     run = runs.run_of(sc.changed(PACHTER, data=sc.changed(PACHTER.data, names=("=1+1", "{0}", "<b>"))))
     assert not any(cell.startswith("=") for cell in iterations_csv(run).replace("\n", ",").split(","))
-    shares = stage(run)["sheets"][1]
+    shares = stage(run).sheets[1]
     assert "{0}" in "".join(ET.fromstring(shares.filled("share:0:1", 1)).itertext())
     assert ET.fromstring(shares.filled("share:0:2", 1)).find(".//b") is None

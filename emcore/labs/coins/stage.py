@@ -25,8 +25,7 @@ from emcore.player.formulas import (
     percent,
     symbol,
 )
-from emcore.player.panel import Json
-from emcore.player.payload import player
+from emcore.player.payload import Player, steps_of
 
 
 def lambda_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> Sheet:
@@ -77,10 +76,10 @@ def sentences(trace: Trace, model: CoinModel, lam: Floats, theta: Floats, r: int
     return said
 
 
-def coin_stage(trace: Trace) -> Json:
+def coin_stage(trace: Trace) -> Player:
     model, theta = cast(CoinModel, trace.model), np.array(trace.params)
     unknown = np.full((len(model.heads), 2), np.nan)
     lam = np.array([unknown, *map(trace.hidden, setting_steps(trace))])
     parts, featured = (trace, model, lam, theta), int(model.heads.argmax())
     sheets = [lambda_sheet(*parts), theta_sheet(*parts)]
-    return player(trace, sentences(*parts, featured), stage_panels(*parts), GRID, sheets, f"lam:{featured}:0")
+    return Player(steps_of(trace, sentences(*parts, featured)), stage_panels(*parts), GRID, sheets, f"lam:{featured}:0")

@@ -1,6 +1,7 @@
 """The panels of the motif stage."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,21 @@ from emcore.labs.motif.stage.frames import Frames, Grid
 from emcore.labs.motif.stage.logo import column_axis, letter_colours, logo_panel
 from emcore.motif import Site
 from emcore.player.figures import cell_table, objective_panel, probability_heatmap
-from emcore.player.panel import CLEAR, FAINT, HEAT, INK, ORANGE, Json, Panel, axis, figure, label, named_axis, table
+from emcore.player.panel import (
+    CLEAR,
+    FAINT,
+    HEAT,
+    INK,
+    ORANGE,
+    Panel,
+    Plotly,
+    Values,
+    axis,
+    figure,
+    label,
+    named_axis,
+    table,
+)
 
 THOUSANDTHS = 1000  # Z is only drawn, so it travels as whole thousandths
 
@@ -37,7 +52,7 @@ def letter_rows(grid: Grid) -> list[list[str]]:
     return rows
 
 
-def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Json:
+def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Plotly:
     """A line under each planted or known site."""
     x: list[float | None] = []
     y: list[float | None] = []
@@ -54,11 +69,11 @@ def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Json:
     }
 
 
-def _patch(trace: int, key: str, frames: Iterable[NDArray]) -> Json:
+def _patch(uid: str, key: str, frames: Iterable[NDArray]) -> Values:
     """A patch that holds each distinct frame once. In a long run most frames look just like an earlier one."""
     distinct: dict[bytes, tuple[int, NDArray]] = {}
     at = [distinct.setdefault(frame.tobytes(), (len(distinct), frame))[0] for frame in frames]
-    return {"trace": trace, "key": key, "frames": [frame for _, frame in distinct.values()], "at": at}
+    return Values(uid, key, [frame for _, frame in distinct.values()], at)
 
 
 def z_panel(frames: Frames) -> Panel:
@@ -68,6 +83,7 @@ def z_panel(frames: Frames) -> Panel:
     empty = pooled[0] < 0
     heatmap = {
         "type": "heatmap",
+        "uid": "heatmap",
         "x0": (pool + 1) / 2,
         "dx": pool,
         "zmin": 0,
@@ -80,15 +96,15 @@ def z_panel(frames: Frames) -> Panel:
         "hoverongaps": False,
         "meta": {"cell": "z"},
     }
-    patches = [_patch(0, "z", (np.round(z * THOUSANDTHS).astype(np.int16) for z in pooled))]
-    patches[0]["frames"] = [np.ma.masked_array(z, empty).tolist() for z in patches[0]["frames"]]
+    heat = _patch("heatmap", "z", (np.round(z * THOUSANDTHS).astype(np.int16) for z in pooled))
+    patches = [replace(heat, frames=[np.ma.masked_array(z, empty).tolist() for z in heat.frames])]
     if pool == 1 and rows * columns <= 1600:
         letters = letter_rows(grid)
         heatmap |= {"text": letters, "texttemplate": "%{text}"}
         heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 1}
         if columns <= 12:
             numbered = np.array(letters) + np.where(empty, "", np.char.mod("  %.2f", np.array(pooled)))
-            patches.append({"trace": 0, "key": "text", "frames": [letters, *numbered[1:].tolist()]})
+            patches.append(Values("heatmap", "text", [letters, *numbered[1:].tolist()]))
             heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 7}
 
     # In thin rows an outline would hide the cell that it begins at.
@@ -99,8 +115,11 @@ def z_panel(frames: Frames) -> Panel:
         "y": [grid.row[shot.sites] for shot in frames.snapshots],
         "marker.opacity": [(0.15 + 0.85 * shot.site_z).round(2) for shot in frames.snapshots],
     }
-    patches += [_patch(1, key, [np.zeros(0), *values]) for key, values in frames_of_boxes.items()]
-    data = [heatmap, {"type": "bar", "orientation": "h", "width": 0.9, "marker": box, "hoverinfo": "skip"}]
+    patches += [_patch("sites", key, [np.zeros(0), *values]) for key, values in frames_of_boxes.items()]
+    data = [
+        heatmap,
+        {"type": "bar", "uid": "sites", "orientation": "h", "width": 0.9, "marker": box, "hoverinfo": "skip"},
+    ]
 
     remarks = ["box: likeliest site"]
     if run.scenario.reveal and run.known is not None:

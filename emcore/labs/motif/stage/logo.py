@@ -7,7 +7,7 @@ import numpy as np
 
 from emcore.arrays import Floats, safe_log
 from emcore.labs.motif.stage.glyphs import outline
-from emcore.player.panel import BLUE, GREEN, ORANGE, PINK, RED, Json, Panel, axis, figure, rounded, table
+from emcore.player.panel import BLUE, GREEN, ORANGE, PINK, RED, Panel, Plotly, Stretched, axis, figure, rounded, table
 
 Scale = Literal["bits", "probability"]
 BASES = {"A": GREEN, "C": BLUE, "G": ORANGE, "T": RED, "U": RED}
@@ -37,7 +37,7 @@ def boxes(height: Floats) -> Floats:
     return np.stack([tops - height, tops], axis=-1).round(3)
 
 
-def column_axis(width: int, first: int = 1) -> Json:
+def column_axis(width: int, first: int = 1) -> Plotly:
     every = 1 if width <= 12 else 2 if width <= 20 else 5 if width < 60 else 10
     ticks = sorted({1, *range(every, width + 1, every)})
     return axis(range=[first - 0.5, width + 0.5], tickvals=ticks, showgrid=False, tickangle=0)
@@ -50,10 +50,10 @@ def logo_panel(
     height, most = heights(pwms, scale)
     stacks, width = boxes(height), pwms.shape[1]
     letters = [
-        {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
-        for colour in letter_colours(alphabet)
+        {"type": "scatter", "uid": letter, "mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+        for letter, colour in zip(alphabet, letter_colours(alphabet), strict=True)
     ]
-    patches = [{"trace": c, "outline": outline(letter), "frames": stacks[:, :, c]} for c, letter in enumerate(alphabet)]
+    patches = [Stretched(letter, outline(letter), stacks[:, :, c]) for c, letter in enumerate(alphabet)]
     drawn = figure(
         letters, column_axis(width), axis(scale, range=[0, most * 1.01], dtick=0.5 if most < 2 else 1), (44, 4, 8, 22)
     )

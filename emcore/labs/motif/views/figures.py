@@ -7,7 +7,7 @@ import numpy as np
 
 from emcore import motif
 from emcore.labs.motif.stage.logo import Scale, logo_panel
-from emcore.player.panel import BLUE, GREEN, HEAT, INK, ORANGE, Json, Panel, axis, figure, named_axis, padded, table
+from emcore.player.panel import BLUE, GREEN, HEAT, INK, ORANGE, Panel, Plotly, axis, figure, named_axis, padded, table
 
 GREY = "#8d8d8d"
 VERDICTS = {"right": (GREEN, "circle"), "shifted": (ORANGE, "diamond"), "wrong": (GREY, "x"), "": (BLUE, "circle")}
@@ -26,7 +26,7 @@ def endings_panel(optima: Sequence[tuple[motif.Optimum, str]]) -> Panel:
                 "hovertemplate": "%{text}<extra></extra>",
             }
             marker = {"color": colour, "symbol": symbol, "size": 9}
-            trace: Json = {
+            trace: Plotly = {
                 "type": "scatter",
                 "mode": "markers",
                 "name": f"{verdict or 'starts'} ({len(mine)})",
@@ -67,7 +67,7 @@ def bucket_panels(trial: motif.Trial, s: int, known: motif.Planted | None) -> li
     shown = sorted({*range(min(MOST_BUCKETS - 1, len(held))), int(held.argmax())})
     keys, sizes, sites = [trial.key(b) for b in shown], trial.sizes[shown], held[shown]
     bar = {"type": "bar", "orientation": "h", "hoverinfo": "x"}
-    data: list[Json] = [
+    data: list[Plotly] = [
         bar | {"x": sizes - sites, "name": "other windows" if known else "windows", "marker": {"color": HEAT}}
     ]
     if known:

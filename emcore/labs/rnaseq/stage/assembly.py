@@ -10,12 +10,11 @@ from emcore.labs.rnaseq.stage import frames as rnaseq_frames
 from emcore.labs.rnaseq.stage import narration as rnaseq_words
 from emcore.labs.rnaseq.stage.caveats import caveats
 from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
-from emcore.player.panel import Json
-from emcore.player.payload import player
+from emcore.player.payload import Player, steps_of
 from emcore.progress import Progress, part
 
 
-def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Json:
+def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Player:
     frames, problem = rnaseq_frames.frames_of(run), run.problem
     best = run.maximum or rnaseq.fit(problem, part(progress, 0.4, 0.9))
     notes, ending = caveats(replace(run, maximum=best))
@@ -33,4 +32,4 @@ def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Json:
     sheets = [lambda_sheet(frames), share_sheet(frames)]
     cell = "lam:{}:{}".format(*rnaseq_words.featured(frames))
     sentences, panels = rnaseq_words.sentences(frames, ending), rnaseq_figures.stage_panels(frames)
-    return player(run.trace, sentences, panels, rnaseq_figures.GRID, sheets, cell, notes)
+    return Player(steps_of(run.trace, sentences), panels, rnaseq_figures.GRID, sheets, cell, notes)

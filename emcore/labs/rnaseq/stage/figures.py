@@ -1,6 +1,7 @@
 """The panels of the RNA-seq stage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from emcore.player.figures import (
     params_steps,
     probability_heatmap,
 )
-from emcore.player.panel import Panel, axis, figure, label, named_axis, rounded, table
+from emcore.player.panel import Panel, Values, axis, figure, label, named_axis, rounded, table
 from emcore.rnaseq.model import Trace, to_alpha
 
 GRID = (
@@ -51,12 +52,14 @@ def heatmap_panels(frames: Frames, truths: Sequence[Floats | None]) -> list[Pane
     )
     title = "α and ρ now"
     if shares.max() < 0.01:  # as in a very large group
-        title, patches[1]["frames"] = "α and ρ, per million", np.char.mod("%.0f", 1e6 * shares).tolist()
+        title = "α and ρ, per million"
+        patches.append(Values("heatmap", "text", np.char.mod("%.0f", 1e6 * shares).tolist()))
         heatmap["meta"]["characters"] = 4
     drawn = figure([heatmap], columns, named_axis(["<b>α</b> ", "<b>ρ</b> "], reverse=True), (left, 4, 22, 4))
     hint = "α is each transcript's share of the reads, and ρ its share of the molecules."
     numbers = cell_table("Share", ["α", "ρ"], frames.names, shares, "share")
-    numbers["fixed"] = {f"True {name}": rounded(row) for name, row in zip("αρ", truths, strict=True) if row is not None}
+    known = {f"True {name}": rounded(row) for name, row in zip("αρ", truths, strict=True) if row is not None}
+    numbers = replace(numbers, fixed=known)
     return [hidden, Panel("shares", title, hint, drawn, numbers, "params", patches)]
 
 
@@ -69,10 +72,10 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
     ]
     # The labels of curves that are close together stand side by side, up to four of them.
     crowded = np.tril(np.abs(values[:, None] - values[:, :, None]) < 0.14 * values.max(), -1).sum(axis=2)
-    gap, patches = "\u2002" * max(map(len, frames.tags)) + "\u2005", growing(len(lines))
+    gap, patches = "\u2002" * max(map(len, frames.tags)) + "\u2005", growing(lines)
     for k, tag in enumerate(frames.tags):
         places = [*(gap * n + label(tag) for n in range(4)), ""]
-        patches.append({"trace": k, "key": "text", "frames": places, "at": np.minimum(crowded[:, k], 4)})
+        patches.append(Values(lines[k]["uid"], "text", places, np.minimum(crowded[:, k], 4)))
     x_axis, highest = iteration_axis(x[-1]), values.max()
     hint, readout = "Each transcript's share at each iteration.", None
     numbers = table("Iteration", x, frames.names, values=shown, grow=True)
@@ -83,7 +86,7 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
         lines.append({"type": "scatter", "mode": "markers", **place, "marker": marks, "hoverinfo": "y"})
         highest, readout = max(highest, truth.max()), ["◀ truth"] * len(x)
         hint += f" The triangles mark the truth: {', '.join(f'{value:.3f}' for value in truth)}."
-        numbers["fixed"] = {"Truth": rounded(truth)}
+        numbers = replace(numbers, fixed={"Truth": rounded(truth)})
     y_axis = axis(range=[-0.05 * highest, 1.15 * highest], nticks=5)
     drawn = figure(lines, x_axis, y_axis, (48, 22, 4, 22))
     return Panel(name, title, hint, drawn, numbers, "params", patches, readout)

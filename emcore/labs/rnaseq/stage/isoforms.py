@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from emcore.labs.rnaseq.stage.frames import Frames
-from emcore.player.panel import CLEAR, INK, Json, Panel, axis, figure, label, rounded, table
+from emcore.player.panel import CLEAR, INK, Panel, Plotly, Values, axis, figure, label, rounded, table
 from emcore.rnaseq.simulation import Blocks
 
 MOST_READS = 36
@@ -44,14 +44,14 @@ class Bars:
     def add(self, ends: tuple[float, float], y: float, height: float, colour: str, cell: str | None = None) -> None:
         self.rows.append((ends[0], ends[1] - ends[0], y, height, colour, cell))
 
-    def trace(self, filled: bool = True, **more: object) -> Json:
+    def trace(self, filled: bool = True, **more: object) -> Plotly:
         base, x, y, width, colours, cells = map(list, zip(*self.rows, strict=True)) if self.rows else [[]] * 6
         marker = {"color": colours if filled else CLEAR, "line": {"color": colours, "width": 0 if filled else 1}}
         place = {"base": base, "x": x, "y": y, "width": width, "customdata": cells}
         return {"type": "bar", "orientation": "h", **place, "marker": marker, "hoverinfo": "none", **more}
 
 
-def joins(lines: Json, blocks: Sequence[tuple[float, float]], y: float) -> None:
+def joins(lines: Plotly, blocks: Sequence[tuple[float, float]], y: float) -> None:
     """Add a thin line across each gap between blocks."""
     for (_, left), (right, _) in pairwise(blocks):
         lines["x"] += [left, right, None]
@@ -79,7 +79,7 @@ def isoform_panel(frames: Frames) -> Panel:
         shapes = [[(0.0, float(length / lengths.max()))] for length in lengths]
 
     bodies, reads, cells, texts = Bars(), Bars(), [], []
-    lines: Json = {"type": "scatter", "mode": "lines", "x": [], "y": [], "hoverinfo": "skip"}
+    lines: Plotly = {"type": "scatter", "mode": "lines", "x": [], "y": [], "hoverinfo": "skip"}
     lines["line"] = {"color": "#8d8d8d", "width": 1}
     for k, blocks in enumerate(shapes):
         joins(lines, blocks, k + 0.88)
@@ -105,7 +105,7 @@ def isoform_panel(frames: Frames) -> Panel:
                 for ends in blocks:
                     reads.add(ends, y, 0.7 * pitch, frames.colours[k], f"lam:{f}:{k}")
                     cells.append(f * size + k)
-        patch = {"trace": 2, "key": "marker.opacity", "frames": lam, "pick": cells}
+        patch = Values("reads", "marker.opacity", lam[:, cells])
         if len(shown) < len(simulation.origin):
             title = f"{len(shown)} of the {len(simulation.origin):,} reads"
     else:
@@ -115,7 +115,7 @@ def isoform_panel(frames: Frames) -> Panel:
             reads.add(ends, k + (top + 0.8) / 2, min(0.34, 0.72 - top), frames.colours[k], f"lam:{f}:{k}")
             cells.append(f * size + k)
             texts.append(label(frames.class_names[f]) if len(frames.class_names[f]) <= 28 * pitch else "")
-        patch = {"trace": 2, "key": "x", "frames": (0.9 * pitch * lam).round(4), "pick": cells}
+        patch = Values("reads", "x", (0.9 * pitch * lam[:, cells]).round(4))
 
     names = [
         f"<b>{label(tag)}</b> {label(name) if name != tag else ''} · l̃ = {effective:,.6g}"
@@ -123,7 +123,7 @@ def isoform_panel(frames: Frames) -> Panel:
             frames.tags, frames.names, run.problem.effective_lengths[frames.transcripts], strict=True
         )
     ]
-    captions: Json = {
+    captions: Plotly = {
         "type": "scatter",
         "mode": "text",
         "x": [0] * size,
@@ -134,7 +134,13 @@ def isoform_panel(frames: Frames) -> Panel:
     lettering = {"text": texts, "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
     outlines = reads.trace(filled=False, **lettering, textfont={"color": INK})
     drawn = figure(
-        [lines, bodies.trace(), reads.trace(hoverinfo="skip", opacity=1 if simulation else 0.6), outlines, captions],
+        [
+            lines,
+            bodies.trace(),
+            reads.trace(uid="reads", hoverinfo="skip", opacity=1 if simulation else 0.6),
+            outlines,
+            captions,
+        ],
         axis(range=[-0.01, 1.01], visible=False),
         axis(range=[max(size, 2), 0], visible=False),
         (2, 2, 2, 2),

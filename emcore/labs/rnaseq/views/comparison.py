@@ -14,8 +14,8 @@ from emcore.player.panel import (
     COLOURS,
     HEAT,
     ORANGE,
-    Json,
     Panel,
+    Plotly,
     axis,
     figure,
     label,
@@ -25,7 +25,7 @@ from emcore.player.panel import (
 )
 
 
-def bars(x: Floats, colour: str, **more: object) -> Json:
+def bars(x: Floats, colour: str, **more: object) -> Plotly:
     return {"type": "bar", "orientation": "h", "x": rounded(x), "marker": {"color": colour}, "hoverinfo": "x", **more}
 
 
@@ -86,7 +86,7 @@ def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
     k = int(np.abs(best.alpha - plain[0]).argmax())
     x_axis = axis("E- and M-steps used", range=[0, 1.03 * max(trace.iterations, fast.updates[-1], 1)])
 
-    def panel(name: str, title: str, hint: str, slow: Floats, quick: Floats, y_axis: Json) -> Panel:
+    def panel(name: str, title: str, hint: str, slow: Floats, quick: Floats, y_axis: Plotly) -> Panel:
         lines = [
             curve(np.arange(len(slow)), rounded(slow, 6), BLUE, 0, "plain EM"),
             curve(fast.updates, rounded(quick, 6), ORANGE, 1, "accelerated EM", mode="lines+markers"),

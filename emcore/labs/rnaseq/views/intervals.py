@@ -5,13 +5,13 @@ import numpy as np
 from emcore import rnaseq
 from emcore.arrays import Floats, Ints
 from emcore.player.figures import curve
-from emcore.player.panel import COLOURS, INK, SOFT, Json, Panel, axis, figure, label, named_axis, rounded, table
+from emcore.player.panel import COLOURS, INK, SOFT, Panel, Plotly, axis, figure, label, named_axis, rounded, table
 from emcore.rnaseq.solver.profiles import cutoff
 
 DEEPEST = 5  # how far below its maximum log L is drawn
 
 
-def _marks(x: Floats, y: Floats | Ints, name: str, **marker: object) -> Json:
+def _marks(x: Floats, y: Floats | Ints, name: str, **marker: object) -> Plotly:
     points = {"type": "scatter", "mode": "markers", "x": rounded(x, 6), "y": y, "name": name}
     return points | {"marker": marker, "hoverinfo": "x"}
 
@@ -24,7 +24,7 @@ def interval_panel(best: rnaseq.Fit, ends: Floats, drawn: Ints, truth: Floats | 
     ranges, undecided, ends = best.ranges("counts")[drawn], best.undecided[drawn], ends[drawn]
     colours, y = COLOURS[: len(drawn)], np.arange(len(drawn))
     dots = np.where(undecided, np.nan, best.counts[drawn])
-    data: list[Json] = [
+    data: list[Plotly] = [
         {"type": "bar", "orientation": "h", "x": rounded(np.diff(ranges)[:, 0]), "base": ranges[:, 0], "width": 0.4}
         | {"marker": {"color": colours}, "hoverinfo": "skip"},
         {"type": "scatter", "mode": "lines+markers", "line": {"color": INK, "width": 2}, "hoverinfo": "x"}

@@ -5,7 +5,7 @@ import numpy as np
 from emcore import rnaseq
 from emcore.arrays import Floats
 from emcore.labs.rnaseq.stage.frames import Frames
-from emcore.player.figures import curve, hidden_frames
+from emcore.player.figures import curve, growing, hidden_frames
 from emcore.player.panel import (
     CLEAR,
     FAINT,
@@ -14,8 +14,9 @@ from emcore.player.panel import (
     ORANGE,
     PAPER,
     SOFT,
-    Json,
     Panel,
+    Plotly,
+    Values,
     axis,
     figure,
     label,
@@ -48,7 +49,7 @@ def bound_panel(frames: Frames) -> Panel:
         )
         dots_x.append([at[step.params]] * (1 + len(tops)))
         dots_y.append([trace.objective[step.params], *map(float, tops)])
-    dots: Json = {"type": "scatter", "mode": "lines+markers", "name": "EM is here", "hoverinfo": "x+y"}
+    dots: Plotly = {"type": "scatter", "mode": "lines+markers", "uid": "dots", "name": "EM is here", "hoverinfo": "x+y"}
     dots |= {"marker": {"size": 14, "color": [INK, ORANGE], "symbol": ["circle", "diamond"]}, "line": {"color": SOFT}}
     data = [
         curve(x, likelihood.round(digits), INK, 0, "log L"),
@@ -56,9 +57,9 @@ def bound_panel(frames: Frames) -> Panel:
         dots,
     ]
     patches = [
-        {"trace": 1, "key": "y", "frames": [[], *bounds], "at": hidden_frames(trace)},
-        {"trace": 2, "key": "x", "frames": dots_x},
-        {"trace": 2, "key": "y", "frames": dots_y},
+        Values("curve1", "y", [[], *bounds], hidden_frames(trace)),
+        Values("dots", "x", dots_x),
+        Values("dots", "y", dots_y),
     ]
     y_axis = axis("log L", range=[top - depth, top + 0.08 * depth], tickformat="~f")
     drawn = figure(data, axis(f"α of {name}", range=[0, 1]), y_axis, (76, 14, 28, 44), showlegend=True)
@@ -86,9 +87,9 @@ def triangle_panel(frames: Frames) -> Panel:
     land |= {"colorscale": [[0, FAINT], [1, HEAT]], "zmin": 0, "zmax": 1.25, "hoverinfo": "skip"}
     land |= {"contours": {"start": 0.04, "end": 0.99, "size": 0.094}, "autocontour": False, "line": {"width": 0}}
     (left, _), (right, _), (middle, high) = CORNERS.tolist()
-    mask: Json = {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": PAPER, "hoverinfo": "skip"}
+    mask: Plotly = {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": PAPER, "hoverinfo": "skip"}
     mask |= {"x": [left, middle, right, 1.02, 1.02, -0.02, -0.02], "y": [0, high, 0, 0, high + 0.02, high + 0.02, 0]}
-    edge: Json = {"type": "scatter", "mode": "lines+text", "x": [left, right, middle, left], "y": [0, 0, high, 0]}
+    edge: Plotly = {"type": "scatter", "mode": "lines+text", "x": [left, right, middle, left], "y": [0, 0, high, 0]}
     edge |= {"text": [f"all {label(name, 18)}" for name in frames.names] + [""], "line": {"color": SOFT, "width": 1.5}}
     edge |= {"textposition": ["bottom center", "bottom center", "top center"], "hoverinfo": "skip", "cliponaxis": False}
     starts = simplex(25).round(2)
@@ -103,4 +104,4 @@ def triangle_panel(frames: Frames) -> Panel:
     numbers = table("Iteration", range(len(where)), frames.names, values=rounded(frames.alpha), grow=True)
     hint = "Each point is one α, and a stronger colour is a higher log L. The line is EM's path."
     readout = ["stronger colour is higher · click to start there"] * len(where)
-    return Panel("land", "Every possible α", hint, drawn, numbers, "params", [{"trace": 4, "grow": True}], readout)
+    return Panel("land", "Every possible α", hint, drawn, numbers, "params", growing([path]), readout)

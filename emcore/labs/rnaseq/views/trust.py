@@ -10,8 +10,8 @@ from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.stage.frames import drawn_part
 from emcore.labs.rnaseq.views.intervals import interval_panel, profile_panel
 from emcore.player.formulas import span
-from emcore.player.panel import COLOURS, INK, Json
-from emcore.player.payload import gallery
+from emcore.player.panel import COLOURS, INK
+from emcore.player.payload import Gallery
 from emcore.rnaseq.solver.profiles import QUICK_WORK, affordable, cutoff
 
 
@@ -82,12 +82,12 @@ def trust(run: RnaSeqRun) -> Trust:
     return Trust(best, drawn, truth, ends, choices, first, table, notices, footnotes)
 
 
-def figures(found: Trust, chosen: int | None) -> tuple[Json, str]:
+def figures(found: Trust, chosen: int | None) -> tuple[Gallery, str]:
     """The intervals beside the chosen transcript's profile, and how to read them."""
     best, drawn, problem = found.best, found.drawn, found.best.problem
     panels = [interval_panel(best, found.ends, drawn, found.truth)]
     if chosen is None:
-        return gallery(panels, columns=1, height=5 + 2.2 * max(len(drawn), 3)), ""
+        return Gallery(panels, columns=1, height=5 + 2.2 * max(len(drawn), 3)), ""
     ends, truth = found.ends[chosen], None if found.truth is None else float(found.truth[chosen])
     marked = [*ends, *([] if truth is None else [truth])]
     room, most = 0.3 * np.ptp(ends), problem.n_reads if problem.total_is_fixed else np.inf
@@ -113,4 +113,4 @@ def figures(found: Trust, chosen: int | None) -> tuple[Json, str]:
         said.append("The counts above the cut-off fit nearly as well as the best, and they form the interval.")
     if not problem.total_is_fixed:
         said.append("The group's total is left to chance too.")
-    return gallery(panels, height=max(17, 5 + 2.2 * len(drawn))), " ".join(said)
+    return Gallery(panels, height=max(17, 5 + 2.2 * len(drawn))), " ".join(said)

@@ -10,13 +10,12 @@ from emcore.labs.rnaseq.stage.figures import likelihood_panel
 from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import comparison, landscape
 from emcore.player.formulas import from_to
-from emcore.player.panel import Json
-from emcore.player.payload import gallery, player
+from emcore.player.payload import Gallery, Player, steps_of
 
 GRID = '"land objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
 
 
-def climb(run: RnaSeqRun) -> Json:
+def climb(run: RnaSeqRun) -> Player:
     """The player on the likelihood of two or three transcripts."""
     frames, trace = frames_of(run), run.trace
     notes, ending = caveats(run)
@@ -31,17 +30,17 @@ def climb(run: RnaSeqRun) -> Json:
             )
         said[-1] += f" {ending}"
         said += words.jump_sentences(frames)
-    return player(trace, said, [panel, likelihood_panel(trace)], GRID, notes=notes)
+    return Player(steps_of(trace, said), [panel, likelihood_panel(trace)], GRID, notes=notes)
 
 
-def shortcuts(run: RnaSeqRun) -> tuple[Json, list[str]]:
+def shortcuts(run: RnaSeqRun) -> tuple[Gallery, list[str]]:
     best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
     notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
     if best.ridges:
         notes.append("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")
-    return gallery(comparison.shortcut_panels(run, best, others), height=20), notes
+    return Gallery(comparison.shortcut_panels(run, best, others), height=20), notes
 
 
-def speed(run: RnaSeqRun) -> tuple[Json, int]:
+def speed(run: RnaSeqRun) -> tuple[Gallery, int]:
     panels, updates = comparison.speed_panels(run, rnaseq.fit(run.problem))
-    return gallery(panels, height=22), updates
+    return Gallery(panels, height=22), updates

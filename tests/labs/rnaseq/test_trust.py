@@ -33,8 +33,8 @@ def test_a_hidden_truth_appears_nowhere(title):
     run = runs.run_of(sc.changed(KNOWN[title], reveal=False))
     found = trust.trust(run)
     assert "tru" not in f"{found.table} {trust.figures(found, found.first)}".lower().replace(": true", "")
-    shortcuts = why.shortcuts(run)[0]["panels"]
-    assert shortcuts[0].table["rows"][0] == "EM" and "truth is hidden" in shortcuts[1].title
+    shortcuts = why.shortcuts(run)[0].panels
+    assert shortcuts[0].table.rows[0] == "EM" and "truth is hidden" in shortcuts[1].title
     assert b"wrong" not in to_json(shortcuts)
 
 
@@ -43,12 +43,12 @@ def test_a_shown_truth_is_inside_the_axes_even_far_from_the_interval():
     found = trust.trust(run)
     assert found.table["True mean reads"] == ["100.0", "900.0"]
     assert found.table["True TPM"] == ["100,000", "900,000"]
-    for panel in trust.figures(found, found.first)[0]["panels"]:
+    for panel in trust.figures(found, found.first)[0].panels:
         [marks] = [trace for trace in panel.figure["data"] if trace.get("name") == "truth"]
         for along in "xy":
             low, high = sorted(panel.figure["layout"][f"{along}axis"]["range"])
             assert (low < marks[along]).all() and (marks[along] < high).all()
-    assert why.shortcuts(run)[0]["panels"][0].table["rows"][0] == "The truth"
+    assert why.shortcuts(run)[0].panels[0].table.rows[0] == "The truth"
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_the_first_profile_is_the_least_certain():
 
 def test_one_transcript_with_every_read_has_no_profile():
     found = trust.trust(table_run(("1",), (7,), (99,)))
-    assert found.first is None and len(trust.figures(found, None)[0]["panels"]) == 1
+    assert found.first is None and len(trust.figures(found, None)[0].panels) == 1
 
 
 @pytest.mark.parametrize(("most", "words"), [(0, "too long"), (1, "1 of the 4")])
