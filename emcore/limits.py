@@ -19,6 +19,9 @@ TRANSCRIPT_BASES = 20_000_000  # to pseudoalign to; the index takes about 85 byt
 READS = 20_000_000
 ITERATIONS = 100_000
 LINK_CHARACTERS = 8_000
+FLIPS = 100  # in a round of the coin model, which keeps its probability well within float64
+BOOTSTRAP_CELLS = 3_000_000  # replicates × the weights and transcripts of one
+PROFILE_WORK = 60_000_000  # for profile-likelihood intervals, in estimated microseconds: about a minute
 
 
 def check(value: float, limit: int, what: str) -> None:
