@@ -30,8 +30,13 @@ def safe_log(p: ArrayLike) -> Floats:
     return np.log(np.maximum(p, np.finfo(p.dtype).tiny))
 
 
+def index_ranges(starts: Ints, sizes: Ints) -> Ints:
+    """start, start + 1, …, start + size − 1 for each start and size, end to end."""
+    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+
+
 def numbers(values: ArrayLike, what: str) -> Floats:
-    """A user's values as finite floats that are not negative."""
+    """A user's values as finite floats that are not negative. `what` names them in an error: "The read counts"."""
     try:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError):

@@ -10,11 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emcore import em
+from emcore import em, limits
 from emcore.arrays import Floats, frozen, normalised, numbers, safe_log
 from emcore.errors import InputError
-
-MOST_FLIPS = 100  # in a round, which keeps its probability well within float64
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +51,15 @@ Trace = em.Trace[Floats, Floats]
 def trace(heads: ArrayLike, flips: int, start: ArrayLike, max_iter: int = 100, tol: float = 1e-4) -> Trace:
     """EM from the two biases in `start`, with every half-step kept.
 
+    `heads` (rounds,) counts the heads among each round's `flips`. EM stops when no bias changes by `tol`, or after
+    `max_iter` iterations. Each of the trace's `params` is θ (2,).
+
     >>> trace([5, 9, 8, 4, 7], 10, [0.6, 0.5]).params[1].round(4)
     array([0.713 , 0.5813])
     """
     counted, theta = numbers(heads, "The numbers of heads"), numbers(start, "The starting biases")
-    if not 1 <= flips <= MOST_FLIPS:
-        raise InputError(f"A round must have from 1 to {MOST_FLIPS} flips.")
+    if not 1 <= flips <= limits.FLIPS:
+        raise InputError(f"A round must have from 1 to {limits.FLIPS} flips.")
     if counted.ndim != 1 or not counted.size or (counted > flips).any() or (counted % 1).any():
         raise InputError(f"Give the heads in each round, as whole numbers from 0 to {flips}.")
     if theta.shape != (2,) or not ((theta > 0) & (theta < 1)).all():

@@ -11,13 +11,13 @@ class NothingToShow(InputError):
     """Input that is right, but leaves nothing to work out. The message is a plain fact."""
 
 
-def naming(names: Sequence[str], one: str, several: str) -> str:
-    """The wording that suits the number of names, with them in place of {}.
+def naming(names: Sequence[str], one: str, several: str, **values: object) -> str:
+    """The whole message that suits the number of names, with them in place of {} and `values` in their fields.
 
-    >>> naming(["a", "b"], "Read {} fits", "Reads {} fit")
-    'Reads a and b fit'
+    >>> naming(["a", "b"], "Read {} fits nothing.", "Reads {} fit nothing.")
+    'Reads a and b fit nothing.'
     """
-    return (one if len(names) == 1 else several).format(listed(names))
+    return (one if len(names) == 1 else several).format(listed(names), **values)
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

@@ -42,9 +42,7 @@ def check_so_far(value: int, limit: int, what: str) -> None:
         raise InputError(f"EMstep takes at most {limit:,} {what}, and this has more. Use a part of it.")
 
 
-def check_bytes(size: int, limit: int, when: str = "") -> None:
+def check_bytes(size: int, limit: int) -> None:
     """Refuse a file past its limit. `size` need not be the whole size: reading stops at the limit."""
     if size > limit:
-        raise InputError(
-            f"EMstep takes at most {limit / 2**20:,.0f} MB{when}, and this file has more. Use a part of it."
-        )
+        raise InputError(f"EMstep takes at most {limit / 2**20:,.0f} MB, and this file has more. Use a part of it.")

@@ -109,7 +109,8 @@ def test_results_have_the_fields_that_were_shown():
 
 @pytest.mark.parametrize("released", stored("presets"), ids=lambda row: row["title"])
 def test_a_preset_is_found_by_its_title(released):
-    assert presets.presets(released["lab"])[released["title"]].scenario == links.from_link(released["link"])
+    """A preset's settings may be improved, since a link holds its own. Its data stays."""
+    assert presets.presets(released["lab"])[released["title"]].scenario.data == links.from_link(released["link"]).data
 
 
 @pytest.mark.parametrize("released", stored("exercises"), ids=lambda row: f"{row['topic']} {row['exercise']}")

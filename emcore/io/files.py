@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -19,18 +20,18 @@ CODE_PAGES = {"cp1252": "Windows Western", "cp1251": "Windows Cyrillic", "gb1803
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
-NOT_TEXT = {  # by how the file begins
-    b"%PDF-": "a PDF",
-    ZIP: "a zip archive or an Office document",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Word or Excel document",
-    b"{\\rtf": "a rich text (RTF) document",
-    b"<!DOCTYPE html": "a web page",
-    b"<!doctype html": "a web page",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"BAM\x01": "a BAM file",
-    b"BZh91AY": "compressed with bzip2",
-    b"\xfd7zXZ": "compressed with xz",
+NOT_TEXT: dict[bytes | tuple[bytes, ...], str] = {  # by how the file begins
+    b"%PDF-": "This file is a PDF, which EMstep cannot read here.",
+    ZIP: "This file is a zip archive or an Office document, which EMstep cannot read here.",
+    b"\xd0\xcf\x11\xe0": (
+        "This file is an old or password-protected Word or Excel document, which EMstep cannot read here."
+    ),
+    b"{\\rtf": "This file is a rich text (RTF) document, which EMstep cannot read here.",
+    (b"<!DOCTYPE html", b"<!doctype html"): "This file is a web page, which EMstep cannot read here.",
+    (b"\x89PNG", b"\xff\xd8\xff"): "This file is an image, which EMstep cannot read here.",
+    b"BAM\x01": "This file is a BAM file, which EMstep cannot read here.",
+    b"BZh91AY": "This file is compressed with bzip2, which EMstep cannot read here.",
+    b"\xfd7zXZ": "This file is compressed with xz, which EMstep cannot read here.",
 }
 
 
@@ -48,19 +49,32 @@ def read_bytes(source: Source, limit: int | None = None) -> bytes:
         limits.check_bytes(len(data), limit)
         return data
     packed, unpacked = io.BytesIO(data), io.BytesIO()
+    for block in read_blocks(packed, 2**20):
+        unpacked.write(block)
+        size = unpacked.tell()
+        if size > limit / 10:  # by now the compression ratio is known: stop if it predicts twice the limit
+            size = max(size, size * len(data) // packed.tell() // 2)
+        if size > limit:
+            raise InputError(
+                f"EMstep takes at most {limit / 2**20:,.0f} MB once decompressed, and this file has more. "
+                "Use a part of it."
+            )
+    return unpacked.getvalue()
+
+
+def read_blocks(stored: IO[bytes], size: int) -> Iterator[bytes]:
+    """A seekable file from its start, decompressed if it is gzip, in blocks of `size` bytes or, at the end, fewer."""
+    stored.seek(0)
+    is_gzip = stored.read(len(GZIP)) == GZIP
+    stored.seek(0)
+    stream = gzip.GzipFile(fileobj=stored, mode="rb") if is_gzip else stored
     try:
-        with gzip.open(packed) as stream:
-            while block := stream.read(2**20):
-                unpacked.write(block)
-                size = unpacked.tell()
-                if size > limit / 10:  # by now the rate is known: stop if it leads to twice the limit
-                    size = max(size, size * len(data) // packed.tell() // 2)
-                limits.check_bytes(size, limit, " once decompressed")
+        while block := stream.read(size):
+            yield block
     except EOFError:
         raise InputError("This gzip file is truncated: it ends too early. Download or compress it again.") from None
-    except (OSError, zlib.error):
+    except (gzip.BadGzipFile, zlib.error):
         raise InputError("This gzip file is damaged. Download or compress it again.") from None
-    return unpacked.getvalue()
 
 
 def _stored_bytes(source: Source) -> bytes:
@@ -99,9 +113,9 @@ def read_text(source: Source, limit: int | None = None) -> str:
 def read_decoded(source: Source, limit: int | None = None) -> Decoded:
     """The text that `read_text` gives, with a notice if its encoding had to be guessed."""
     data = read_bytes(source, limit)
-    for signature, kind in NOT_TEXT.items():
+    for signature, refusal in NOT_TEXT.items():
         if data.startswith(signature):
-            raise InputError(f"This file is {kind}, which EMstep cannot read here. Save its contents as plain text.")
+            raise InputError(f"{refusal} Save its contents as plain text.")
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*UNICODE, *CODE_PAGES], compat_names=False)
     encoding = found["encoding"] or "utf-8"  # it names none for binary data, which is refused below
     text = data.decode(encoding, "replace")

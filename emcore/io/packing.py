@@ -27,6 +27,7 @@ class Names:
 
     @classmethod
     def of(cls, names: Iterable[str]) -> "Names":
+        """These names, packed."""
         return cls.from_letters(np.frombuffer("".join(f"{name}\0" for name in names).encode(), np.uint8))
 
     @classmethod
@@ -64,12 +65,12 @@ def unpack(data: bytes, types: Mapping[str, str]) -> tuple[Any, dict[str, NDArra
     ({'a': 1}, {'x': array([1., 2.])})
     """
     unpacker = zlib.decompressobj()
-    whole = unpacker.decompress(data, limits.DECOMPRESSED_BYTES)
-    start = whole.index(b"\n") + 1
-    (facts, sizes), arrays = orjson.loads(whole[:start]), {}
+    unpacked = unpacker.decompress(data, limits.DECOMPRESSED_BYTES)
+    start = unpacked.index(b"\n") + 1
+    (facts, sizes), arrays = orjson.loads(unpacked[:start]), {}
     for (name, dtype), size in zip(types.items(), sizes, strict=True):
-        arrays[name] = frozen(np.frombuffer(whole, dtype, size, start), dtype)
+        arrays[name] = frozen(np.frombuffer(unpacked, dtype, size, start), dtype)
         start += arrays[name].nbytes
-    if not unpacker.eof or unpacker.unused_data or start != len(whole):
+    if not unpacker.eof or unpacker.unused_data or start != len(unpacked):
         raise ValueError("The data does not end where it should.")
     return facts, arrays

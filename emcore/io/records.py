@@ -65,7 +65,7 @@ def read_records(source: Source, most: int | None = None, what: str = "sequences
         if re.search(r"^[ACGTUN]{20,}\s*$", title, re.IGNORECASE | re.MULTILINE):
             raise InputError("A sequence comes before the first name. Put a line such as >name above it.")
         if title:
-            records = records._replace(notices=(_skipped(title), *records.notices))
+            records = records._replace(notices=(_skipped_notice(title), *records.notices))
     limits.check(len(records.names), most, what)
     if not any(records.letters):
         raise InputError(f"There are no {what} here: the text is empty, or has only names. {FORMATS}")
@@ -94,7 +94,7 @@ def is_nucleic(letters: str) -> bool:
     return len(others) <= len(letters) * (0.1 if others.translate(None, IUPAC.encode()) else 0.5)
 
 
-def _lines(text: str) -> io.TextIOWrapper:
+def _as_file(text: str) -> io.TextIOWrapper:
     """Text as a file for Biopython, in a quarter of the memory that StringIO takes."""
     return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="\n")
 
@@ -110,15 +110,15 @@ def _without_comments(text: str) -> str:
     return COMMENT.sub("\n", INDENT.sub("\n", "\n" + text))
 
 
-def _skipped(title: str) -> str:
+def _skipped_notice(title: str) -> str:
     return f"Skipped the text before the first sequence: “{_excerpt(title)}”."
 
 
 def _excerpt(text: str) -> str:
-    return " ".join(text[:40].split()) + "…" * (len(text) > 40)
+    return " ".join(text[:40].split()) + ("…" if len(text) > 40 else "")
 
 
-def _named(parsed: Iterator[tuple[str, ...]]) -> tuple[tuple[str, ...], list[str]]:
+def _names_and_letters(parsed: Iterator[tuple[str, ...]]) -> tuple[tuple[str, ...], list[str]]:
     names, letters = [], []
     for record in parsed:
         names.append((record[0].split(None, 1) or ("",))[0])
@@ -129,7 +129,7 @@ def _named(parsed: Iterator[tuple[str, ...]]) -> tuple[tuple[str, ...], list[str
 def _fasta(text: str) -> Records:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-    names, letters = _named(SimpleFastaParser(_lines(text)))
+    names, letters = _names_and_letters(SimpleFastaParser(_as_file(text)))
     missing = {i for i, one in enumerate(letters) if len(one) < 50 and one.strip() in PLACEHOLDERS}
     if not missing:
         return _cleaned(names, letters)
@@ -147,7 +147,7 @@ def _fastq(text: str) -> Records:
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     try:
-        names, letters = _named(FastqGeneralIterator(_lines(text)))
+        names, letters = _names_and_letters(FastqGeneralIterator(_as_file(text)))
     except ValueError as error:
         raise InputError(
             f"This FASTQ file is truncated or damaged ({str(error)[:200].rstrip('.')}). "
@@ -167,7 +167,7 @@ def _genbank(text: str) -> Records:
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonParserWarning):
             warnings.filterwarnings("error", "Expected sequence length")
-            entries = list(GenBankScanner().parse_records(_lines(text), do_features=False))
+            entries = list(GenBankScanner().parse_records(_as_file(text), do_features=False))
     except (ValueError, AssertionError, IndexError, BiopythonParserWarning):
         raise InputError(
             "This GenBank file is damaged: lines are missing or out of shape. "
@@ -203,7 +203,7 @@ def _named_lines(lines: Sequence[str]) -> Records | None:
                 f"The line “{_excerpt(line)}” is not a name and a sequence, as the others are. Correct it."
             )
     records = _cleaned(names, [rows[i][1] for i in range(start, len(lines))])
-    return records._replace(notices=(_skipped("\n".join(lines[:start])), *records.notices)) if start else records
+    return records._replace(notices=(_skipped_notice("\n".join(lines[:start])), *records.notices)) if start else records
 
 
 def _bare_lines(lines: Sequence[str]) -> Records:
@@ -224,7 +224,7 @@ def _bare_lines(lines: Sequence[str]) -> Records:
         sequences[-1].append(letters)
         next_start, last_end = start + len(letters), end
     records = _cleaned(tuple(f"seq{i + 1}" for i in range(len(sequences))), list(map("".join, sequences)))
-    notices = [_skipped("\n".join(lines[:title]))] if title else []
+    notices = [_skipped_notice("\n".join(lines[:title]))] if title else []
     if len(sequences) == len(lines) - title > 1:
         notices.append("No line starts with >, so each line was read as a sequence of its own.")
     return records._replace(notices=(*notices, *records.notices))

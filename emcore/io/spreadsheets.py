@@ -66,18 +66,20 @@ class Table:
                 raise self.error(picked[i], columns[j], str(problem)) from None
         return np.fromiter(map(values.__getitem__, cells), float, len(cells)).reshape(len(picked), len(columns))
 
-    def error(self, row: int, column: int, problem: str) -> InputError:
-        """An error that names a cell and its value. `problem` completes the sentence and gives the fix."""
+    def error(self, row: int, column: int, message: str) -> InputError:
+        """An error about a cell, given by its indices. `message` has the fields {row}, {column} and {cell}."""
         cell = self.rows[row][column]
-        holds = f"“{cell[:40]}”" if cell else "an empty cell"
-        where = f"In row {self.row_numbers[row]}, column {self.header[column] or column + 1}"
-        return InputError(f"{where}, {holds} {problem}")
+        shown = f"“{cell[:40]}”" if cell else "an empty cell"
+        return InputError(
+            message.format(row=self.row_numbers[row], column=self.header[column] or column + 1, cell=shown)
+        )
 
     def _number(self, cell: str, empty: float | None) -> float:
+        """A cell's value. An InputError holds a message for `error` to fill in."""
         text = _plain(cell)
         if text in MISSING:
             if empty is None:
-                raise InputError("stands where a number is needed. Fill it in.")
+                raise InputError("In row {row}, column {column}, {cell} stands where a number is needed. Fill it in.")
             return empty
         if text in TRUTH:
             return TRUTH[text]
@@ -85,14 +87,15 @@ class Table:
         if ambiguous := AMBIGUOUS.fullmatch(text):
             marks = "".join(self._marks_in_use | ({ambiguous[1]} & {"."} if self.decimal_point else set()))
             if len(marks) != 1:
-                whole, fraction = text.replace(ambiguous[1], ""), text.replace(",", ".")
+                thousands, fraction = text.replace(ambiguous[1], ""), text.replace(",", ".")
                 raise InputError(
-                    f"is ambiguous: its “{ambiguous[1]}” could mark thousands or decimals. "
-                    f"Write {whole} or {fraction}0."
+                    "In row {row}, column {column}, {cell} is ambiguous: "
+                    f"its “{ambiguous[1]}” could mark thousands or decimals. "
+                    f"Write {thousands} or {fraction}0."
                 )
         if marks and math.isfinite(value := float(re.sub(rf"[^\de+\-{marks[0]}]", "", text).replace(",", "."))):
             return value
-        raise InputError("is not a number. Correct it.")
+        raise InputError("In row {row}, column {column}, {cell} is not a number. Correct it.")
 
     @cached_property
     def _marks_in_use(self) -> set[str]:
@@ -179,7 +182,7 @@ def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:
     widest = rows[reach[rows].argmax()]
     if is_words(widest):
         return widest
-    # Numbers are data, under a header that is too short, unless there is no such header.
+    # The widest row is mostly numbers, so it is data if a shorter row above it can be the header.
     headers = [row for row in rows[rows < widest] if is_words(row) or reach[row] == reach[widest] - 1]
     return max(headers, key=reach.__getitem__, default=widest)
 
@@ -240,7 +243,11 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             size = sum(part.file_size for part in archive.infolist())
-            limits.check_bytes(size, limits.WORKBOOK_BYTES, " inside a workbook (CSV can be larger)")
+            if size > limits.WORKBOOK_BYTES:
+                raise InputError(
+                    f"EMstep takes at most {limits.WORKBOOK_BYTES / 2**20:,.0f} MB inside a workbook "
+                    "(CSV can be larger), and this file has more. Use a part of it."
+                )
             sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
             for sheet in sheets:
                 sheet.reset_dimensions()  # the stored ones can be wrong
@@ -290,4 +297,5 @@ def for_spreadsheet(text: str) -> bytes:
 
 
 def _unguarded(cell: str) -> str:
+    """A cell without the ' that `write_table` puts before a formula."""
     return cell[1:].strip() if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -1,20 +1,17 @@
 """Files that may be too large to hold in memory, read a piece at a time."""
 
 import codecs
-import gzip
 import io
 import json
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import IO
 
 from emcore import limits
 from emcore.errors import InputError
-from emcore.io.files import GZIP, Source, read_bytes, read_text
+from emcore.io.files import GZIP, Source, read_blocks, read_bytes, read_text
 from emcore.progress import Progress
 
 BLOCK = 8 * 2**20  # bytes at a time
@@ -39,16 +36,13 @@ def blocks(source: Source, progress: Progress | None = None) -> Iterator[bytes]:
     `progress` is told the share of the file that has been used. A file on disk may have any size.
     """
     source = rereadable(source)
-    limit = limits.UNPACKED_UPLOAD_BYTES if isinstance(source, bytes) else None
+    limit = limits.UNPACKED_UPLOAD_BYTES if isinstance(source, bytes) and source.startswith(GZIP) else None
     source = io.BytesIO(source) if isinstance(source, bytes) else source
     with open(source, "rb") if isinstance(source, str | Path) else nullcontext(source) as stored:
-        size = stored.seek(0, io.SEEK_END)
-        stored.seek(0)
-        packed = stored.read(len(GZIP)) == GZIP
-        stored.seek(0)
-        stream = gzip.GzipFile(fileobj=stored, mode="rb") if packed else stored
-        while block := _read(stream):
-            if packed and limit and stream.tell() > limit:
+        size, unpacked = stored.seek(0, io.SEEK_END), 0
+        for block in read_blocks(stored, BLOCK):
+            unpacked += len(block)
+            if limit and unpacked > limit:
                 raise InputError(
                     f"An upload can hold at most {limit / 2**20:,.0f} MB once decompressed, and this one has more. "
                     "Use a part of it, or give its path to EMstep in Python."
@@ -56,15 +50,6 @@ def blocks(source: Source, progress: Progress | None = None) -> Iterator[bytes]:
             yield block
             if progress:
                 progress(stored.tell() / size)
-
-
-def _read(stream: gzip.GzipFile | IO[bytes]) -> bytes:
-    try:
-        return stream.read(BLOCK)
-    except EOFError:
-        raise InputError("This gzip file is truncated: it ends too early. Download or compress it again.") from None
-    except (gzip.BadGzipFile, zlib.error):
-        raise InputError("This gzip file is damaged. Download or compress it again.") from None
 
 
 def texts(source: Source, progress: Progress | None = None) -> Iterator[str]:
@@ -79,7 +64,7 @@ def texts(source: Source, progress: Progress | None = None) -> Iterator[str]:
     first = next(pieces, b"")
     if len(first) < BLOCK:
         yield read_text(first)
-        next(pieces, None)  # which reports that the file is done
+        next(pieces, None)  # lets `blocks` finish, and tell `progress`
         return
     read_text(first[:4096])  # refuses what is not text
     unicode = codecs.getincrementaldecoder(json.detect_encoding(first))(errors="replace")

@@ -12,6 +12,8 @@ from emcore.rnaseq.solver.squarem import maximise
 
 
 class Shortcut(NamedTuple):
+    """What one simpler method makes of a problem."""
+
     name: str
     note: str
     alpha: Floats  # (K,)
@@ -36,18 +38,25 @@ def shortcuts(problem: Problem) -> tuple[Shortcut, ...]:
 
     sizes = np.diff(y.indptr)
     unique = (n * (sizes == 1)) @ y
-    dropped = "Only reads that fit one transcript are counted."
+    drop_note = "Only reads that fit one transcript are counted."
     if not unique.any():
-        dropped += " There are none here, so every transcript gets the same share of the reads."
+        drop_note += " There are none here, so every transcript gets the same share of the reads."
 
-    lead, winners = unique[y.indices], y.copy()
-    winners.data = (lead == np.repeat(np.maximum.reduceat(lead, y.indptr[:-1]), sizes)).astype(float)
-    won = "A shared read goes to the transcript with the most unique reads. Ties are split."
+    unique_of_member, winners = unique[y.indices], y.copy()
+    winners.data = (unique_of_member == np.repeat(np.maximum.reduceat(unique_of_member, y.indptr[:-1]), sizes)).astype(
+        float
+    )
+    winner_note = "A shared read goes to the transcript with the most unique reads. Ties are split."
 
-    blind = normalised(maximise(y, n)[0])
+    without_lengths = normalised(maximise(y, n)[0])
     return (
-        counted("Drop shared reads", dropped, unique),
+        counted("Drop shared reads", drop_note, unique),
         counted("Split evenly", "A shared read is split equally among the transcripts that it fits.", split(y)),
-        counted("Winner takes all", won, split(winners)),
-        Shortcut("Ignore length", "EM as if all transcripts were equally long, so that ρ = α.", blind, blind),
+        counted("Winner takes all", winner_note, split(winners)),
+        Shortcut(
+            "Ignore length",
+            "EM as if all transcripts were equally long, so that ρ = α.",
+            without_lengths,
+            without_lengths,
+        ),
     )

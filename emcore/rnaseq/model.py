@@ -20,11 +20,13 @@ from emcore.rnaseq.problem import Problem, read_names
 
 
 def to_rho(alpha: Floats, effective_lengths: Floats) -> Floats:
+    """(…, K) shares of the molecules, from (…, K) shares of the reads and (K,) effective lengths."""
     # ρ_k ∝ α_k / l̃_k
     return normalised(alpha / effective_lengths)
 
 
 def to_alpha(rho: Floats, effective_lengths: Floats) -> Floats:
+    """(…, K) shares of the reads, from (…, K) shares of the molecules and (K,) effective lengths."""
     # α_k ∝ ρ_k l̃_k
     return normalised(rho * effective_lengths)
 
@@ -57,14 +59,24 @@ class Responsibilities(NamedTuple):
     def counts(self) -> Floats:
         """(K,) the reads that each transcript gets, fractions included."""
         # Σ_f n_f λ_fk = α_k Σ_f w_fk n_f / total_f
-        return self.alpha * (self.problem.weights_by_transcript @ (self.problem.counts / self.totals))
+        return self.alpha * read_factors(self.problem.weights_by_transcript, self.problem.counts, self.totals)
+
+
+def class_totals(weights: sparse.csr_array, alpha: Floats) -> Floats:
+    """(F,) total_f = Σ_k w_fk α_k, from (F, K) weights and (K,) α."""
+    totals = weights @ alpha
+    # A class with no reads may fit only transcripts at 0. The floor makes its λ 0 and not 0/0.
+    return np.maximum(totals, 1e-280, out=totals)
+
+
+def read_factors(weights_by_transcript: sparse.sparray, reads: Floats, totals: Floats) -> Floats:
+    """(K,) Σ_f w_fk n_f / total_f, from (K, F) weights and (F,) reads and totals. Times α_k, it is k's reads."""
+    return weights_by_transcript @ (reads / totals)
 
 
 def responsibilities(problem: Problem, alpha: Floats) -> Responsibilities:
-    """The E-step: λ_fk = w_fk α_k / Σ_i w_fi α_i."""
-    totals = problem.weights @ alpha
-    # A class with no reads may fit only transcripts at 0. The floor makes its λ 0 and not 0/0.
-    return Responsibilities(problem, alpha, np.maximum(totals, 1e-280, out=totals))
+    """The E-step at (K,) α: λ_fk = w_fk α_k / Σ_i w_fi α_i."""
+    return Responsibilities(problem, alpha, class_totals(problem.weights, alpha))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,15 +111,17 @@ def start_params(problem: Problem, start: ArrayLike | None = None) -> Params:
     stranded = np.flatnonzero((problem.weights @ alpha == 0) & (problem.counts > 0))
     if stranded.size:
         names = problem.class_names or read_names(len(problem.counts))
-        subject = naming([names[f] for f in stranded], "Read {} fits", "Reads {} fit")
-        raise InputError(
-            f"{subject} only transcripts that start at 0, and a share of 0 stays 0. Give one of them a start above 0."
-        )
+        one = "Read {} fits only transcripts that start at 0, and a share of 0 stays 0."
+        several = "Reads {} fit only transcripts that start at 0, and a share of 0 stays 0."
+        raise InputError(f"{naming([names[f] for f in stranded], one, several)} Give one of them a start above 0.")
     return Params(frozen(alpha), problem.effective_lengths)
 
 
 def trace(problem: Problem, start: ArrayLike | None = None, max_iter: int = 1000, tol: float = 1e-6) -> Trace:
     """Plain EM from the shares of reads in `start`, with every half-step kept.
+
+    `start` has (K,) weights, and is uniform by default. EM stops when no α changes by `tol`, or after `max_iter`
+    iterations. Each of the trace's `params` has `alpha` and `rho`, both (K,).
 
     >>> y = [[1, 1, 1], [0, 1, 1], [1, 0, 1], [1, 0, 0], [1, 1, 0]]
     >>> trace(Problem.from_matrix(y, [100, 100, 100], 1)).params[1].alpha.round(3)

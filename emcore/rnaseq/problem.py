@@ -90,6 +90,9 @@ class Problem:
     ) -> "Problem":
         """A problem from the 0/1 matrix y (reads × transcripts). With `counts`, each row stands for that many reads.
 
+        `y` is (F, K), `lengths` (K,) in bases, and `counts` (F,). Transcripts are named A, B, C, … and rows a, b, c, …
+        unless `names` and `class_names` are given.
+
         >>> Problem.from_matrix([[1, 1], [0, 1]], [149, 449], read_length=50).effective_lengths
         array([100., 400.])
         """
@@ -111,8 +114,8 @@ class Problem:
         check_distinct(names)
         effective = effective_lengths(names, length, read_length)
         if lost := list(compress(class_names, fits.sum(axis=1) == 0)):
-            subject = naming(lost, "Read {} fits", "Reads {} fit")
-            raise InputError(f"{subject} no transcript. Mark one in each such row, or delete the row.")
+            fault = naming(lost, "Read {} fits no transcript.", "Reads {} fit no transcript.")
+            raise InputError(f"{fault} Mark one in each such row, or delete the row.")
         if n.sum() == 0:
             raise InputError("Every count is 0. Give at least one row a count of 1 or more.")
         return cls(names, frozen(length), effective, sparse.csr_array(fits / effective), frozen(n), class_names)
@@ -126,20 +129,19 @@ def weights_of(sizes: Ints, members: Ints, effective: Floats, values: Floats | N
 
 
 def check_distinct(names: Sequence[str]) -> None:
-    """Results are looked up by transcript name, so each needs its own."""
+    """Refuse a transcript name that is used twice, since results are looked up by name."""
     if len(set(names)) < len(names):
         unique, times = np.unique(names, return_counts=True)
         raise InputError(f"The transcript name {listed(unique[times > 1])} is used twice. Give each its own name.")
 
 
 def effective_lengths(names: Sequence[str], lengths: Floats, read_length: int) -> Floats:
-    """l̃_k = l_k − m + 1: the places where a read of length m can start."""
+    """(K,) l̃_k = l_k − m + 1: the places where a read of length m can start. `names` are for the error."""
     if not read_length >= 1:
         raise InputError("The read length must be at least 1.")
     effective = lengths - read_length + 1
     if short := list(compress(names, effective <= 0)):
-        raise InputError(
-            f"Reads of {read_length} bases are longer than {naming(short, 'transcript {}', 'transcripts {}')}. "
-            "Shorten the reads or lengthen the transcript."
-        )
+        one = "Reads of {bases} bases are longer than transcript {}. Shorten the reads or lengthen the transcript."
+        several = "Reads of {bases} bases are longer than transcripts {}. Shorten the reads or lengthen the transcript."
+        raise InputError(naming(short, one, several, bases=read_length))
     return frozen(effective)

@@ -49,7 +49,11 @@ def simulate(
     n_reads: int,
     seed: int = 0,
 ) -> Simulation:
-    """Draw reads from isoforms; `has_exon` is isoforms × exons. Reads that fit the same isoforms share a class."""
+    """Draw `n_reads` reads of `read_length` bases from K isoforms. Reads that fit the same isoforms share a class.
+
+    `exon_lengths` is (E,), `has_exon` (K, E) says which exons each isoform has, and `copies` (K,) how many molecules.
+    The result holds the `problem` and the true `rho`. The same `seed` always gives the same reads.
+    """
     has, size = numbers(has_exon, "The ticks for exons") > 0, numbers(exon_lengths, "The exon lengths").astype(int)
     if has.size == 0:
         raise InputError("The gene needs at least one exon and one isoform. Add a row.")
@@ -59,7 +63,9 @@ def simulate(
     if (size < 1).any():
         raise InputError("Every exon needs a length of at least 1.")
     if empty := list(compress(names, has.sum(axis=1) == 0)):
-        raise InputError(f"{naming(empty, 'Isoform {} has', 'Isoforms {} have')} no exon. Tick at least one.")
+        raise InputError(
+            naming(empty, "Isoform {} has no exon. Tick at least one.", "Isoforms {} have no exon. Tick at least one.")
+        )
     if weight.sum() == 0 or n_reads < 1:
         raise InputError("There are no reads to simulate. Ask for at least 1 read and give an isoform some copies.")
     limits.check(n_reads, limits.READS, "reads")

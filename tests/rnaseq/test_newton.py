@@ -7,7 +7,7 @@ from benchmarks.unspliced import simulate_unspliced
 from emcore import rnaseq
 from emcore.rnaseq import Problem
 from emcore.rnaseq.solver import newton, squarem
-from emcore.rnaseq.solver.work import whole
+from emcore.rnaseq.solver.subproblem import Subproblem
 
 
 def assert_at_the_maximum(problem, counts, within=1e-9):
@@ -30,8 +30,8 @@ def test_small_problems_end_at_the_maximum(any_problem):
 
 
 def test_climbs_from_far_away(any_problem):
-    work = whole(any_problem.weights, any_problem.counts)
-    counts, arrived = newton.climb(work, work.update(np.ones(len(any_problem.names)))[0])
+    sub = Subproblem.of(any_problem.weights, any_problem.counts)
+    counts, arrived = newton.climb(sub, sub.update(np.ones(len(any_problem.names)))[0])
     assert arrived
     assert_at_the_maximum(any_problem, counts)
 

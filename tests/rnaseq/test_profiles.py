@@ -50,7 +50,7 @@ def test_intervals_hold_every_best_answer_and_reach_the_cut_off(any_problem, tot
 
 def test_large_problems_get_the_same_intervals_from_sparse_matrices(monkeypatch, undecidable):
     dense = rnaseq.intervals(undecidable)
-    monkeypatch.setattr("emcore.rnaseq.constrained.MOST_DENSE", 0)
+    monkeypatch.setattr("emcore.rnaseq.solver.constrained.MOST_DENSE", 0)
     assert np.array(rnaseq.intervals(undecidable)) == approx(np.array(dense), rel=1e-3)
 
 

@@ -74,11 +74,20 @@ def find_rows(table: Table, steps: list[em.Step]) -> dict[int, int]:
         waiting[step.iteration].append(i)
     for row, iteration in enumerate(table.numbers(column[:1])[:, 0].tolist()):
         if iteration < 0 or iteration % 1:
-            raise table.error(row, column[0], "is not an iteration. Number them 0, 1, 2 and so on.")
+            raise table.error(
+                row,
+                column[0],
+                "In row {row}, column {column}, {cell} is not an iteration. Number them 0, 1, 2 and so on.",
+            )
         if waiting[int(iteration)]:
             found[waiting[int(iteration)].pop(0)] = row
         elif iteration <= steps[-1].iteration:
-            raise table.error(row, column[0], "is there twice. Give one row for each iteration, after its M-step.")
+            raise table.error(
+                row,
+                column[0],
+                "In row {row}, column {column}, {cell} is there twice. "
+                "Give one row for each iteration, after its M-step.",
+            )
     if not found:
         raise InputError(f"This run ends at iteration {steps[-1].iteration}, before the table begins. Start at 0.")
     return dict(sorted(found.items()))

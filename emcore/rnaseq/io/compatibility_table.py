@@ -50,7 +50,7 @@ TOTAL |= {
     "總數",
 }
 UNIT = re.compile(r"(?<=.)\((?:bp|nt|bases|n|reads|碱基|个|条)\)$")
-FLAG = re.compile(r"[01０１]([.,]0*)?|[^\W\d]+")  # a cell that is 0 or 1, if it is a number
+FLAG = re.compile(r"[01０１]([.,]0*)?|[^\W\d]+")  # 0, 1 or a word such as TRUE
 SAMPLE = 1000  # the rows that a column is judged by
 
 
@@ -80,16 +80,30 @@ def read_table(source: Source) -> Problem:
     _check_header(table, names)
 
     y = table.numbers(transcripts, reads, empty=0)
-    fix = "Write 1 if the read fits, else 0." + " Name a row of lengths “effective length”." * (not length_rows)
-    _require(table, reads, transcripts, np.isin(y, (0, 1)), f"is not 0 or 1. {fix}")
+    message = "In row {row}, column {column}, {cell} is not 0 or 1. Write 1 if the read fits, else 0."
+    if not length_rows:
+        message += " Name a row of lengths “effective length”."
+    _require(table, reads, transcripts, np.isin(y, (0, 1)), message)
     lengths: Floats = np.ones((1, len(names)))
     counts: Floats = np.ones((len(reads), 1))
     if length_rows:
         lengths = table.numbers(transcripts, length_rows)
-        _require(table, length_rows, transcripts, lengths > 0, "is not a length. Give a number above 0.")
+        _require(
+            table,
+            length_rows,
+            transcripts,
+            lengths > 0,
+            "In row {row}, column {column}, {cell} is not a length. Give a number above 0.",
+        )
     if count_columns:
         counts = table.numbers(count_columns, reads)
-        _require(table, reads, count_columns, counts >= 0, "is not a count. Give a number that is 0 or more.")
+        _require(
+            table,
+            reads,
+            count_columns,
+            counts >= 0,
+            "In row {row}, column {column}, {cell} is not a count. Give a number that is 0 or more.",
+        )
     class_names = [labels[i] or default for i, default in zip(reads, read_names(len(reads)), strict=True)]
     problem = Problem.from_matrix(y, lengths[0], 1, counts[:, 0], names=names, class_names=class_names)
     notices = [*table.notices, *_short_row_notices(table, labels, reads, transcripts)]
@@ -158,6 +172,7 @@ def _check_header(table: Table, names: Sequence[str]) -> None:
         raise InputError("The table has no header. Add a first row that names the transcripts, such as read,A,B,C.")
 
 
-def _require(table: Table, rows: Sequence[int], columns: Sequence[int], valid: np.ndarray, problem: str) -> None:
+def _require(table: Table, rows: Sequence[int], columns: Sequence[int], valid: np.ndarray, message: str) -> None:
+    """Refuse the first of these cells that is not `valid`, with a message for `Table.error`."""
     for i, j in np.argwhere(~valid)[:1]:
-        raise table.error(rows[i], columns[j], problem)
+        raise table.error(rows[i], columns[j], message)

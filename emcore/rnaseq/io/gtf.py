@@ -10,16 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from emcore import limits
-from emcore.arrays import Ints
+from emcore.arrays import Ints, index_ranges
 from emcore.errors import InputError
 from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.packing import Names
 from emcore.progress import Progress
-from emcore.rnaseq.io.tool_files import spans
 from emcore.rnaseq.simulation import Blocks
 
-# Searching for the word first, and looking behind it afterwards, is several times faster than the other way round.
+# Each pattern starts with its key and then checks that no letter precedes it: several times faster than a leading \b.
 TRANSCRIPT_ID, TRANSCRIPT_NAME, GENE_NAME, STRINGTIE_GENE, GENE_ID = (
     re.compile(rf'{key}(?<!\w{key})[\s=]+"*([^";\0]+)')
     for key in ("transcript_id", "transcript_name", "gene_name", "ref_gene_name", "gene_id")
@@ -47,6 +46,7 @@ class Features:
         return sum(part.nbytes for part in vars(self).values())
 
     def exons_of(self, transcript: int) -> Ints:
+        """(E, 3) the rows of `exons` that belong to one transcript."""
         return self.exons[self.edges[transcript] : self.edges[transcript + 1]]
 
     def gene(self, transcripts: Sequence[int]) -> tuple[Blocks, ...]:
@@ -117,14 +117,14 @@ class Annotation(Mapping[str, Blocks]):
     def of(self, names: Sequence[str]) -> Features:
         """The exons and names of these transcripts alone, in this order."""
         rows = np.array([-1 if row is None else row for row in map(self.row, names)], int)
-        whole, found = self.features, rows >= 0
-        sizes = (whole.edges[rows + 1] - whole.edges[rows]) * found
+        features, found = self.features, rows >= 0
+        sizes = (features.edges[rows + 1] - features.edges[rows]) * found
         genes, transcripts = (
             Names.of(known[row] if row >= 0 else "" for row in rows.tolist())
-            for known in (whole.gene_names, whole.transcript_names)
+            for known in (features.gene_names, features.transcript_names)
         )
         edges = np.concatenate([[0], np.cumsum(sizes)])
-        return Features(edges, whole.exons[spans(whole.edges[rows], sizes)], genes, transcripts)
+        return Features(edges, features.exons[index_ranges(features.edges[rows], sizes)], genes, transcripts)
 
     def gene(self, names: Sequence[str]) -> tuple[Blocks, ...]:
         """These transcripts' exons, laid out for drawing by `Features.gene`. One that is not in the file has none."""

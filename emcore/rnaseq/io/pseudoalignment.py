@@ -31,37 +31,37 @@ SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # multiplying by an odd number spreads
 CODES = bytes({"A": 0, "C": 1, "G": 2, "T": 3, "U": 3}.get(chr(byte), 4) for byte in range(256))
 
 
-def batches(lengths: Ints) -> Iterator[slice]:
+def _batches(lengths: Ints) -> Iterator[slice]:
     """Runs of sequences with about BATCH bases in all."""
     cuts = [0, *(1 + np.flatnonzero(np.diff(np.cumsum(lengths) // BATCH))), len(lengths)]
     return map(slice, cuts[:-1], cuts[1:])
 
 
-def packed(codes: Ints) -> Ints:
+def _packed(codes: Ints) -> Ints:
     """The 31-mer at each position, at two bits a base. Each pass joins two words into one twice as long."""
     for size, dtype in (1, np.uint8), (2, np.uint8), (4, np.uint16), (8, np.uint32), (16, np.uint64):
         codes = np.left_shift(codes[:-size], 2 * size, dtype=dtype) | codes[size:]
     return codes >> 2
 
 
-def kmers(sequences: Sequence[str], lengths: Ints) -> tuple[Ints, Ints]:
+def _kmers(sequences: Sequence[str], lengths: Ints) -> tuple[Ints, Ints]:
     """Every 31-mer without an unknown base, as one word for both strands, and the sequence that it is in."""
     codes = np.frombuffer(f"N{'N'.join(sequences)}N".encode("ascii", "replace").translate(CODES), np.uint8)
     unknown = np.cumsum(codes == 4, dtype=np.int32)
     starts = np.flatnonzero(unknown[K:] == unknown[:-K])  # counted from after the first N
     if not starts.size:
         return np.empty(0, np.uint64), np.empty(0, np.int32)
-    forward, reverse = packed(codes[1:] & 3), packed(~codes[-2::-1] & 3)[::-1]
+    forward, reverse = _packed(codes[1:] & 3), _packed(~codes[-2::-1] & 3)[::-1]
     owner = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths + 1)
     return np.minimum(forward, reverse)[starts] * SCRAMBLE, owner[starts]
 
 
-def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=shape)
 
 
 @dataclass(frozen=True, eq=False)
-class Index:
+class _Index:
     words: Ints  # (W,) the transcripts' 31-mers, sorted
     word_set: Ints  # (W,) each one's row of `sets`
     sets: sparse.csr_array  # (S, K) the transcripts that hold a 31-mer
@@ -86,8 +86,8 @@ class Index:
         return place, found == words
 
     @classmethod
-    def of(cls, transcripts: Sequence[str], lengths: Ints) -> "Index":
-        parts = [(batch.start, *kmers(transcripts[batch], lengths[batch])) for batch in batches(lengths)]
+    def of(cls, transcripts: Sequence[str], lengths: Ints) -> "_Index":
+        parts = [(batch.start, *_kmers(transcripts[batch], lengths[batch])) for batch in _batches(lengths)]
         words = np.concatenate([found for _, found, _ in parts])
         owner = np.concatenate([owner + int(first) for first, _, owner in parts])
         del parts
@@ -97,16 +97,16 @@ class Index:
         words, owner = words[order], owner[order]
         new = np.concatenate([[True], words[1:] != words[:-1]])
         word = np.cumsum(new, dtype=np.int32) - 1
-        sets, word_set = distinct_rows(incidence(word, owner, (word[-1] + 1, len(lengths))))
+        sets, word_set = distinct_rows(_incidence(word, owner, (word[-1] + 1, len(lengths))))
         return cls(words[new], word_set.astype(np.int32), sets.astype(np.int32))
 
     def classes(self, reads: Sequence[str], lengths: Ints) -> Iterator[tuple[bytes, int]]:
         """The sets of transcripts that reads fit, as int32 bytes, each with a number of reads."""
-        words, read = kmers(reads, lengths)
+        words, read = _kmers(reads, lengths)
         place, known = self.find(words)
         read, sets = read[known], self.word_set.take(place[known])
         new = (np.diff(read, prepend=-1) != 0) | (np.diff(sets, prepend=-1) != 0)  # neighbours mostly share their set
-        met = incidence(read[new], sets[new], (len(reads), self.sets.shape[0]))
+        met = _incidence(read[new], sets[new], (len(reads), self.sets.shape[0]))
         kinds, kind = distinct_rows(met)
         # A transcript is in the intersection when it is in as many sets as the read has met.
         fits = kinds.astype(np.int32) @ self.sets
@@ -162,11 +162,11 @@ def _measure_reads(source: Source, progress: Progress) -> tuple[Counter[int], li
     return lengths, notices
 
 
-def _count_classes(index: Index, reads: Source, progress: Progress) -> Counter[bytes]:
+def _count_classes(index: _Index, reads: Source, progress: Progress) -> Counter[bytes]:
     classes: Counter[bytes] = Counter()
     for piece in _nucleotides(reads, limits.READS, "reads", progress):
         lengths = _lengths(piece.letters)
-        for batch in batches(lengths):
+        for batch in _batches(lengths):
             for members, number in index.classes(piece.letters[batch], lengths[batch]):
                 classes[members] += number
     return classes
@@ -175,6 +175,7 @@ def _count_classes(index: Index, reads: Source, progress: Progress) -> Counter[b
 def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = None) -> Problem:
     """The problem that transcripts and single-end reads pose. `progress` is told the share that is done.
 
+    `transcripts` is FASTA, and `reads` FASTQ or FASTA. Reads that fit nothing are counted in `unmatched`.
     The reads are never all in memory. They are read twice, since their length decides which transcripts to index.
     """
     known, reads = _read_transcripts(transcripts), streams.rereadable(reads)
@@ -203,7 +204,7 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
         notices.append(f"Left out for being shorter than the reads: {listed(compress(names, ~long), most=20)}.")
         names, letters, lengths = tuple(compress(names, long)), tuple(compress(letters, long)), lengths[long]
 
-    classes, total = _count_classes(Index.of(letters, lengths), reads, part(progress, 0.2, 1)), read_lengths.total()
+    classes, total = _count_classes(_Index.of(letters, lengths), reads, part(progress, 0.2, 1)), read_lengths.total()
     if not classes:
         raise InputError(
             f"None of the {total:,} reads matches these transcripts. "
@@ -212,11 +213,8 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
 
     unmatched, too_short = total - classes.total(), total - usable.total()
     if unmatched:
-        notices.append(
-            f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript"
-            + (f", including {too_short:,} with under {K} bases." if too_short else ".")
-        )
-    if twins := identical(names, letters):
+        notices.append(_unmatched_notice(unmatched, too_short, total))
+    if twins := _identical_transcripts(names, letters):
         notices.append(f"Kept although their sequences are identical: {listed(' = '.join(same) for same in twins)}.")
     sets, counts = zip(*classes.most_common(), strict=True)
     effective = effective_lengths(names, lengths.astype(float), read_length)
@@ -224,7 +222,16 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
     return Problem(names, frozen(lengths), effective, weights, frozen(counts), (), tuple(notices), unmatched=unmatched)
 
 
-def identical(names: Sequence[str], letters: Sequence[str]) -> list[list[str]]:
+def _unmatched_notice(unmatched: int, too_short: int, total: int) -> str:
+    if not too_short:
+        return f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript."
+    return (
+        f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript, "
+        f"including {too_short:,} with under {K} bases."
+    )
+
+
+def _identical_transcripts(names: Sequence[str], letters: Sequence[str]) -> list[list[str]]:
     """The names of each set of transcripts with one sequence."""
     named = defaultdict(list)
     for name, sequence in zip(names, letters, strict=True):

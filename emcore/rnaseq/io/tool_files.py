@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from emcore import limits
-from emcore.arrays import Floats, Ints, frozen
+from emcore.arrays import Floats, Ints, frozen, index_ranges
 from emcore.errors import InputError, listed
 from emcore.io import streams
 from emcore.io.files import Source, read_text
@@ -30,6 +30,8 @@ DAMAGED = "It is cut short or damaged. Copy it again from the run."
 
 
 class Estimates(NamedTuple):
+    """A tool's own answer. Each array is (K,)."""
+
     names: tuple[str, ...]
     lengths: Floats
     effective_lengths: Floats
@@ -37,20 +39,26 @@ class Estimates(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
-class Classes(NamedTuple):
+class ClassList(NamedTuple):
+    """F classes of reads, as a tool lists them."""
+
     sizes: Ints  # (F,)
     members: Ints  # each class's transcripts, end to end
     counts: Floats  # (F,)
     weights: Floats | None = None  # one for each member
 
-    def without_bins(self) -> "Classes":
+    def without_bins(self) -> "ClassList":
         """The first half of each class's members. In salmon 0.14 the second half are range bins, not transcripts."""
         halves = self.sizes // 2
-        return self._replace(sizes=halves, members=self.members[spans(np.cumsum(self.sizes) - self.sizes, halves)])
+        return self._replace(
+            sizes=halves, members=self.members[index_ranges(np.cumsum(self.sizes) - self.sizes, halves)]
+        )
 
 
-class Counts(NamedTuple):
-    classes: Ints  # which may repeat
+class ClassCounts(NamedTuple):
+    """kallisto's reads for each class number."""
+
+    classes: Ints  # class numbers, which may repeat
     reads: Floats
     listed: int | None = None  # how many classes there are, if the file says
     pooled: bool = False  # whether the reads are from several samples or lanes
@@ -67,7 +75,7 @@ def read_estimates(source: Source) -> Estimates:
     """salmon's quant.sf or kallisto's abundance.tsv."""
     text = _filled_text(source)
     limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, "transcripts")
-    names, values = as_written(text) or as_resaved(text)
+    names, values = _parse_as_written(text) or _parse_resaved(text)
     notices = []
     if len(names) > 1 and keyword(names[-1]) in TOTAL and np.allclose(values[-1, 2], values[:-1, 2].sum(), 1e-3):
         notices.append(f"The last row of the estimates, {names[-1]}, adds up the others and was left out.")
@@ -84,7 +92,7 @@ def read_estimates(source: Source) -> Estimates:
     return Estimates(names, lengths, effective_lengths, counts, tuple(notices))
 
 
-def as_written(text: str) -> tuple[tuple[str, ...], Floats] | None:
+def _parse_as_written(text: str) -> tuple[tuple[str, ...], Floats] | None:
     """The names and numbers of a file in the tool's own layout, which can be far larger than a spreadsheet's table."""
     header, _, body = text.partition("\n")
     if header not in HEADERS:
@@ -98,7 +106,7 @@ def as_written(text: str) -> tuple[tuple[str, ...], Floats] | None:
     return (tuple(cells[::5]), values) if plain else None
 
 
-def as_resaved(text: str) -> tuple[tuple[str, ...], Floats]:
+def _parse_resaved(text: str) -> tuple[tuple[str, ...], Floats]:
     """The names and numbers of a file that has been through a spreadsheet or R."""
     table = read_cells(text.encode())
     wanted = ("Name", "target_id"), ("Length",), ("EffectiveLength", "eff_length"), ("NumReads", "est_counts")
@@ -109,6 +117,7 @@ def as_resaved(text: str) -> tuple[tuple[str, ...], Floats]:
 
 
 def read_json(source: Source) -> dict[str, object]:
+    """A JSON file's top-level object, or an empty one if it holds something else."""
     try:
         info = json.loads(read_text(source))
     except json.JSONDecodeError:
@@ -116,7 +125,7 @@ def read_json(source: Source) -> dict[str, object]:
     return info if isinstance(info, dict) else {}
 
 
-def ragged(text: str) -> tuple[Floats, Ints, Ints]:
+def _numbers_by_line(text: str) -> tuple[Floats, Ints, Ints]:
     """All the numbers of a text, with the index of each line's first and how many it has. Empty lines are skipped."""
     text = text.translate(str.maketrans(',;"', "   "))
     letters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
@@ -134,25 +143,20 @@ def ragged(text: str) -> tuple[Floats, Ints, Ints]:
     return values, edges[:-1][sizes > 0], sizes[sizes > 0]
 
 
-def whole_numbers(values: Floats) -> Ints:
+def _integers(values: Floats) -> Ints:
     if (values % 1).any():
         raise InputError(DAMAGED)
     return values.astype(int)
 
 
-def spans(starts: Ints, sizes: Ints) -> Ints:
-    """start, start + 1, …, start + size − 1 for each start and size, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
-
-
-def read_salmon_classes(source: Source) -> tuple[tuple[str, ...], Classes]:
+def read_salmon_classes(source: Source) -> tuple[tuple[str, ...], ClassList]:
     """K, F, K names, then F lines of: size, transcripts, weights if they were asked for, and the count."""
     head = _filled_text(source).split(None, 2)
     if len(head) < 3 or not all(word.isdecimal() and len(word) < 12 for word in head[:2]):
         raise InputError("It does not begin with the numbers of transcripts and classes. Use it as salmon wrote it.")
     *names, lines = f"{head[2]}\n.".split(None, int(head[0]))
-    values, starts, lengths = ragged(lines[:-1])
-    sizes = whole_numbers(values[starts])
+    values, starts, lengths = _numbers_by_line(lines[:-1])
+    sizes = _integers(values[starts])
     if (len(names), len(sizes)) != (int(head[0]), int(head[1])):
         raise InputError(DAMAGED)
     if not sizes.size:
@@ -161,9 +165,9 @@ def read_salmon_classes(source: Source) -> tuple[tuple[str, ...], Classes]:
     binned = bool((2 * n_weights == sizes).all())  # salmon 0.14 has a weight for each transcript, and none for a bin
     if not (binned or (n_weights == sizes).all() or not n_weights.any()):
         raise InputError(DAMAGED)
-    members = whole_numbers(values[spans(starts + 1, sizes)])
-    weights = values[spans(starts + 1 + sizes, n_weights)] if n_weights.any() else None
-    classes = Classes(sizes, members, values[starts + lengths - 1], weights)
+    members = _integers(values[index_ranges(starts + 1, sizes)])
+    weights = values[index_ranges(starts + 1 + sizes, n_weights)] if n_weights.any() else None
+    classes = ClassList(sizes, members, values[starts + lengths - 1], weights)
     return tuple(names), classes.without_bins() if binned else classes
 
 
@@ -171,11 +175,11 @@ def read_kallisto_classes(source: Source) -> tuple[Ints, Ints]:
     """Each class's size, and their transcripts end to end. A line has the class's number, then its transcripts."""
     sizes, members, count = [], [], 0
     for text in streams.texts(source):
-        values, starts, lengths = ragged(text)
+        values, starts, lengths = _numbers_by_line(text)
         if (values[starts] != count + np.arange(len(starts))).any() or (lengths < 2).any():
             raise InputError(DAMAGED)
         sizes.append(lengths - 1)
-        members.append(whole_numbers(np.delete(values, starts)))
+        members.append(_integers(np.delete(values, starts)))
         count += len(starts)
         limits.check_so_far(count, limits.CLASSES, "classes")
     if not count:
@@ -183,15 +187,15 @@ def read_kallisto_classes(source: Source) -> tuple[Ints, Ints]:
     return np.concatenate(sizes), np.concatenate(members)
 
 
-def read_pseudo_counts(source: Source) -> Counts:
+def read_pseudo_counts(source: Source) -> ClassCounts:
     """Lines of: the class's number and its reads."""
-    values, _, lengths = ragged(_filled_text(source))
+    values, _, lengths = _numbers_by_line(_filled_text(source))
     if (lengths != 2).any():
         raise InputError("Each line must have a class and a count, with a tab between. Use it as kallisto wrote it.")
-    return Counts(whole_numbers(values[::2]), values[1::2], len(lengths))
+    return ClassCounts(_integers(values[::2]), values[1::2], len(lengths))
 
 
-def read_bus(source: Source) -> Counts:
+def read_bus(source: Source) -> ClassCounts:
     """The reads of each class, added up a block at a time. After bustools sort, a record counts many reads."""
     blocks = streams.blocks(source)
     first = next(blocks, b"")
@@ -221,10 +225,10 @@ def read_bus(source: Source) -> Counts:
         barcodes |= {barcode.min(), barcode.max()}
     if unfinished:
         raise InputError(DAMAGED)
-    return Counts(np.arange(len(reads)), reads, pooled=len(barcodes) > 1)
+    return ClassCounts(np.arange(len(reads)), reads, pooled=len(barcodes) > 1)
 
 
-def read_matrix_counts(source: Source) -> Counts:
+def read_matrix_counts(source: Source) -> ClassCounts:
     """Matrix Market, samples × classes."""
     from scipy.io import mminfo, mmread
 
@@ -238,4 +242,4 @@ def read_matrix_counts(source: Source) -> Counts:
         raise InputError(DAMAGED) from None
     if np.iscomplexobj(matrix.data) or not ((matrix.data >= 0) & (matrix.data < 2**53)).all():
         raise InputError(DAMAGED)
-    return Counts(matrix.col, matrix.data.astype(float), classes, samples > 1)
+    return ClassCounts(matrix.col, matrix.data.astype(float), classes, samples > 1)

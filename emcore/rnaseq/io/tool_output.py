@@ -15,7 +15,7 @@ from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_text
 from emcore.rnaseq.io.tool_files import (
     DAMAGED,
-    Classes,
+    ClassList,
     Estimates,
     read_bus,
     read_estimates,
@@ -37,17 +37,17 @@ KALLISTO_COUNTS = {  # each file of counts, with its file of classes and its rea
 }
 KALLISTO = ("abundance.tsv", "pseudoalignments.ec", "matrix.ec", *KALLISTO_COUNTS)
 OPTIONAL = ("transcripts.txt",)
-EARLY = "stops once no count moves by more than 1% in an iteration, which is short of the maximum."
+STOPS_EARLY = "{tool} stops once no count moves by more than 1% in an iteration, which is short of the maximum."
 
 
 @dataclass(frozen=True)
-class Files:
+class _RunFiles:
     """A run's files by their standard names, with or without a prefix and .gz. A BUS file may have any name."""
 
     sources: Mapping[str, Source]
 
     @classmethod
-    def of(cls, run: str | Path | Mapping[str, Source]) -> "Files":
+    def of(cls, run: str | Path | Mapping[str, Source]) -> "_RunFiles":
         if not isinstance(run, Mapping):
             folder = Path(run).expanduser()
             if not folder.is_dir():
@@ -88,7 +88,7 @@ class Files:
 
 def read_run(run: str | Path | Mapping[str, Source]) -> Problem:
     """Every transcript of a run, in order. `run` is its folder, or its files by name: {"quant.sf": bytes, …}."""
-    files = Files.of(run)
+    files = _RunFiles.of(run)
     salmon, kallisto = ([name for name in names if name in files] for names in (SALMON, KALLISTO))
     if salmon and kallisto:
         raise InputError(f"{salmon[0]} is from salmon and {kallisto[0]} from kallisto. Give the files of one run only.")
@@ -97,10 +97,10 @@ def read_run(run: str | Path | Mapping[str, Source]) -> Problem:
             "There is no salmon or kallisto run here. From salmon, give quant.sf and aux_info/eq_classes.txt.gz. "
             "From kallisto, give abundance.tsv, with matrix.ec and output.bus or pseudoalignments.ec and .tsv."
         )
-    return salmon_run(files) if salmon else kallisto_run(files)
+    return _salmon_run(files) if salmon else _kallisto_run(files)
 
 
-def salmon_run(files: Files) -> Problem:
+def _salmon_run(files: _RunFiles) -> Problem:
     own = files.read("quant.sf", read_estimates, "It holds the effective lengths, and is in salmon's output folder.")
     advice = "salmon writes it to aux_info, as eq_classes.txt.gz, when run with --dumpEq or --dumpEqWeights."
     names, classes = files.read("eq_classes.txt", read_salmon_classes, advice)
@@ -111,23 +111,31 @@ def salmon_run(files: Files) -> Problem:
     classes = _without_decoys(classes, names, own.names)
     reads, rounding = classes.counts.sum(), 1e-3 * len(names) + 1e-4 * classes.counts.sum() + 1
     if abs(own.counts.sum() - reads) > rounding:
-        raise apart("quant.sf", "eq_classes.txt", f"one has {own.counts.sum():,.0f} reads and the other {reads:,.0f}")
+        raise _mixed_runs_error(
+            "quant.sf and eq_classes.txt are not from the same run: "
+            f"one has {own.counts.sum():,.0f} reads and the other {reads:,.0f}."
+        )
     info = files.read("meta_info.json", read_json) if "meta_info.json" in files else {}
     if info.get("num_valid_targets", len(names)) not in (len(names), len(own.names)):
-        raise apart("meta_info.json", "quant.sf", "they have different numbers of transcripts")
+        raise _mixed_runs_error(
+            "meta_info.json and quant.sf are not from the same run: they have different numbers of transcripts."
+        )
 
-    reasons = [f"salmon {EARLY}"]
-    if info.get("opt_type") != "em":
-        used = "It used" if info.get("opt_type") == "vb" else "Unless run with --useEM, it uses"
-        reasons.append(f"{used} variational Bayes in place of EM, which pushes small counts towards 0.")
+    reasons = [STOPS_EARLY.format(tool="salmon")]
+    if info.get("opt_type") == "vb":
+        reasons.append("It used variational Bayes in place of EM, which pushes small counts towards 0.")
+    elif info.get("opt_type") != "em":
+        reasons.append(
+            "Unless run with --useEM, it uses variational Bayes in place of EM, which pushes small counts towards 0."
+        )
     if classes.weights is None:
         reasons.append(
             "It can also weigh each read by how well it aligns, and writes those weights only with --dumpEqWeights."
         )
-    return assembled(own, classes, "salmon", reasons, "quant.sf", "eq_classes.txt")
+    return _problem_of(own, classes, "salmon", reasons, "quant.sf", "eq_classes.txt")
 
 
-def _has_bins(classes: Classes, names: tuple[str, ...], own: Estimates) -> bool:
+def _has_bins(classes: ClassList, names: tuple[str, ...], own: Estimates) -> bool:
     """Whether each class lists n transcripts and then their n range bins, as salmon 0.14 does without saying so.
 
     A bin is the whole part of a transcript's share of the read times ⌊√n⌋ + 4, unless the run changed the 4.
@@ -139,7 +147,9 @@ def _has_bins(classes: Classes, names: tuple[str, ...], own: Estimates) -> bool:
         return False
     possible = np.bincount(halved.members, np.repeat(halved.counts, halved.sizes), len(names))
     by_name = dict(zip(names, possible.tolist(), strict=True))
-    if _too_many(own.counts, np.array([by_name.get(name, 0) for name in own.names]), classes.counts.sum()).any():
+    if _exceeds_possible(
+        own.counts, np.array([by_name.get(name, 0) for name in own.names]), classes.counts.sum()
+    ).any():
         return False
     # Transcripts alone would be in range, and rise within each class.
     rising = np.delete(np.diff(classes.members), starts[1:] - 1) > 0
@@ -149,26 +159,26 @@ def _has_bins(classes: Classes, names: tuple[str, ...], own: Estimates) -> bool:
     return bool(usual_bins or not rising.all() or classes.members.max() >= len(names))
 
 
-def _without_decoys(classes: Classes, names: tuple[str, ...], quantified: tuple[str, ...]) -> Classes:
+def _without_decoys(classes: ClassList, names: tuple[str, ...], quantified: tuple[str, ...]) -> ClassList:
     """The classes, numbered as in quant.sf. The class file may also name decoys, which no class uses."""
     known = set(quantified)
     kept = np.array([name in known for name in names])
     only_decoys = len(names) > len(quantified) == kept.sum() and kept[classes.members].all()
-    check_names(quantified, tuple(compress(names, kept)) if only_decoys else names, "quant.sf", "eq_classes.txt")
+    _check_names(quantified, tuple(compress(names, kept)) if only_decoys else names, "quant.sf", "eq_classes.txt")
     return classes._replace(members=(np.cumsum(kept) - 1)[classes.members])
 
 
-def _too_many(counts: Floats, possible: Floats, reads: float) -> NDArray[np.bool_]:
+def _exceeds_possible(counts: Floats, possible: Floats, reads: float) -> NDArray[np.bool_]:
     """Whether a tool gave each transcript clearly more reads than fit it."""
     return counts > 1.05 * possible + 0.01 * reads**0.5 + 1
 
 
-def kallisto_run(files: Files) -> Problem:
+def _kallisto_run(files: _RunFiles) -> Problem:
     advice = "It holds the effective lengths. Run kallisto quant on the same reads, and put it with the other files."
     own = files.read("abundance.tsv", read_estimates, advice)
     if "transcripts.txt" in files:
         names = tuple(files.read("transcripts.txt", read_text).split())
-        check_names(own.names, names, "abundance.tsv", "transcripts.txt")
+        _check_names(own.names, names, "abundance.tsv", "transcripts.txt")
     # Each command numbers the classes in its own way, so counts go only with the class file from the same command.
     counted = max(KALLISTO_COUNTS, key=lambda name: (name in files, KALLISTO_COUNTS[name][0] in files))
     listing, reader = KALLISTO_COUNTS[counted]
@@ -183,26 +193,35 @@ def kallisto_run(files: Files) -> Problem:
     if not reads.any():
         raise InputError(f"{counted} counts no reads. Check the run's index and its reads.")
     if ids.max() >= len(sizes) or expected not in (None, len(sizes)):
-        raise apart(counted, listing, "they have different numbers of classes")
+        raise _mixed_runs_error(
+            f"{counted} and {listing} are not from the same run: they have different numbers of classes."
+        )
     if members.max() >= len(own.names):
-        raise apart("abundance.tsv", listing, f"the classes use more transcripts than the {len(own.names):,} listed")
+        raise _mixed_runs_error(
+            f"abundance.tsv and {listing} are not from the same run: "
+            f"the classes use more transcripts than the {len(own.names):,} listed."
+        )
 
-    reasons, theirs, ours = [f"kallisto {EARLY}"], own.counts.sum(), reads.sum()
-    totals = f"{theirs:,.0f} reads, and the classes hold {ours:,.0f}"
+    reasons, theirs, ours = [STOPS_EARLY.format(tool="kallisto")], own.counts.sum(), reads.sum()
     if pooled and theirs < 0.9 * ours:
         raise InputError(f"{counted} holds several samples or cells. Run kallisto bus -x bulk on one sample.")
     if theirs < ours / 3:
-        raise apart("abundance.tsv", counted, f"the estimates add up to {totals}")
+        raise _mixed_runs_error(
+            f"abundance.tsv and {counted} are not from the same run: "
+            f"the estimates add up to {theirs:,.0f} reads, and the classes hold {ours:,.0f}."
+        )
     if abs(theirs - ours) > 1e-5 * ours + 0.5:
         reasons.append(
-            f"Its estimates add up to {totals}: kallisto quant also drops matches on the wrong strand or, "
+            f"Its estimates add up to {theirs:,.0f} reads, and the classes hold {ours:,.0f}: "
+            "kallisto quant also drops matches on the wrong strand or, "
             "without --single-overhang, too near the end of a transcript."
         )
-    classes = Classes(sizes, members, frozen(np.bincount(ids, reads, len(sizes))))
-    return assembled(own, classes, "kallisto", reasons, "abundance.tsv", counted)
+    classes = ClassList(sizes, members, frozen(np.bincount(ids, reads, len(sizes))))
+    return _problem_of(own, classes, "kallisto", reasons, "abundance.tsv", counted)
 
 
-def assembled(own: Estimates, classes: Classes, tool: str, reasons: list[str], *files: str) -> Problem:
+def _problem_of(own: Estimates, classes: ClassList, tool: str, reasons: list[str], *files: str) -> Problem:
+    """The problem that a tool's estimates and classes describe. `files` names their two files, for an error."""
     kept = own.effective_lengths > 0
     weights = weights_of(classes.sizes, classes.members, np.where(kept, own.effective_lengths, 1), classes.weights)
     notices = list(own.notices)
@@ -220,23 +239,29 @@ def assembled(own: Estimates, classes: Classes, tool: str, reasons: list[str], *
     weights, counts, names = weights[used], classes.counts[used], tuple(own.names)
     weights.sum_duplicates()
     possible = counts @ (weights > 0)
-    if (over := np.flatnonzero(_too_many(own.counts, possible, counts.sum()))).size:
+    if (over := np.flatnonzero(_exceeds_possible(own.counts, possible, counts.sum()))).size:
         k = over[0]
-        raise apart(*files, f"{names[k]} has {own.counts[k]:,.0f} reads in one, and only {possible[k]:,.0f} can fit it")
+        raise _mixed_runs_error(
+            f"{listed(files)} are not from the same run: "
+            f"{names[k]} has {own.counts[k]:,.0f} reads in one, and only {possible[k]:,.0f} can fit it."
+        )
     answer = Tool(tool, own.counts, " ".join(reasons))
     return Problem(names, own.lengths, own.effective_lengths, weights, frozen(counts), (), tuple(notices), answer)
 
 
-def apart(*parts: str) -> InputError:
-    return InputError("{} and {} are not from the same run: {}. Give the files of one run.".format(*parts))
+def _mixed_runs_error(sentence: str) -> InputError:
+    return InputError(f"{sentence} Give the files of one run.")
 
 
-def check_names(ours: tuple[str, ...], theirs: tuple[str, ...], *files: str) -> None:
+def _check_names(ours: tuple[str, ...], theirs: tuple[str, ...], *files: str) -> None:
+    """Refuse two `files` whose lists of transcripts differ."""
     if len(ours) != len(theirs):
-        raise apart(*files, f"one has {len(ours):,} transcripts and the other {len(theirs):,}")
+        raise _mixed_runs_error(
+            f"{listed(files)} are not from the same run: "
+            f"one has {len(ours):,} transcripts and the other {len(theirs):,}."
+        )
     if ours != theirs:
         if sorted(ours) == sorted(theirs):
             raise InputError(f"{listed(files)} list the transcripts in different orders. Use them as first written.")
-        raise apart(
-            *files, next(f"one has {a} where the other has {b}" for a, b in zip(ours, theirs, strict=True) if a != b)
-        )
+        a, b = next((a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
+        raise _mixed_runs_error(f"{listed(files)} are not from the same run: one has {a} where the other has {b}.")

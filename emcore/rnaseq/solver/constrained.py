@@ -14,12 +14,12 @@ import numpy as np
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints
-from emcore.rnaseq.solver.newton import solver
+from emcore.rnaseq.solver.newton import factorised
 
 PRECISION = 1e-4  # of log L
 MOST_STEPS = 100
 MOST_DENSE = 200  # transcripts; past this, sparse matrices one at a time are faster than dense ones side by side
-FIRMER = 1 + 1e-13  # times the curvature's diagonal, which keeps it invertible on a ridge
+DIAGONAL_FACTOR = 1 + 1e-13  # times the curvature's diagonal, which keeps it invertible on a ridge
 MOST_CELLS = 2_000_000  # in the matrices of the fits that are worked out side by side
 
 
@@ -65,27 +65,27 @@ class Surface:
 
     def _fall(self, held: Ints, ratio: Floats, others: Floats) -> tuple[Floats, Floats]:
         size, total, rows = len(self.best), self.reads.sum(), np.arange(len(held))
-        # Start near the maximum, with the rule met. Every step then keeps it: rule · step = 0.
+        # Start near the maximum, with the constraint met. Every step then keeps it: constraint · step = 0.
         is_share = others.any(axis=1)
         counts = np.tile(self.best + 0.1 * total / size, (len(held), 1))
         counts[rows, held] = ratio * np.where(is_share, (others * counts).sum(axis=1), 1)
         counts[is_share] *= total / counts[is_share].sum(axis=1, keepdims=True)
-        rule = -ratio[:, None] * others
-        rule[rows, held] = 1
+        constraint = -ratio[:, None] * others
+        constraint[rows, held] = 1
 
-        # At the answer, pull_f t_f = n_f and push_k c_k = τ. Newton's method treats both as unknowns of their own.
-        pull, push = self.reads / self._totals(counts), 0.1 * total / size / counts
+        # The dual variables y and z are unknowns of their own. At the answer, y_f t_f = n_f and z_k c_k = τ.
+        class_duals, count_duals = self.reads / self._totals(counts), 0.1 * total / size / counts
         multiplier, shrink = np.zeros(len(held)), np.full(len(held), 0.1)
         for _ in range(MOST_STEPS):
-            c, y, z = counts[rows], pull[rows], push[rows]
+            c, y, z = counts[rows], class_duals[rows], count_duals[rows]
             t, gap = self._totals(c), (c * z).sum(axis=1)
             barrier = np.maximum(shrink[rows] * gap, PRECISION / 10)[:, None] / size / c  # τ / c
             slope = (self._by_transcript @ (self.reads / t).T).T - self.cost + barrier
-            dc, multiplier[rows] = self._newton(y / t, z / c, slope, rule[rows])
+            dc, multiplier[rows] = self._newton(y / t, z / c, slope, constraint[rows])
             dt = self._totals(dc)
             dy, dz = self.reads / t - y - y * dt / t, barrier - z - z * dc / c
-            forward, dual = _room(dc / c), _room(np.hstack([dy / y, dz / z]))
-            counts[rows], pull[rows], push[rows] = c + forward * dc, y + dual * dy, z + dual * dz
+            forward, dual = _longest_step(dc / c), _longest_step(np.hstack([dy / y, dz / z]))
+            counts[rows], class_duals[rows], count_duals[rows] = c + forward * dc, y + dual * dy, z + dual * dz
             shrink[rows] = np.clip(1 - np.minimum(forward, dual)[:, 0], 0.15, 0.9) ** 2
             to_gain = (self.reads * (dt / t) ** 2).sum(axis=1) + np.abs(dc * z).sum(axis=1)
             rows = rows[(gap + to_gain > PRECISION + 1e-14 * total) | (dual[:, 0] < 1)]
@@ -94,31 +94,36 @@ class Surface:
         gain = np.log(self._totals(counts) / (self.weights @ self.best)) @ self.reads - (counts - self.best) @ self.cost
         return np.maximum(-gain, 0), -multiplier * counts[np.arange(len(held)), held]
 
-    def _newton(self, of_classes: Floats, own: Floats, slope: Floats, rule: Floats) -> tuple[Floats, Floats]:
-        """Solve H step + ν rule = slope and rule · step = 0, with H = Wᵀ diag(of_classes) W + diag(own): step and ν."""
+    def _newton(self, of_classes: Floats, own: Floats, slope: Floats, constraint: Floats) -> tuple[Floats, Floats]:
+        """The step and ν that solve H step + ν constraint = slope and constraint · step = 0.
+
+        H = Wᵀ diag(of_classes) W + diag(own).
+        """
         size = len(self.best)
         if size > MOST_DENSE:
-            steps, multipliers = zip(*map(self._sparse_newton, of_classes, own, slope, rule), strict=True)
+            steps, multipliers = zip(*map(self._sparse_newton, of_classes, own, slope, constraint), strict=True)
             return np.array(steps), np.array(multipliers)
         curvature, diagonal = (self._pairs @ of_classes.T).T.reshape(-1, size, size), np.arange(size)
-        curvature[:, diagonal, diagonal] = curvature[:, diagonal, diagonal] * FIRMER + own
+        curvature[:, diagonal, diagonal] = curvature[:, diagonal, diagonal] * DIAGONAL_FACTOR + own
         scale = curvature[:, diagonal, diagonal] ** -0.5
-        norm = np.abs(rule * scale).max(axis=1)
+        norm = np.abs(constraint * scale).max(axis=1)
         system = np.zeros((len(slope), size + 1, size + 1))
         system[:, :size, :size] = curvature * scale[:, :, None] * scale[:, None, :]
-        system[:, size, :size] = system[:, :size, size] = rule * scale / norm[:, None]
+        system[:, size, :size] = system[:, :size, size] = constraint * scale / norm[:, None]
         solved = np.linalg.solve(system, np.hstack([slope * scale, np.zeros((len(slope), 1))])[..., None])[..., 0]
         return solved[:, :size] * scale, solved[:, size] / norm
 
-    def _sparse_newton(self, of_classes: Floats, own: Floats, slope: Floats, rule: Floats) -> tuple[Floats, float]:
-        """The same for one fit: step = H⁻¹ slope − ν H⁻¹ rule, with the ν that keeps the rule."""
+    def _sparse_newton(
+        self, of_classes: Floats, own: Floats, slope: Floats, constraint: Floats
+    ) -> tuple[Floats, float]:
+        """The same for one fit: step = H⁻¹ slope − ν H⁻¹ constraint, with the ν that keeps the constraint."""
         curvature = self._by_transcript @ (sparse.diags_array(of_classes) @ self.weights)
-        solve = solver(curvature + sparse.diags_array((FIRMER - 1) * curvature.diagonal() + own))
-        free, back = solve(slope), solve(rule)
-        multiplier = float(rule @ free / (rule @ back))
+        solve = factorised(curvature + sparse.diags_array((DIAGONAL_FACTOR - 1) * curvature.diagonal() + own))
+        free, back = solve(slope), solve(constraint)
+        multiplier = float(constraint @ free / (constraint @ back))
         return free - multiplier * back, multiplier
 
 
-def _room(change: Floats) -> Floats:
+def _longest_step(change: Floats) -> Floats:
     """(B, 1) how much of a step can be taken while everything stays above 0, given its relative changes."""
     return 0.995 / np.maximum(-change.min(axis=1, keepdims=True), 0.995)

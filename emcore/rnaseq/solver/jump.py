@@ -5,6 +5,7 @@ import numpy as np
 from emcore.arrays import Floats
 from emcore.rnaseq.model import Params, Trace
 from emcore.rnaseq.solver.estimate import Fit
+from emcore.rnaseq.solver.narration import JUMP_NAME, JUMP_NOTE
 
 LEAST_JUMP = 0.005  # reads; less would not show in two decimals
 
@@ -20,5 +21,4 @@ def with_jump(trace: Trace, maximum: Fit) -> Trace:
     if reads_from_maximum(maximum, trace.params[-1].alpha).max() < LEAST_JUMP:
         return trace
     params = Params(maximum.alpha, maximum.problem.effective_lengths)
-    note = "A faster method takes over from plain EM, and jumps to the maximum."
-    return trace.moved("Jump to the maximum", note, params, trace.model.e_step(params).hidden)
+    return trace.moved(JUMP_NAME, JUMP_NOTE, params, trace.model.e_step(params).hidden)

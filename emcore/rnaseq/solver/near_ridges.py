@@ -6,7 +6,7 @@ the slope g and the curvature H of `newton`, a move d from the maximum c loses
     loss(d) = −g·d + ½ dᵀHd,   where c + d ≥ 0
 
 Every count can move a little for such a loss: about a tenth of its standard error. That is sampling error, and no
-ridge. A count with even one read of its own stays within a tenth of itself, so it takes more than that to be named.
+ridge. A count with even one read of its own stays within a tenth of itself, so a near-ridge must move it further.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,8 +18,8 @@ from scipy import sparse
 from emcore.arrays import Floats, Ints
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.solver.grouping import components
-from emcore.rnaseq.solver.newton import curvature_root, slope, solver
-from emcore.rnaseq.solver.work import FLOOR, Work, whole
+from emcore.rnaseq.solver.newton import curvature_root, factorised, slope
+from emcore.rnaseq.solver.subproblem import FLOOR, Subproblem
 
 LOSS = 1e-3  # of log L; an answer that loses no more is almost equally good
 MANY_READS, LARGE_SHARE = 50, 0.1  # a near-ridge moves at least this many reads, and this share of some count
@@ -31,9 +31,9 @@ LARGEST_PIECE = 500  # transcripts that are searched together
 MOST_BENDS = 100  # of one path
 
 
-def _ceilings(work: Work, counts: Floats) -> Floats:
-    """(K,) more than each count can reach: w_fk c_k ≤ t_f in every class, and so small a loss hardly changes t_f."""
-    w, largest = work.shared.weights, np.full(len(counts), FLOOR)
+def _upper_bounds(sub: Subproblem, counts: Floats) -> Floats:
+    """(K,) a bound on each count: w_fk c_k ≤ t_f in every class, and a loss of LOSS hardly changes t_f."""
+    w, largest = sub.weights, np.full(len(counts), FLOOR)
     np.maximum.at(largest, w.indices, w.data / np.repeat(w @ counts, np.diff(w.indptr)))
     return 1.25 / largest
 
@@ -61,7 +61,7 @@ def _rough_widths(root: sparse.csr_array, curvature: sparse.csr_array, g: Floats
     matrix = sparse.coo_array((cells.data[inside], (cells.row[inside], cells.col[inside])), cells.shape)
     # For standard normal z, Bᵀz has covariance BᵀB = H, so H⁻¹Bᵀz has covariance H⁻¹.
     noise = [random.normal(size=root.shape[0]) @ root + random.normal(0, np.sqrt(added)) for _ in range(PROBES)]
-    draws = solver(matrix + sparse.diags_array(added))(np.transpose(noise))
+    draws = factorised(matrix + sparse.diags_array(added))(np.transpose(noise))
     return 2 * np.sqrt(2 * LOSS * (draws**2).mean(axis=1))
 
 
@@ -103,7 +103,7 @@ def _search(
     curvature: sparse.csr_array, counts: Floats, g: Floats, suspects: Ints, free: Floats, total: float
 ) -> Iterator[tuple[Ints, Floats]]:
     """The near-ridges of one piece that hold a suspect. `free` is how far exact ridges let each count move."""
-    solve = solver(curvature + sparse.diags_array(STIFFNESS * curvature.diagonal()))
+    solve = factorised(curvature + sparse.diags_array(STIFFNESS * curvature.diagonal()))
     inverse = cache(lambda j: solve(np.eye(1, len(counts), j)[0]))
 
     @cache
@@ -129,7 +129,7 @@ def _search(
             yield members, np.vstack([counts, *map(ends, members)])[:, members]
 
 
-def near_ridges(
+def find_near_ridges(
     problem: Problem, counts: Floats, free: Floats, affordable: Callable[[float], bool]
 ) -> tuple[list[tuple[Ints, Floats]], list[int]]:
     """The near-ridges through (K,) `counts`, a maximum, and the transcripts that it would cost too much to check.
@@ -138,14 +138,14 @@ def near_ridges(
     about each piece's cost in arithmetic operations. A near-ridge is its (M,) transcripts and their (C, M) counts in
     the answers where one of them is least or greatest.
     """
-    work = whole(problem.weights, problem.counts)
-    g = np.where(counts > 0, 0, np.minimum(slope(work, counts), 0))
+    sub = Subproblem.of(problem.weights, problem.counts)
+    g = np.where(counts > 0, 0, np.minimum(slope(sub, counts), 0))
     # A count at 0 cannot take more than LOSS / |g| reads, and a read of its own holds a count in place.
-    suspect = (_ceilings(work, counts) >= free + MANY_READS) & (-g * MANY_READS <= LOSS) & (work.unique < 1)
-    loose = np.flatnonzero((np.bincount(work.group, suspect) > 0)[work.group] & (g > -STEEP))
+    suspect = (_upper_bounds(sub, counts) >= free + MANY_READS) & (-g * MANY_READS <= LOSS) & (sub.unique < 1)
+    loose = np.flatnonzero((np.bincount(sub.group, suspect) > 0)[sub.group] & (g > -STEEP))
     if not loose.size:
         return [], []
-    root = curvature_root(work, counts)[:, loose]
+    root = curvature_root(sub, counts)[:, loose]
     curvature = sparse.csr_array(root.T @ root)
     label = _pieces(curvature)
     # By chance a rough width can be a few times too small.

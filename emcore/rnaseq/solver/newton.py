@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from emcore.arrays import Floats
-from emcore.rnaseq.solver.work import FLOOR, NOTHING, Work
+from emcore.rnaseq.solver.subproblem import FLOOR, NOTHING, Subproblem
 
 LEVEL = 1e-11  # a smaller slope is rounding
 FIRST_DAMPING, LEAST_DAMPING = 1e-5, 1e-13
@@ -26,21 +26,21 @@ MOST_STEPS = 60
 MOST_EXCHANGES = 8  # guesses at which counts end at 0, in one step
 
 
-def slope(work: Work, counts: Floats) -> Floats:
+def slope(sub: Subproblem, counts: Floats) -> Floats:
     """(K,) g at `counts`."""
-    w = work.shared.weights
+    w = sub.weights
     # g_k = Σ_f n_f w_fk / t_f − 1, where the u_k reads that fit only k add u_k / c_k
-    return (work.shared.counts / (w @ counts + work.held)) @ w + work.unique / (counts + FLOOR) - 1
+    return (sub.reads / (w @ counts + sub.held)) @ w + sub.unique / (counts + FLOOR) - 1
 
 
-def curvature_root(work: Work, counts: Floats) -> sparse.csr_array:
+def curvature_root(sub: Subproblem, counts: Floats) -> sparse.csr_array:
     """(F + K, K) B = diag(√n / t) W, so that H = BᵀB. The last K rows are for the reads that fit one transcript."""
-    w = work.shared.weights
-    shared = sparse.diags_array(np.sqrt(work.shared.counts) / (w @ counts + work.held)) @ w
-    return sparse.vstack([shared, sparse.diags_array(np.sqrt(work.unique) / (counts + FLOOR), format="csr")], "csr")
+    w = sub.weights
+    shared = sparse.diags_array(np.sqrt(sub.reads) / (w @ counts + sub.held)) @ w
+    return sparse.vstack([shared, sparse.diags_array(np.sqrt(sub.unique) / (counts + FLOOR), format="csr")], "csr")
 
 
-def solver(matrix: sparse.sparray) -> Callable[[Floats], Floats]:
+def factorised(matrix: sparse.sparray) -> Callable[[Floats], Floats]:
     """The function b ↦ matrix⁻¹ b, for a sparse matrix that is symmetric and positive definite."""
     from scipy.sparse.linalg import splu
 
@@ -53,7 +53,7 @@ def _bounded_step(curvature: sparse.csr_array, g: Floats, least: Floats) -> Floa
     for _ in range(MOST_EXCHANGES):
         step, free = np.where(bound, least, 0), np.flatnonzero(~bound)
         # The free counts go to where their slope g − Hd is 0.
-        step[free] = solver(curvature[free][:, free])((g - curvature @ step)[free])
+        step[free] = factorised(curvature[free][:, free])((g - curvature @ step)[free])
         wrong = np.where(bound, g - curvature @ step > LEVEL / 10, step < least)
         if not wrong.any():
             break
@@ -61,39 +61,39 @@ def _bounded_step(curvature: sparse.csr_array, g: Floats, least: Floats) -> Floa
     return np.maximum(step, least)
 
 
-def _gain(work: Work, counts: Floats, step: Floats) -> Floats:
+def _gain(sub: Subproblem, counts: Floats, step: Floats) -> Floats:
     """Each group's ℓ(c + d) − ℓ(c) = Σ_f n_f log(1 + Δt_f / t_f) − Σ_k d_k, a form that keeps a tiny gain's digits."""
-    w = work.shared.weights
+    w = sub.weights
     with np.errstate(divide="ignore"):  # a step that leaves a read without a transcript gains −∞
-        shared = work.shared.counts * np.log1p(np.maximum(w @ step / (w @ counts + work.held), -1))
-    own = np.bincount(work.group, work.unique * np.log1p(step / (counts + FLOOR) * (work.unique > 0)) - step)
-    return np.add(own, np.bincount(work.class_group, shared, len(own)), dtype=float)
+        shared = sub.reads * np.log1p(np.maximum(w @ step / (w @ counts + sub.held), -1))
+    own = np.bincount(sub.group, sub.unique * np.log1p(step / (counts + FLOOR) * (sub.unique > 0)) - step)
+    return np.add(own, np.bincount(sub.class_group, shared, len(own)), dtype=float)
 
 
-def _off_the_maximum(work: Work, counts: Floats, g: Floats) -> NDArray[np.bool_]:
+def _off_the_maximum(sub: Subproblem, counts: Floats, g: Floats) -> NDArray[np.bool_]:
     """(K,) whether each transcript's group breaks the KKT conditions."""
-    return (np.bincount(work.group, np.where(counts > work.unique, np.abs(g), g) > LEVEL) > 0)[work.group]
+    return (np.bincount(sub.group, np.where(counts > sub.unique, np.abs(g), g) > LEVEL) > 0)[sub.group]
 
 
-def climb(work: Work, counts: Floats) -> tuple[Floats, bool]:
-    """From (K,) counts that EM has brought near it, the counts at the maximum, and whether they got there."""
-    counts = np.maximum(np.where(counts > NOTHING, counts, 0), work.unique)  # a transcript keeps its unique reads
-    damping = np.full(work.group.max() + 1, FIRST_DAMPING)
+def climb(sub: Subproblem, counts: Floats) -> tuple[Floats, bool]:
+    """Newton's method from (K,) counts near the maximum: the (K,) counts that it ends on, and whether it converged."""
+    counts = np.maximum(np.where(counts > NOTHING, counts, 0), sub.unique)  # a transcript keeps its unique reads
+    damping = np.full(sub.group.max() + 1, FIRST_DAMPING)
     for _ in range(MOST_STEPS):
-        g = slope(work, counts)
-        going = _off_the_maximum(work, counts, g)
+        g = slope(sub, counts)
+        going = _off_the_maximum(sub, counts, g)
         if not going.any():
             return counts, True
         k = np.flatnonzero(going & ((counts > 0) | (g > 0)))
-        root = curvature_root(work, counts)[:, k]
+        root = curvature_root(sub, counts)[:, k]
         curvature = sparse.csr_array(root.T @ root)
         # H + μ diag(H) can be inverted even on a ridge, and a larger μ gives a shorter, safer step (Marquardt).
-        curvature += sparse.diags_array(damping[work.group[k]] * curvature.diagonal() + FLOOR)
+        curvature += sparse.diags_array(damping[sub.group[k]] * curvature.diagonal() + FLOOR)
         step = np.zeros_like(counts)
-        step[k] = _bounded_step(curvature, g[k], (work.unique - counts)[k])
+        step[k] = _bounded_step(curvature, g[k], (sub.unique - counts)[k])
 
         # Each group keeps its step unless ℓ falls by more than rounding.
-        good = _gain(work, counts, step) >= -1e-14 * np.bincount(work.group, np.abs(step))
-        counts = np.maximum(counts + step * good[work.group], work.unique)
+        good = _gain(sub, counts, step) >= -1e-14 * np.bincount(sub.group, np.abs(step))
+        counts = np.maximum(counts + step * good[sub.group], sub.unique)
         damping = np.where(good, np.maximum(damping / 10, LEAST_DAMPING), damping * 100)
     return counts, False

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
+from emcore import limits
 from emcore.arrays import Floats, Ints, numbers
 from emcore.errors import InputError
 from emcore.rnaseq.problem import Problem
@@ -20,8 +21,7 @@ from emcore.rnaseq.solver.estimate import fit
 
 EDGE = 40.0  # a log count or log odds this far from 0 stands for the end of its range
 MOST_TRIES = 60  # for one end of an interval
-MOST_WORK = 60_000_000  # about a minute; see `affordable`
-QUICK_WORK = 3_000_000  # a few seconds
+QUICK_WORK = 3_000_000  # in estimated microseconds: a few seconds
 
 
 class Intervals(NamedTuple):
@@ -43,11 +43,11 @@ def cutoff(level: float = 0.95, reads: float = np.inf) -> float:
     return NormalDist().inv_cdf((1 + level) / 2) ** 2 / 2 * (1 + 1 / max(reads, 1))
 
 
-def affordable(problem: Problem, work: int = MOST_WORK) -> int:
-    """How many transcripts' intervals this much work buys. Each step of a refit builds and solves K equations."""
+def affordable(problem: Problem, work: int = limits.PROFILE_WORK) -> int:
+    """How many transcripts' intervals can be worked out in about `work` microseconds."""
     size, members = len(problem.names), np.diff(problem.weights.indptr).astype(float)
     pairs = (members**2 + 20).sum()
-    # Each is roughly the microseconds that one transcript takes.
+    # The microseconds for one transcript, with dense or sparse matrices. Each step of a refit solves K equations.
     dense, sparse = size**3 / 100 + 5 * size**2 + pairs, 2e5 + 2 * size**2 + 8 * pairs
     return int(work // (dense if size <= MOST_DENSE else sparse))
 
@@ -85,9 +85,9 @@ def intervals(problem: Problem, names: Sequence[str | int] | None = None, level:
     A count's interval is for the reads that the transcript gives on average. It is N times α's if
     `problem.total_is_fixed`; otherwise it allows for chance in the total too.
 
-    The χ² rule is too bold about a transcript that the fit leaves at 0. If its reads would have been recognised, log L
-    falls by 1 for each one expected, yet 1.92 expected reads give none 15% of the time. So that part of the fall is
-    allowed to reach −log((1 − level) / 2), which is 3.69 at 95%: the exact Poisson bound.
+    The χ² interval is too short for a transcript that the fit leaves at 0. If its reads would have been recognised,
+    log L falls by 1 for each one expected, yet 1.92 expected reads give none 15% of the time. So that part of the fall
+    may reach −log((1 − level) / 2), which is 3.69 at 95%: the exact Poisson bound.
 
     >>> alone = Problem.from_matrix([[1, 0], [0, 1]], [100, 100], 1, counts=[42, 58])
     >>> intervals(alone, ["A"]).counts.round()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from emcore import limits
 from emcore.arrays import Floats, normalised, stable_random
 from emcore.errors import InputError
 from emcore.progress import Progress
@@ -12,8 +13,6 @@ from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.solver.estimate import fit
 from emcore.rnaseq.solver.profiles import QUICK_WORK, Intervals, affordable, intervals
 from emcore.rnaseq.solver.squarem import maximise
-
-MOST_CELLS = 3_000_000  # replicates × the weights and transcripts of one
 
 
 class Bootstrap(NamedTuple):
@@ -30,6 +29,7 @@ def bootstrap(
 ) -> Bootstrap:
     """Draw reads from the problem's own with replacement, fit them, and take percentiles over the replicates.
 
+    The result has (K, 2) intervals at `level` for counts, α and ρ. The same `seed` gives the same replicates.
     Each replicate has N reads, or a Poisson number of them unless `problem.total_is_fixed`.
 
     Resampling never draws a class that had no reads, so percentiles alone can have no width where the data is weakest.
@@ -41,10 +41,10 @@ def bootstrap(
         raise InputError("The bootstrap needs at least 2 replicates and a level between 0 and 1.")
     if problem.n_reads < 1:
         raise InputError("The bootstrap needs at least one read to draw again.")
-    most = MOST_CELLS // (problem.weights.nnz + len(problem.names))
+    most = limits.BOOTSTRAP_CELLS // (problem.weights.nnz + len(problem.names))
     if replicates > most:
-        fewer = f"at most {most:,} replicates or " if most >= 20 else ""
-        raise InputError(f"This problem is too large for {replicates:,} replicates. Choose {fewer}a smaller group.")
+        advice = f"Choose at most {most:,} replicates or a smaller group." if most >= 20 else "Choose a smaller group."
+        raise InputError(f"This problem is too large for {replicates:,} replicates. {advice}")
     random, reads = stable_random(seed), problem.counts
     if problem.total_is_fixed:
         draws = random.multinomial(round(problem.n_reads), normalised(reads), replicates)

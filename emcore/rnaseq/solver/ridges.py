@@ -2,8 +2,8 @@
 
 log L sees the counts only through each class's total Σ_k w_fk c_k. Moving reads in a direction that changes no total,
 and makes no count negative, gives another answer that is exactly as good. Those answers form a polytope, the ridge,
-and every count, α and ρ takes its least and greatest value at one of the ridge's corners. The survey also takes
-in `near_ridges`, whose answers are almost as good.
+and every count, α and ρ takes its least and greatest value at one of the ridge's corners. `find_ridges` also
+gives the near-ridges, whose answers are almost as good.
 """
 
 from collections.abc import Iterator
@@ -16,16 +16,16 @@ import numpy as np
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints
-from emcore.rnaseq.model import responsibilities
+from emcore.rnaseq.model import class_totals, read_factors
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.solver.grouping import components, distinct_rows
-from emcore.rnaseq.solver.near_ridges import LOSS, near_ridges
+from emcore.rnaseq.solver.near_ridges import LOSS, find_near_ridges
 
 FLAT = 2e-6  # a singular value this small is 0; salmon rounds its weights to six digits
 NARROWEST = 1e-3  # reads; a shorter range is one point
 MOST_CORNERS = 2000  # to try one by one
 BUDGET = 2e10  # arithmetic operations for one problem, a few seconds' worth; what they do not cover is unchecked
-PROGRAM = 2e7  # about what a small linear program costs
+LINEAR_PROGRAM_COST = 2e7  # about what a small linear program costs
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +50,15 @@ class _Found(NamedTuple):
     exact: bool = True
 
 
-class Survey(NamedTuple):
+class RidgeSearch(NamedTuple):
+    """What `find_ridges` found, and what it could not check."""
+
     ridges: tuple[Ridge, ...]
-    unchecked: Ints  # transcripts in tangles too large to examine, which may lie on a ridge
+    unchecked: Ints  # transcripts in linked sets too large to examine, which may lie on a ridge
     molecules: tuple[float, float]  # the least and the greatest Σ_k c_k / l̃_k, which every ρ is a share of
 
 
-def flat_directions(weights: Floats) -> Floats:
+def _flat_directions(weights: Floats) -> Floats:
     """(K, D) an orthonormal basis of the changes that keep every class's total and the number of reads."""
     rows = np.vstack([weights, np.ones(weights.shape[1])])
     rows /= np.sqrt((rows * rows).sum(axis=1, keepdims=True))
@@ -64,12 +66,12 @@ def flat_directions(weights: Floats) -> Floats:
     return vectors[:, values < FLAT**2 + 1e-14 * values[-1]]
 
 
-def tangles(problem: Problem, counts: Floats, factor: Floats) -> Iterator[tuple[Ints, sparse.coo_array]]:
-    """Sets of transcripts that simple reasoning cannot pin down, each with the weights of its classes."""
+def _unpinned_sets(problem: Problem, counts: Floats, factor: Floats) -> Iterator[tuple[Ints, sparse.coo_array]]:
+    """Linked sets of transcripts whose counts may be free to move, each with the weights of its classes."""
     # At the maximum, a count that EM multiplies by a factor under 1 is 0 in every best answer.
     loose = np.flatnonzero((counts > NARROWEST) | (factor > 1 - 1e-4))
     weights = problem.weights[problem.counts > 0][:, loose]
-    # A class with one loose transcript pins it, which can leave another class with one.
+    # A class's total fixes the count of its only loose transcript. Removing that one may fix others in turn.
     for _ in range(50):
         if not (single := np.diff(weights.indptr) == 1).any():
             break
@@ -89,7 +91,7 @@ def tangles(problem: Problem, counts: Floats, factor: Floats) -> Iterator[tuple[
         yield loose[columns[k0:k1]], sparse.coo_array((cells.data[i0:i1], where), shape=(f1 - f0, k1 - k0))
 
 
-def independent(directions: Floats) -> Iterator[tuple[Ints, Floats]]:
+def _independent_sets(directions: Floats) -> Iterator[tuple[Ints, Floats]]:
     """Split flat directions among sets of transcripts that trade only with each other."""
     projection = directions @ directions.T
     linked = np.abs(projection) > 1e-7
@@ -103,7 +105,7 @@ def independent(directions: Floats) -> Iterator[tuple[Ints, Floats]]:
         yield np.flatnonzero(inside), vectors[:, values > 0.5]
 
 
-def all_corners(counts: Floats, directions: Floats) -> Floats:
+def _all_corners(counts: Floats, directions: Floats) -> Floats:
     """(C, M) the answer itself and every corner: a corner of a D-dimensional ridge has D counts at 0."""
     zeros = np.array(list(combinations(range(len(counts)), directions.shape[1])))
     zeros = zeros[np.linalg.svd(directions[zeros], compute_uv=False)[:, -1] > 1e-7]
@@ -111,7 +113,7 @@ def all_corners(counts: Floats, directions: Floats) -> Floats:
     return np.vstack([counts, corners[corners.min(axis=1) > -1e-9 * counts.sum()]])
 
 
-def extreme_corners(counts: Floats, directions: Floats, lengths: Floats, other_molecules: float) -> Floats:
+def _extreme_corners(counts: Floats, directions: Floats, lengths: Floats, other_molecules: float) -> Floats:
     """(C, M) the answer itself and the corners where a count or a ρ is extreme, by linear programming."""
     from scipy.optimize import linprog
 
@@ -129,7 +131,7 @@ def extreme_corners(counts: Floats, directions: Floats, lengths: Floats, other_m
     return np.array(corners)
 
 
-def twins(weights: sparse.coo_array) -> list[Ints]:
+def _identical_columns(weights: sparse.coo_array) -> list[Ints]:
     """Each set of columns that are exactly alike."""
     columns = weights.T.tocsr()
     columns.data = columns.data.view(np.uint64)
@@ -138,11 +140,12 @@ def twins(weights: sparse.coo_array) -> list[Ints]:
     return [same for same in np.split(order, 1 + np.flatnonzero(np.diff(which[order]))) if len(same) > 1]
 
 
-def survey(problem: Problem, counts: Floats) -> Survey:
-    """The ridges and near-ridges through `counts`, a maximum of the likelihood."""
+def find_ridges(problem: Problem, counts: Floats) -> RidgeSearch:
+    """The ridges and near-ridges through (K,) `counts`, a maximum of the likelihood, within BUDGET."""
     lengths, budget = problem.effective_lengths, BUDGET
     molecules = float((counts / lengths).sum())
-    factor = responsibilities(problem, counts)._replace(alpha=np.ones_like(counts)).counts()  # EM's, for each count
+    # EM multiplies each count by this factor.
+    factor = read_factors(problem.weights_by_transcript, problem.counts, class_totals(problem.weights, counts))
     found: list[_Found] = []
     unchecked: list[int] = []
 
@@ -155,7 +158,7 @@ def survey(problem: Problem, counts: Floats) -> Survey:
 
     def keep(k: Ints, corners: Floats, same: bool) -> None:
         wide = np.ptp(corners, axis=0) > NARROWEST * min(problem.n_reads, 1)
-        # A direction that is flat to six digits still has a price if enough reads move. That is a near-ridge.
+        # Even a direction that is flat to six digits loses log L if enough reads move. Then it is no exact ridge.
         loss = corners @ np.where(counts[k] > 0, 0, 1 - factor[k])
         if wide.any() and loss.max() <= LOSS:
             found.append(_Found(k[wide], np.maximum(corners[:, wide], 0), same))
@@ -165,26 +168,26 @@ def survey(problem: Problem, counts: Floats) -> Survey:
 
     def give_up(k: Ints, cells: sparse.coo_array) -> None:
         unchecked.extend(k)
-        for same in twins(cells):
+        for same in _identical_columns(cells):
             if affordable(len(same) ** 2 * 1000):
                 keep_identical(k[same])
 
-    for tangle, cells in sorted(tangles(problem, counts, factor), key=lambda pair: len(pair[0])):
-        if not affordable(len(tangle) ** 2 * (4 * len(tangle) + cells.shape[0])):
-            give_up(tangle, cells)
+    for unpinned, cells in sorted(_unpinned_sets(problem, counts, factor), key=lambda pair: len(pair[0])):
+        if not affordable(len(unpinned) ** 2 * (4 * len(unpinned) + cells.shape[0])):
+            give_up(unpinned, cells)
             continue
         weights = cells.toarray()
-        for inside, directions in independent(flat_directions(weights)):
-            k, (size, dimensions) = tangle[inside], directions.shape
+        for inside, directions in _independent_sets(_flat_directions(weights)):
+            k, (size, dimensions) = unpinned[inside], directions.shape
             if (np.ptp(weights[:, inside], axis=1) <= FLAT * weights.max(axis=1)).all():
                 keep_identical(k)
             elif not dimensions:
                 continue
             elif (ways := comb(size, dimensions)) <= MOST_CORNERS and affordable(30 * ways * dimensions**3):
-                keep(k, all_corners(counts[k], directions), False)
-            elif affordable(4 * size * (PROGRAM + 100 * size * dimensions**2)):
+                keep(k, _all_corners(counts[k], directions), False)
+            elif affordable(4 * size * (LINEAR_PROGRAM_COST + 100 * size * dimensions**2)):
                 others = molecules - float(counts[k] @ (1 / lengths[k]))
-                keep(k, extreme_corners(counts[k], directions, lengths[k], others), False)
+                keep(k, _extreme_corners(counts[k], directions, lengths[k], others), False)
             else:
                 give_up(k, sparse.coo_array(weights[:, inside]))
 
@@ -192,10 +195,10 @@ def survey(problem: Problem, counts: Floats) -> Survey:
     for ridge in found:
         free[ridge.transcripts] = np.ptp(ridge.corners, axis=0)
     free[unchecked] = np.inf
-    near, too_costly = near_ridges(problem, counts, free, affordable)
+    near, too_costly = find_near_ridges(problem, counts, free, affordable)
     for k, corners in near:
         found = _joined(found, _Found(k, corners, exact=False), counts)
-    return with_ranges(problem, counts, found, np.array(unchecked + too_costly, dtype=int))
+    return _with_ranges(problem, counts, found, np.array(unchecked + too_costly, dtype=int))
 
 
 def _joined(found: list[_Found], near: _Found, counts: Floats) -> list[_Found]:
@@ -214,7 +217,7 @@ def _joined(found: list[_Found], near: _Found, counts: Floats) -> list[_Found]:
     ]
 
 
-def with_ranges(problem: Problem, counts: Floats, found: list[_Found], unchecked: Ints) -> Survey:
+def _with_ranges(problem: Problem, counts: Floats, found: list[_Found], unchecked: Ints) -> RidgeSearch:
     """Ridges from their corners, widest first."""
     lengths = problem.effective_lengths
     # ρ_k is greatest when every other ridge holds its fewest molecules, and least when they hold their most.
@@ -228,4 +231,4 @@ def with_ranges(problem: Problem, counts: Floats, found: list[_Found], unchecked
         rho = np.column_stack([low.min(axis=0), high.max(axis=0)])
         ridges.append(Ridge(k, tuple(problem.names[i] for i in k), reads, reads / problem.n_reads, rho, same, exact))
     ridges.sort(key=lambda ridge: -np.ptp(ridge.counts, axis=1).max())
-    return Survey(tuple(ridges), unchecked, (fewest, most))
+    return RidgeSearch(tuple(ridges), unchecked, (fewest, most))

@@ -11,16 +11,20 @@ Where log L is almost flat even this crawls, so `maximise` ends with Newton's me
 
 from collections.abc import Iterator
 from itertools import count, islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from emcore.arrays import Floats, normalised
+from emcore import limits
+from emcore.arrays import Floats, Ints, normalised
 from emcore.progress import Progress
+from emcore.rnaseq.likelihood import log_likelihood
+from emcore.rnaseq.model import start_params
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.solver.newton import climb
-from emcore.rnaseq.solver.work import FLOOR, NOTHING, Work, whole
+from emcore.rnaseq.solver.subproblem import FLOOR, NOTHING, Subproblem
 
 TOLERANCE = 1e-6  # a count has settled when its next step is under this many of its own standard errors
 PLAIN_CYCLES = 4  # before the first boost, which is safe only near the maximum
@@ -30,33 +34,33 @@ FEW_WEIGHTS = 1_000_000  # up to this many, Newton's method checks the settled c
 LARGEST_GROUP = 3000  # transcripts with reads that Newton's method takes together; its cost can grow as their cube
 
 
-def boosted(counts: Floats, updated: Floats, boost: Floats) -> Floats:
+def _boosted(counts: Floats, updated: Floats, boost: Floats) -> Floats:
     """EM's step from `counts` to `updated`, lengthened by the boost. It stops short of 0."""
     return np.maximum(updated + boost * (updated / counts - 1), 0.1 * updated + FLOOR)
 
 
-def moving(counts: Floats, updated: Floats, boost: Floats, tolerance: float) -> NDArray[np.bool_]:
+def _moving(counts: Floats, updated: Floats, boost: Floats, tolerance: float) -> NDArray[np.bool_]:
     """(K,) which counts have not settled. The second term allows for rounding."""
     size = counts + boost
-    return np.abs(boosted(counts, updated, boost) - counts) > tolerance * np.sqrt(size) + 1e-13 * size
+    return np.abs(_boosted(counts, updated, boost) - counts) > tolerance * np.sqrt(size) + 1e-13 * size
 
 
-def cycles(work: Work, counts: Floats, plain: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+def _cycles(sub: Subproblem, counts: Floats, plain: int) -> Iterator[tuple[Floats, Floats, Floats]]:
     """SQUAREM without end, at three updates a cycle: the counts, their next update and the boost.
 
     Each group has its own step length, and keeps a jump only if its log-likelihood has not fallen.
     """
-    group, boost = work.group, np.zeros_like(counts)
-    updated, totals = work.update(counts)
-    score = work.score(counts, totals)
+    group, boost = sub.group, np.zeros_like(counts)
+    updated, totals = sub.update(counts)
+    score = sub.score(counts, totals)
     rounding = 1e-14 * (np.abs(score) + 10 * np.bincount(group, updated))
     reach, trust = np.full(len(score), 4.0), np.ones(len(score))
     for cycle in count():
         if cycle >= plain and (cycle - plain) % 4 == 0:
-            boost = work.boost(counts, work.shared.weights @ counts + work.held)
+            boost = sub.boost(counts, sub.weights @ counts + sub.held)
         used = boost * trust[group]
-        once = boosted(counts, updated, used)
-        twice = boosted(once, work.update(once)[0], used)
+        once = _boosted(counts, updated, used)
+        twice = _boosted(once, sub.update(once)[0], used)
 
         # With r the first step and v its change, jump to c + 2sr + s²v. At s = 1 that is just the two steps.
         r, v = once - counts, twice - 2 * once + counts
@@ -65,10 +69,10 @@ def cycles(work: Work, counts: Floats, plain: int) -> Iterator[tuple[Floats, Flo
         step = np.clip(step, 0.5, reach)
         s = step[group]
         jump = np.maximum(counts + s * (2 * r + s * v), 0.03 * twice + FLOOR)
-        jump = boosted(jump, work.update(jump)[0], used)
+        jump = _boosted(jump, sub.update(jump)[0], used)
 
-        after, totals = work.update(jump)
-        new = work.score(jump, totals)
+        after, totals = sub.update(jump)
+        new = sub.score(jump, totals)
         good = new >= score - rounding
         # A failure shortens the next jump. Failures without a jump take the boost away, which leaves plain EM.
         reach = np.where(good, np.where(step == reach, 4 * reach, reach), np.maximum(step / 4, 1))
@@ -78,29 +82,49 @@ def cycles(work: Work, counts: Floats, plain: int) -> Iterator[tuple[Floats, Flo
         yield counts, updated, boost
 
 
-def accelerated(problem: Problem, alpha: Floats) -> Iterator[tuple[int, Floats, float]]:
-    """After each cycle: the updates so far, α, and the most that EM would now change it. A share of 0 stays 0."""
-    alive = alpha > 0
-    work = whole(problem.weights[:, np.flatnonzero(alive)], problem.counts)
-    for cycle, (counts, updated, _) in enumerate(cycles(work, alpha[alive] * problem.n_reads, PLAIN_CYCLES), 1):
-        alpha = np.zeros(len(alive))
-        alpha[alive] = normalised(counts)
-        yield 3 * cycle, alpha, float(np.abs(updated - counts).max() / problem.n_reads)
+class AcceleratedPath(NamedTuple):
+    """Where a run stood after each of its P cycles; the first is the start."""
+
+    updates: Ints  # (P,) E- and M-steps used so far, which is plain EM's number of iterations
+    alpha: Floats  # (P, K)
+    log_likelihood: Floats  # (P,)
 
 
-def _em_round(work: Work, counts: Floats, plain: int, all_weights: int) -> tuple[Floats, Floats]:
+def accelerated_path(
+    problem: Problem, start: ArrayLike | None = None, max_updates: int = 1000, tol: float = 1e-6
+) -> AcceleratedPath:
+    """The path of `fit`'s accelerated EM from the (K,) shares in `start`. A share of 0 stays 0.
+
+    It stops within `max_updates` E- and M-steps, or by the rule of `trace`: EM would change no α by `tol`.
+    """
+    limits.check(max_updates, limits.ITERATIONS, "iterations")
+    updates, path = [0], [start_params(problem, start).alpha]
+    alive = path[0] > 0
+    sub = Subproblem.of(problem.weights[:, np.flatnonzero(alive)], problem.counts)
+    for counts, updated, _ in _cycles(sub, path[0][alive] * problem.n_reads, PLAIN_CYCLES):
+        if updates[-1] + 3 > max_updates:
+            break
+        updates.append(updates[-1] + 3)
+        path.append(np.zeros(len(alive)))
+        path[-1][alive] = normalised(counts)
+        if np.abs(updated - counts).max() / problem.n_reads < tol:
+            break
+    return AcceleratedPath(np.array(updates), np.array(path), log_likelihood(problem, path))
+
+
+def _em_round(sub: Subproblem, counts: Floats, plain: int, all_weights: int) -> tuple[Floats, Floats]:
     """Some cycles of SQUAREM: the counts and the boost that they end with."""
-    # A round is long enough to repay the cost of choosing its transcripts. While it is cheap, it polishes too.
-    length = int(np.clip((4 * all_weights + 1e5) / (work.shared.weights.nnz + 1), 12, 100))
-    for cycle, state in enumerate(islice(cycles(work, counts, plain), length)):
-        if cycle % 4 == 3 and not moving(*state, TOLERANCE / 1e4).any():
+    # Choosing a round's transcripts costs a pass over all the weights, so a smaller subproblem gets more cycles.
+    length = int(np.clip((4 * all_weights + 1e5) / (sub.weights.nnz + 1), 12, 100))
+    for cycle, state in enumerate(islice(_cycles(sub, counts, plain), length)):
+        if cycle % 4 == 3 and not _moving(*state, TOLERANCE / 1e4).any():
             break
     return state[0], state[2]
 
 
-def _in_small_group(work: Work, counts: Floats) -> NDArray[np.bool_]:
+def _in_small_group(sub: Subproblem, counts: Floats) -> NDArray[np.bool_]:
     """(K,) whether each transcript's group is small enough for Newton's method."""
-    return (np.bincount(work.group, counts > NOTHING) <= LARGEST_GROUP)[work.group]
+    return (np.bincount(sub.group, counts > NOTHING) <= LARGEST_GROUP)[sub.group]
 
 
 def maximise(weights: sparse.csr_array, reads: Floats, progress: Progress | None = None) -> tuple[Floats, bool]:
@@ -109,20 +133,20 @@ def maximise(weights: sparse.csr_array, reads: Floats, progress: Progress | None
     It starts from uniform α. `progress` is told the share of the transcripts that have settled.
     """
     unit = reads[reads > 0].min(initial=1)  # the thresholds are for classes of 1 read or more
-    everything = work = whole(weights, reads / unit)
-    shared = everything.shared.weights
+    everything = sub = Subproblem.of(weights, reads / unit)
+    shared = everything.weights
     counts = everything.update(np.ones(weights.shape[1]))[0] + FLOOR
     boost, fitted, done = np.zeros_like(counts), np.ones(len(counts), dtype=bool), 0.0
     by_newton, arrived = np.zeros_like(fitted), True
     for turn in range(MOST_ROUNDS):
         if by_newton.any():
-            best, arrived = climb(work, counts[fitted])
+            best, arrived = climb(sub, counts[fitted])
             counts[fitted] = best + FLOOR
         else:
-            counts[fitted], boost[fitted] = _em_round(work, counts[fitted], 0 if turn else PLAIN_CYCLES, shared.nnz)
+            counts[fitted], boost[fitted] = _em_round(sub, counts[fitted], 0 if turn else PLAIN_CYCLES, shared.nnz)
 
         updated = everything.update(counts)[0]
-        unsettled = moving(counts, updated, boost, TOLERANCE)
+        unsettled = _moving(counts, updated, boost, TOLERANCE)
         if progress:
             done = max(done, 1 - unsettled.mean())
             progress(done)
@@ -136,6 +160,6 @@ def maximise(weights: sparse.csr_array, reads: Floats, progress: Progress | None
         fitted |= by_newton
         if not fitted.any():
             break
-        work = everything if fitted.all() else everything.only(fitted, counts)
-        by_newton = fitted & ((handing_over or turn >= EM_ROUNDS) and _in_small_group(work, counts[fitted]).all())
+        sub = everything if fitted.all() else everything.only(fitted, counts)
+        by_newton = fitted & ((handing_over or turn >= EM_ROUNDS) and _in_small_group(sub, counts[fitted]).all())
     return np.where(updated > NOTHING, updated * unit, 0), arrived and not unsettled.any()

@@ -11,15 +11,15 @@ from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.simulation import Blocks
 
 
-class Gene(NamedTuple):
+class ExampleGene(NamedTuple):
     problem: Problem
     exons: tuple[Blocks, ...]  # of each isoform, along the gene's exons laid end to end
 
 
 @cache
-def ugt3a2() -> Gene:
+def ugt3a2() -> ExampleGene:
     """The three isoforms of human UGT3A2, with simulated 50-base reads."""
     folder = ASSETS / "examples"
     problem = pseudoalign(folder / "ugt3a2.fa", folder / "ugt3a2-reads.fa.gz")
     class_names = tuple("+".join(problem.names[k] for k in row) for row in problem.weights.tolil().rows)
-    return Gene(replace(problem, class_names=class_names), read_gtf(folder / "ugt3a2.gtf").gene(problem.names))
+    return ExampleGene(replace(problem, class_names=class_names), read_gtf(folder / "ugt3a2.gtf").gene(problem.names))
