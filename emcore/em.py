@@ -10,7 +10,6 @@ Neither can lower the model's objective.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from emcore import limits
@@ -35,6 +34,14 @@ class Adjustment(NamedTuple, Generic[H]):
     name: str
     note: str
     apply: Callable[[H], H]
+
+
+class Iteration(NamedTuple, Generic[P, H]):
+    """What one round of E, adjust and M finds."""
+
+    old_objective: float  # of the parameters that it began with
+    hidden: H  # as the M-step took them
+    params: P
 
 
 class Model(Protocol[P, H]):
@@ -93,10 +100,7 @@ class Trace(Generic[P, H]):
         """The hidden variables as they stand after a step; None before the first E-step."""
         if step.source is None:
             return step.hidden
-        hidden = self.model.e_step(self.params[step.source]).hidden
-        for adjustment in self.model.adjustments[: step.adjusted]:
-            hidden = adjustment.apply(hidden)
-        return hidden
+        return adjusted(self.model, self.model.e_step(self.params[step.source]).hidden, step.adjusted)
 
     def each_hidden(self, steps: Iterable[Step[H]]) -> Iterator[H | None]:
         """`hidden` for each step. An adjustment goes on from the step before it, and so needs no E-step of its own."""
@@ -120,33 +124,38 @@ class Trace(Generic[P, H]):
         if max_iter < 0 or not tol >= 0:
             raise InputError("The number of iterations and the tolerance ε must be 0 or more.")
         limits.check(max_iter, limits.ITERATIONS, "iterations")
-        params, objective, steps = list(self.params), list(self.objective), list(self.steps)
+        params, objective, steps = list(self.params), list(self.objective[:-1]), list(self.steps)
         adjustments = self.model.adjustments
         stop: Literal["converged", "max_iter"] = "max_iter"
-        for done, (new, value) in enumerate(islice(iterate(self.model, params[-1]), max_iter), 1):
+        for done in range(1, max_iter + 1):
+            old_objective, _, new = iterate(self.model, params[-1])
             i, old = steps[-1].iteration + 1, len(params) - 1
             steps.append(Step("E", "E-step", i, old, old))
             steps += [Step("adjust", a.name, i, old, old, n, a.note) for n, a in enumerate(adjustments, 1)]
             steps.append(Step("M", "M-step", i, old + 1, old, len(adjustments)))
             params.append(new)
-            objective.append(value)
+            objective.append(old_objective)
             if on_iteration:
                 on_iteration(done)
             if self.model.change(params[old], new) < tol:
                 stop = "converged"
                 break
+        objective.append(self.model.objective(params[-1]))
         return Trace(self.model, tuple(params), frozen(objective), tuple(steps), stop, tol)
 
 
-def iterate(model: Model[P, H], params: P) -> Iterator[tuple[P, float]]:
-    """EM itself: the parameters and their objective after each iteration, without end."""
-    hidden, _ = model.e_step(params)
-    while True:
-        for adjustment in model.adjustments:
-            hidden = adjustment.apply(hidden)
-        params = model.m_step(hidden)
-        hidden, objective = model.e_step(params)
-        yield params, objective
+def iterate(model: Model[P, H], params: P) -> Iteration[P, H]:
+    """EM itself: one iteration from `params`."""
+    hidden, objective = model.e_step(params)
+    hidden = adjusted(model, hidden)
+    return Iteration(objective, hidden, model.m_step(hidden))
+
+
+def adjusted(model: Model[P, H], hidden: H, count: int | None = None) -> H:
+    """The hidden variables after the model's adjustments, or after only the first `count` of them."""
+    for adjustment in model.adjustments[:count]:
+        hidden = adjustment.apply(hidden)
+    return hidden
 
 
 def run(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
+from emcore import em
 from emcore.arrays import Floats, Ints
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.starts import word_pwm
@@ -14,14 +15,14 @@ CELLS = 200_000  # values of Z in one block of starts, which then stays in the p
 
 
 def started(model: MotifModel, pwms: Floats) -> Params:
-    """(B, W, A): `model.start` for each PWM."""
+    """A batch with `model.start` for each of the PWMs (B, W, A)."""
     start = model.start(pwms)
     rate = None if start.rate is None else np.full(len(pwms), start.rate, dtype=pwms.dtype)
     return Params(start.pwm, np.tile(start.background, (len(pwms), 1)), rate)
 
 
 def from_words(model: MotifModel, words: Ints, dtype: DTypeLike = np.float32) -> Params:
-    """(B, W). Single precision is several times faster, and enough to rank starts."""
+    """A batch with a start for each word (B, W). Single precision is faster, and enough to rank starts."""
     return started(model, word_pwm(words, len(model.windows.alphabet)).astype(dtype))
 
 
@@ -31,10 +32,12 @@ def of_one(params: Params) -> Params:
 
 
 def take(params: Params, index: int | slice | Ints) -> Params:
+    """Some starts of a batch, as a batch. An integer index gives one start, with no batch axis."""
     return Params(params.pwm[index], params.background[index], None if params.rate is None else params.rate[index])
 
 
 def joined(parts: Sequence[Params]) -> Params:
+    """Several batches as one."""
     rate = None if parts[0].rate is None else np.concatenate([p.rate for p in parts])
     return Params(np.concatenate([p.pwm for p in parts]), np.concatenate([p.background for p in parts]), rate)
 
@@ -47,21 +50,13 @@ def blocks(count: int, cells: int, progress: Progress) -> Iterator[slice]:
         yield slice(first, first + size)
 
 
-def expected(model: MotifModel, params: Params) -> Floats:
-    """(B, M): the E-step, then the model's adjustments."""
-    z, _ = model.posterior(params)
-    for adjustment in model.adjustments:
-        z = np.array([adjustment.apply(row) for row in z], dtype=z.dtype)
-    return z
-
-
 def advanced(model: MotifModel, params: Params, iterations: int, progress: Progress) -> Params:
     """Every start, some iterations later."""
     done = []
     for block in blocks(len(params.pwm), len(model.windows), progress):
         some = take(params, block)
         for _ in range(iterations):
-            some = model.m_step(expected(model, some))
+            some = em.iterate(model, some).params
             progress(block.start / len(params.pwm))
         done.append(some)
     return joined(done)

@@ -21,7 +21,7 @@ from emcore.motif import starts
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
 from emcore.motif.planting import Planted, oracle, performance, plant
 from emcore.motif.search.discovery import discover
-from emcore.motif.search.projection import MOST_TRIALS, projection, trials_needed
+from emcore.motif.search.projection import projection, trials_needed
 from emcore.motif.windows import Site, Windows
 from emcore.paths import ASSETS
 from emcore.progress import Progress, part
@@ -29,7 +29,13 @@ from emcore.progress import Progress, part
 T, N = 20, 600
 CASES = ((12, 3), (15, 4), (18, 5), (21, 6), (24, 7))
 RESULTS = ASSETS / "paper.json"
-MOST_SAMPLES = 100
+LABELS = {
+    "one_start": "EM, one start",
+    "best_start": "EM, best start",
+    "search": "Search",
+    "projection": "PROJECTION",
+    "oracle": "Oracle",
+}
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,16 @@ class Row:
 
     length: int
     mutations: int
-    method: str
+    method: str  # an ID from METHODS
     performance: float
     performance_error: float
     seconds: float  # of CPU time on one core
     seconds_error: float
+
+    @property
+    def label(self) -> str:
+        """The method's name for readers."""
+        return LABELS[self.method]
 
 
 @dataclass(frozen=True)
@@ -69,45 +80,45 @@ REPORTED = (
 
 
 @dataclass(frozen=True)
-class Sample:
+class _Sample:
     planted: Planted
     length: int
     mutations: int
     seed: int
     progress: Progress
 
-    def em_from(self, start: Callable[[MotifModel], Params]) -> tuple[Site, ...]:
+    def _em_from(self, start: Callable[[MotifModel], Params]) -> tuple[Site, ...]:
         model = MotifModel(Windows.of(self.planted.sequences, self.length))
-        return model.sites(model.e_step(em.run(model, start(model), MAX_ITER, TOL).params[-1]).hidden)
+        return model.site_model.sites(model.e_step(em.run(model, start(model), MAX_ITER, TOL).params[-1]).hidden)
 
     def one_start(self) -> tuple[Site, ...]:
-        return self.em_from(lambda model: starts.at_random(model, self.seed))
+        return self._em_from(lambda model: starts.at_random(model, self.seed))
 
     def best_start(self) -> tuple[Site, ...]:
-        return self.em_from(lambda model: starts.from_word(model, model.windows.word(starts.best_window(model))))
+        return self._em_from(lambda model: starts.from_word(model, model.windows.word(starts.best_window(model))))
 
     def search(self) -> tuple[Site, ...]:
         sequences = self.planted.sequences
         return discover(sequences, self.length, mutations=self.mutations, seed=self.seed, progress=self.progress).sites
 
     def projection(self) -> tuple[Site, ...]:
-        sequences, k = self.planted.sequences, columns(self.length, self.mutations)
+        sequences, k = self.planted.sequences, _projected_columns(self.length, self.mutations)
         return projection(sequences, self.length, self.mutations, k, seed=self.seed, progress=self.progress).sites
 
     def oracle(self) -> tuple[Site, ...]:
         return oracle(self.planted)
 
 
-METHODS: dict[str, Callable[[Sample], tuple[Site, ...]]] = {
-    "EM, one start": Sample.one_start,
-    "EM, best start": Sample.best_start,
-    "Search": Sample.search,
-    "PROJECTION": Sample.projection,
-    "Oracle": Sample.oracle,
+METHODS: dict[str, Callable[[_Sample], tuple[Site, ...]]] = {
+    "one_start": _Sample.one_start,
+    "best_start": _Sample.best_start,
+    "search": _Sample.search,
+    "projection": _Sample.projection,
+    "oracle": _Sample.oracle,
 }
 
 
-def columns(length: int, mutations: int) -> int:
+def _projected_columns(length: int, mutations: int) -> int:
     """PROJECTION's k: the usual 7, unless the sites keep fewer letters than that."""
     return min(7, length - mutations)
 
@@ -116,13 +127,15 @@ def run(
     cases: Sequence[tuple[int, int]] = CASES, samples: int = 10, seed: int = 0, progress: Progress | None = None
 ) -> Iterator[Row]:
     """A row for each (l,d) and method, as it finishes. The samples of an (l,d) depend only on the seed."""
-    if not 2 <= samples <= MOST_SAMPLES:
-        raise InputError(f"The number of samples must be from 2 to {MOST_SAMPLES}.")
+    if not 2 <= samples <= limits.EXPERIMENT_SAMPLES:
+        raise InputError(f"The number of samples must be from 2 to {limits.EXPERIMENT_SAMPLES}.")
     for length, mutations in cases:
         if not 1 <= length <= limits.WIDTH:
             raise InputError(f"l must be from 1 to {limits.WIDTH}.")
-        if trials_needed(T, length, mutations, columns(length, mutations)) > MOST_TRIALS:
-            raise InputError(f"PROJECTION would need over {MOST_TRIALS:,} trials at ({length},{mutations}). Lower d.")
+        if trials_needed(T, length, mutations, _projected_columns(length, mutations)) > limits.PROJECTION_TRIALS:
+            raise InputError(
+                f"PROJECTION would need over {limits.PROJECTION_TRIALS:,} trials at ({length},{mutations}). Lower d."
+            )
     seeds = stable_random(seed).randint(2**31, size=(samples, 2), dtype=np.int64).tolist()
     done, total = 0, len(cases) * len(METHODS) * samples
     for length, mutations in cases:
@@ -133,7 +146,7 @@ def run(
                 stage = part(progress, done / total, (done + 1) / total)
                 with threadpool_limits(1):
                     began = time.thread_time()
-                    sites = method(Sample(planted, length, mutations, method_seed, stage))
+                    sites = method(_Sample(planted, length, mutations, method_seed, stage))
                     seconds = time.thread_time() - began
                 results.append((performance(planted.sites, length, sites, length), seconds))
                 done += 1
@@ -163,7 +176,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--output", type=Path, default=RESULTS)
     options, rows = parser.parse_args(arguments), []
     for row in run(CASES, options.samples, options.seed):
-        print(f"({row.length},{row.mutations}) {row.method}: {row.performance:.3f} in {row.seconds:.3f} s", flush=True)
+        print(f"({row.length},{row.mutations}) {row.label}: {row.performance:.3f} in {row.seconds:.3f} s", flush=True)
         rows.append(row)
     machine = f"{platform.machine()}, Python {platform.python_version()}, numpy {np.__version__}"
     result = Saved(options.seed, options.samples, machine, tuple(rows))

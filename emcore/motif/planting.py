@@ -78,7 +78,7 @@ def plant(
 def oracle(planted: Planted, both_strands: bool = False) -> tuple[Site, ...]:
     """Told the consensus, pick each sequence's nearest window. Chance look-alikes keep this from being perfect."""
     model = MotifModel(Windows.of(planted.sequences, len(planted.consensus), both_strands))
-    return model.sites(nearest(model, encode(planted.consensus, planted.sequences.alphabet), 0))
+    return model.site_model.sites(nearest(model, encode(planted.consensus, planted.sequences.alphabet), 0))
 
 
 def performance(planted: Iterable[Site], length: int, predicted: Iterable[Site], width: int) -> float:

@@ -1,7 +1,10 @@
 """Where a single run of EM begins."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from emcore import em
 from emcore.arrays import Floats, Ints, normalised, stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel, Params
@@ -30,13 +33,16 @@ def word_codes(model: MotifModel, word: str) -> Ints:
 
 
 def from_word(model: MotifModel, word: str) -> Params:
+    """The start whose PWM gives each letter of a user's word .5."""
     return model.start(word_pwm(word_codes(model, word), len(model.windows.alphabet)))
 
 
 def bucket_pwm(model: MotifModel, members: Ints) -> Floats:
-    """The letter frequencies of some windows, with the background as a pseudocount."""
+    """(W, A) the letter frequencies of some windows, given by index, with the background as a pseudocount."""
     windows = model.windows
-    return normalised(np.eye(len(windows.alphabet))[windows.codes[members]].sum(axis=0) + model.null_background)
+    return normalised(
+        np.eye(len(windows.alphabet))[windows.codes[members]].sum(axis=0) + model.background.without_sites
+    )
 
 
 def from_bucket(model: MotifModel, key: str) -> Params:
@@ -50,21 +56,23 @@ def from_bucket(model: MotifModel, key: str) -> Params:
 
 
 def at_random(model: MotifModel, seed: int) -> Params:
+    """A start whose PWM columns are drawn uniformly from all distributions over the letters."""
     shape = (model.windows.width, len(model.windows.alphabet))
     return model.start(normalised(stable_random(seed).standard_exponential(shape)))
 
 
 def windows_tried(windows: Windows) -> Ints:
-    """What `best_window` compares. A large problem tries only its first: a site is as likely there as anywhere."""
+    """The indices of the windows that `best_window` compares. On large data these are only the first ones."""
     return np.flatnonzero(windows.reverse == 0)[: max(PAIRS // len(windows), 8)]
 
 
 def best_window(model: MotifModel, progress: Progress | None = None) -> int:
     """The window whose word has the highest objective after one soft iteration, with no cap or hard assignment."""
+    model = replace(model, hard=False, cap=False)
     windows, tried, objectives = model.windows, windows_tried(model.windows), []
     blocks = np.array_split(tried, min(len(tried), 1 + len(tried) * len(windows) // 200_000))
     for done, block in enumerate(blocks):
         part(progress)(done / len(blocks))
         start = model.start(word_pwm(windows.codes[block], len(windows.alphabet)).astype(np.float32))
-        objectives.append(model.objective(model.m_step(model.e_step(start).hidden)))
+        objectives.append(model.objective(em.iterate(model, start).params))
     return int(tried[np.concatenate(objectives).argmax()])

@@ -1,6 +1,6 @@
 """Every place where a site could be: the usable windows of a set of sequences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,20 +10,28 @@ from scipy import sparse
 
 from emcore import limits
 from emcore.arrays import Floats, Ints
-from emcore.errors import InputError, listed
+from emcore.errors import InputError
+from emcore.motif import narration
 from emcore.motif.sequences import PROTEIN, Sequences, decode
+from emcore.motif.validation import is_integer_between
 
-DENSE_CELLS = 16_000_000
-
-
-def whole(value: object, least: int, most: float) -> bool:
-    return isinstance(value, int | np.integer) and least <= int(value) <= most
+DENSE_CELLS = 16_000_000  # the largest one-hot matrix that is held dense
 
 
 class Site(NamedTuple):
     sequence: int  # index
     start: int  # 0-based, on the forward strand
     strand: str = "+"  # or "-"
+
+
+class _Table(NamedTuple):
+    codes: Ints
+    sequence: Ints
+    start: Ints
+    reverse: Ints
+
+    def rows(self, which: Ints) -> "_Table":
+        return _Table(*(column[which] for column in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,54 +42,71 @@ class Windows:
     """
 
     sequences: Sequences
+    width: int
     both_strands: bool
-    codes: Ints  # (M, W) the letters, as read on the window's own strand
-    sequence: Ints  # (M,) index of the sequence
-    start: Ints  # (M,) on the forward strand
-    reverse: Ints  # (M,) 1 on the reverse strand
+    kept: Ints | None = None  # for a subset, its indices among all the windows
 
     @classmethod
     def of(cls, sequences: Sequences, width: int, both_strands: bool = False) -> "Windows":
+        """Every window of `width` known letters, on the forward strand or on both. There is at least one."""
         if not isinstance(sequences, Sequences):
             raise InputError("Pass the result of motif.read_sequences(file) or of motif.Sequences.of(strings).")
-        if not whole(width, 1, limits.WIDTH):
+        if not is_integer_between(width, 1, limits.WIDTH):
             raise InputError(f"The width W must be a whole number from 1 to {limits.WIDTH}.")
         width, both_strands = int(width), bool(both_strands)
         if both_strands and sequences.alphabet == PROTEIN:
             raise InputError("These are protein sequences, which have one strand. Turn off both strands.")
-        offsets, letters = sequences.offsets, sequences.codes
-        if width > (longest := np.diff(offsets).max()):
+        if width > (longest := np.diff(sequences.offsets).max()):
             raise InputError(f"W = {width} is longer than the sequences. Choose a width of at most {longest}.")
-        unknown = np.concatenate([[0], np.cumsum(letters == len(sequences.alphabet))])
-        at = np.flatnonzero(unknown[width:] == unknown[:-width])
-        sequence = np.searchsorted(offsets, at, side="right") - 1
-        inside = at + width <= offsets[sequence + 1]
-        at, sequence = at[inside], sequence[inside]
-        if not at.size:
+        windows = cls(sequences, width, both_strands)
+        if not len(windows):
             raise InputError(f"No sequence has {width} known letters in a row. Choose a smaller width.")
-        strands = 1 + both_strands
-        limits.check(at.size * strands * width, limits.WINDOW_LETTERS, "letters in all windows together")
-        codes = sliding_window_view(letters, width)[at]
-        if both_strands:  # in the order ACGT, the complement of letter c is 3 − c
-            codes = np.stack([codes, 3 - codes[:, ::-1]], axis=1).reshape(-1, width)
-        start, reverse = np.repeat(at - offsets[sequence], strands), np.tile(np.arange(strands), at.size)
-        return cls(sequences, both_strands, codes, np.repeat(sequence, strands), start, reverse)
+        return windows
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Between processes only the sequences travel, since the windows are far larger and quick to make again."""
-        return Windows.of, (self.sequences, self.width, self.both_strands)
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out the table, which is large and quick to make again when it is next read.
+
+        A page needs only to count the windows, and the table of 10,000 × 500 letters takes 180 MB.
+        """
+        return {name: getattr(self, name) for name in ("sequences", "width", "both_strands", "kept", "_count", "first")}
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return self._count
 
     def only(self, kept: Ints) -> "Windows":
-        """Some of the windows, given in rising order."""
-        columns = (self.codes, self.sequence, self.start, self.reverse)
-        return Windows(self.sequences, self.both_strands, *(column[kept] for column in columns))
+        """The windows with these indices, which must be in rising order."""
+        some = replace(self, kept=kept if self.kept is None else self.kept[kept])
+        vars(some)["_table"] = self._table.rows(kept)  # quicker than making it from the sequences
+        return some
+
+    @cached_property
+    def _table(self) -> _Table:
+        table = _every_window(self.sequences, self.width, self.both_strands)
+        return table if self.kept is None else table.rows(self.kept)
+
+    @cached_property
+    def _count(self) -> int:
+        return len(self.codes)
 
     @property
-    def width(self) -> int:
-        return self.codes.shape[1]
+    def codes(self) -> Ints:
+        """(M, W) the letters, as read on the window's own strand."""
+        return self._table.codes
+
+    @property
+    def sequence(self) -> Ints:
+        """(M,) the index of each window's sequence."""
+        return self._table.sequence
+
+    @property
+    def start(self) -> Ints:
+        """(M,) where each window starts on the forward strand."""
+        return self._table.start
+
+    @property
+    def reverse(self) -> Ints:
+        """(M,) 1 on the reverse strand."""
+        return self._table.reverse
 
     @property
     def alphabet(self) -> str:
@@ -116,9 +141,9 @@ class Windows:
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
+        """A sentence that names the sequences with no window, if there are any."""
         idle = np.setdiff1d(np.arange(len(self.sequences)), self.sequence[self.first])
-        names = listed(self.sequences.names[i] for i in idle)
-        return (f"Left out, for lack of {self.width} known letters in a row: {names}.",) if idle.size else ()
+        return (narration.left_out((self.sequences.names[i] for i in idle), self.width),) if idle.size else ()
 
     @cached_property
     def _sparse_one_hot(self) -> tuple[Any, Any]:
@@ -170,9 +195,11 @@ class Windows:
         return tops[np.searchsorted(tops, rows + self.first)] - rows
 
     def word(self, window: int) -> str:
+        """A window's letters, as read on its own strand."""
         return decode(self.codes[window], self.alphabet)
 
     def site(self, window: int) -> Site:
+        """Where the window with this index is."""
         return Site(int(self.sequence[window]), int(self.start[window]), "+-"[self.reverse[window]])
 
     def index(self, site: Site) -> int:
@@ -184,3 +211,19 @@ class Windows:
                 f"at position {site.start + 1}. Choose another sequence or position."
             )
         return int(here.argmax())
+
+
+def _every_window(sequences: Sequences, width: int, both_strands: bool) -> _Table:
+    offsets, letters = sequences.offsets, sequences.codes
+    unknown = np.concatenate([[0], np.cumsum(letters == len(sequences.alphabet))])
+    at = np.flatnonzero(unknown[width:] == unknown[:-width])
+    sequence = np.searchsorted(offsets, at, side="right") - 1
+    inside = at + width <= offsets[sequence + 1]
+    at, sequence = at[inside], sequence[inside]
+    strands = 1 + both_strands
+    limits.check(at.size * strands * width, limits.WINDOW_LETTERS, "letters in all windows together")
+    codes = sliding_window_view(letters, width)[at]
+    if both_strands:  # in the order ACGT, the complement of letter c is 3 − c
+        codes = np.stack([codes, 3 - codes[:, ::-1]], axis=1).reshape(-1, width)
+    start, reverse = np.repeat(at - offsets[sequence], strands), np.tile(np.arange(strands), at.size)
+    return _Table(codes, np.repeat(sequence, strands), start, reverse)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from emcore.motif.experiment import CASES, REPORTED
+from emcore.motif.experiment import CASES, LABELS, REPORTED
 from emcore.paper.figures import named
 from emcore.paper.results import Case, Results
 
@@ -35,7 +35,7 @@ class _Score(NamedTuple):
 
 def conclusions(results: Results) -> list[Conclusion]:
     """A verdict on each of four claims. The results hold every method on the paper's cases, and may hold more cases."""
-    return [judge(results) for judge in (_longer_is_easier, _reported_accuracy, _em_beats_projection, _growth_of_time)]
+    return [claim(results) for claim in (_longer_is_easier, _reported_accuracy, _em_beats_projection, _growth_of_time)]
 
 
 def _score(results: Results, method: str, cases: Sequence[Case]) -> _Score:
@@ -46,7 +46,7 @@ def _score(results: Results, method: str, cases: Sequence[Case]) -> _Score:
 
 
 def _longer_is_easier(results: Results) -> Conclusion:
-    search, oracle = ([_score(results, name, [case]) for case in (SHORTEST, LONGEST)] for name in ("Search", "Oracle"))
+    search, oracle = ([_score(results, name, [case]) for case in (SHORTEST, LONGEST)] for name in ("search", "oracle"))
     if all(long.beats(short) for short, long in (search, oracle)):
         verdict = HOLDS
     else:
@@ -61,7 +61,7 @@ def _longer_is_easier(results: Results) -> Conclusion:
 
 def _reported_accuracy(results: Results) -> Conclusion:
     reported = _Score(fmean(REPORTED[0].performance.values()), 0)
-    one, best, search = (_score(results, method, CASES) for method in ("EM, one start", "EM, best start", "Search"))
+    one, best, search = (_score(results, method, CASES) for method in ("one_start", "best_start", "search"))
     if not (reported.beats(one) and reported.beats(best)):
         verdict = HOLDS
     else:
@@ -75,10 +75,10 @@ def _reported_accuracy(results: Results) -> Conclusion:
 
 
 def _em_beats_projection(results: Results) -> Conclusion:
-    methods = ("EM, one start", "EM, best start", "Search")
+    methods = ("one_start", "best_start", "search")
     scores = {method: _score(results, method, results.cases) for method in methods}
     best = max(scores, key=lambda method: scores[method].mean)
-    projection = _score(results, "PROJECTION", results.cases)
+    projection = _score(results, "projection", results.cases)
     if scores[best].beats(projection):
         alone = any(scores[method].beats(projection) for method in methods[:2])
         verdict = HOLDS if alone else "Holds, but not for EM alone"
@@ -86,7 +86,8 @@ def _em_beats_projection(results: Results) -> Conclusion:
         verdict = UNCLEAR if round(scores[best].mean, 2) > round(projection.mean, 2) else FAILS
     evidence = (
         f"The paper's own table has three ties and two losses. Over all {len(results.cases)} cases above, PROJECTION "
-        f"averages {projection.mean:.2f}, and the best of the three ways to run EM (“{best}”) {scores[best].mean:.2f}."
+        f"averages {projection.mean:.2f}, and the best of the three ways to run EM (“{LABELS[best]}”) "
+        f"{scores[best].mean:.2f}."
     )
     return Conclusion(verdict, "EM is more accurate than PROJECTION", evidence)
 
@@ -97,8 +98,7 @@ def _growth_of_time(results: Results) -> Conclusion:
         evidence = f"{_FIRST} and {_LAST} were not timed on the same machine. Rerun to compare them."
         return Conclusion("Cannot be judged", claim, evidence)
     em, projection = (
-        [results.row(case, method).seconds for case in (SHORTEST, LONGEST)]
-        for method in ("EM, one start", "PROJECTION")
+        [results.row(case, method).seconds for case in (SHORTEST, LONGEST)] for method in ("one_start", "projection")
     )
     em_is_quick, projection_is_quick = (long / LONGEST[0] > short / SHORTEST[0] for short, long in (em, projection))
     verdict, growth = {

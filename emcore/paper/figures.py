@@ -48,6 +48,7 @@ def measured(rows: Sequence[Row], field: str, digits: int) -> tuple[list[Plotly]
     """A curve with error bars for each method, and the same numbers as text."""
     cases, lines, text = cases_of(rows), [], {}
     for n, (method, (colour, symbol)) in enumerate(STYLES.items()):
+        label = experiment.LABELS[method]
         found = {(row.length, row.mutations): row for row in rows if row.method == method}
         mean, error = np.array(
             [[getattr(found.get(case), name, np.nan) for case in cases] for name in (field, f"{field}_error")]
@@ -58,10 +59,10 @@ def measured(rows: Sequence[Row], field: str, digits: int) -> tuple[list[Plotly]
         x = np.arange(len(cases)) + 0.06 * (n - 3)
         lines.append(
             curve(
-                x, rounded(mean), colour, n, method, mode="lines+markers", marker=marker, error_y=bars, cliponaxis=True
+                x, rounded(mean), colour, n, label, mode="lines+markers", marker=marker, error_y=bars, cliponaxis=True
             )
         )
-        text[method] = [
+        text[label] = [
             "" if np.isnan(m) else f"{m:.{digits}f} ± {e:.{digits}f}" for m, e in zip(mean, error, strict=True)
         ]
     return lines, text

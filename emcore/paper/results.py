@@ -72,7 +72,7 @@ class Results:
         return write_table(
             ["l", "d", "method", *measures, "seed", "samples", "origin"],
             (
-                [*astuple(row), self.seed, self.samples, origins[row.length, row.mutations]]
+                [*astuple(replace(row, method=row.label)), self.seed, self.samples, origins[row.length, row.mutations]]
                 for row in sorted(self.rows, key=lambda row: (row.length, row.mutations))
             ),
         )

@@ -4,52 +4,11 @@ A parcel's size is known and never grows, whereas a run in use builds arrays man
 """
 
 import hashlib
-import io
 import pickle
-from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
 from pydantic import BaseModel
-
-from emcore.arrays import Ints
-from emcore.motif import Sequences, Windows
-
-
-class _UnbuiltWindows(Windows):
-    """Windows that know how many they are, and build their arrays only when one is read.
-
-    A page needs no more than that, and the arrays of 10,000 × 500 letters take 180 MB.
-    """
-
-    _width: int
-    _count: int
-
-    def __init__(self, sequences: Sequences, width: int, both_strands: bool, count: int, first: Ints) -> None:
-        vars(self).update(sequences=sequences, _width=width, both_strands=both_strands, _count=count, first=first)
-
-    @property
-    def width(self) -> int:
-        return self._width
-
-    def __len__(self) -> int:
-        return self._count
-
-    @cached_property
-    def _built(self) -> Windows:
-        return Windows.of(self.sequences, self.width, self.both_strands)
-
-    def __getattr__(self, name: str) -> Ints:
-        if name not in ("codes", "sequence", "start", "reverse"):
-            raise AttributeError(name)
-        return getattr(self._built, name)
-
-
-class _Wrapper(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, Windows):
-            return _UnbuiltWindows, (value.sequences, value.width, value.both_strands, len(value), value.first)
-        return NotImplemented
 
 
 class _Describer(pickle.Pickler):
@@ -59,9 +18,7 @@ class _Describer(pickle.Pickler):
 
 
 def wrap(value: object) -> bytes:
-    parcel = io.BytesIO()
-    _Wrapper(parcel, protocol=5).dump(value)  # this protocol keeps frozen arrays frozen
-    return parcel.getvalue()
+    return pickle.dumps(value, protocol=5)  # this protocol keeps frozen arrays frozen
 
 
 def unwrap(parcel: bytes) -> Any:

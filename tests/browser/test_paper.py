@@ -2,7 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from emcore.motif.experiment import Row
+from emcore.motif.experiment import LABELS, Row
 from emcore.paper.conclusions import conclusions
 from emcore.paper.results import Results
 
@@ -10,7 +10,8 @@ from emcore.paper.results import Results
 def downloaded(app):
     """The lines of the download, once the page's conclusions are seen to be drawn from them."""
     _, *lines = csv.reader(app.download("Results (CSV)").read_text().splitlines())
-    rows = tuple(Row(int(line[0]), int(line[1]), line[2], *map(float, line[3:7])) for line in lines)
+    method_ids = {label: method for method, label in LABELS.items()}
+    rows = tuple(Row(int(line[0]), int(line[1]), method_ids[line[2]], *map(float, line[3:7])) for line in lines)
     for verdict, claim, evidence in conclusions(Results(0, 10, rows)):
         expect(app.page.get_by_text(f"{verdict}: {claim}. {evidence}")).to_be_visible()
     return lines

@@ -48,7 +48,7 @@ def z_at(run, step=-1):
 
 
 def sites(run):
-    return run.model.sites(z_at(run))
+    return run.model.site_model.sites(z_at(run))
 
 
 def score(run):

@@ -11,7 +11,7 @@ def test_the_command_saves_a_row_for_each_method(monkeypatch, tmp_path):
     saved = experiment.saved(tmp_path / "paper.json")
     rows = {row.method: row for row in saved.rows}
     assert (saved.seed, saved.samples, list(rows)) == (4, 2, list(experiment.METHODS))
-    assert rows["Search"].performance == rows["PROJECTION"].performance == rows["Oracle"].performance == 1
+    assert rows["search"].performance == rows["projection"].performance == rows["oracle"].performance == 1
     assert all(row.seconds > 0 for row in saved.rows)
 
 

@@ -10,7 +10,7 @@ from emcore import motif
 from emcore.motif import MotifModel, Sequences, Windows
 from emcore.motif.search.evidence import NEARLY_ALL, Evidence
 from emcore.motif.search.growing import GAP, Grower
-from emcore.motif.search.mismatch_index import Text
+from emcore.motif.search.mismatch_index import MismatchIndex
 from emcore.motif.search.words import within
 from emcore.motif.sequences import DNA, encode
 from emcore.progress import part
@@ -22,7 +22,7 @@ MODEL = MotifModel(Windows.of(PLANTED.sequences, 9, both_strands=True), fit_back
 
 def test_hits_are_the_windows_within_d():
     windows = Windows.of(Sequences.of([*PLANTED.sequences.letters, "ACGNACGTACGTA", "AC"]), 9, both_strands=True)
-    text, words = Text(MotifModel(windows)), windows.codes[::50].copy()
+    text, words = MismatchIndex(MotifModel(windows)), windows.codes[::50].copy()
     words[:, 5] = GAP
     (hits,) = text.hits(words, 4, QUIET)
     table = np.full((len(words), len(text)), 5)
@@ -33,7 +33,7 @@ def test_hits_are_the_windows_within_d():
 
 
 def test_the_transform_ranks_every_piece_by_its_score():
-    grower, columns = Grower(Text(MODEL), "oops", 1), np.array([0, 1, 3, 4, 6])
+    grower, columns = Grower(MismatchIndex(MODEL), MODEL.site_model, 1), np.array([0, 1, 3, 4, 6])
     places = sliding_window_view(np.append(grower.text.letters, grower.text.letters[:6]), 7)[:, columns]
     places = places[(places < 4).all(axis=1)]
     gain = np.log1p(grower.ratios(5) / grower.places)

@@ -1,6 +1,7 @@
 """The models against worked examples, plain loops and enumeration."""
 
 import math
+import pickle
 from itertools import product
 
 import numpy as np
@@ -9,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emcore import InputError, em, motif
-from emcore.motif import MotifModel, Params, Sequences, Site, Windows, batch, starts
-from emcore.motif.model import MODELS
+from emcore.motif import MotifModel, Params, Sequences, Site, Windows, batch, overlaps, starts
+from emcore.motif.site_models import MODELS
 
 PWM = np.array([[0.1, 0.4, 0.3, 0.2], [0.5, 0.2, 0.1, 0.2], [0.2, 0.1, 0.6, 0.1]])
 START = Params(PWM, np.full(4, 0.25))
@@ -132,14 +133,14 @@ def test_the_cap_divides_by_the_worst_sum_of_neighbours(sequences, both, width):
     at = model.windows.position
     z = np.random.default_rng(0).random(len(at))
     worst = [max(z[(at >= low) & (at < low + width)].sum() for low in range(p - width + 1, p + 1)) for p in at]
-    capped = model.capped(z)
+    capped = overlaps.capped(model.windows, z)
     assert capped == pytest.approx(z / np.maximum(worst, 1))
     assert max(capped[(at >= p) & (at < p + width)].sum() for p in at) <= 1 + 1e-9
 
 
 def test_tcm_sites_never_overlap():
     model = MotifModel(Windows.of(Sequences.of(["A" * 10]), 4), "tcm")
-    assert model.sites(np.ones(7)) == (Site(0, 0), Site(0, 4))
+    assert model.site_model.sites(np.ones(7)) == (Site(0, 0), Site(0, 4))
 
 
 def test_the_cap_and_hard_assignment_are_steps_of_their_own():
@@ -177,3 +178,10 @@ def test_long_sequences_do_not_underflow():
 def test_bad_settings_are_refused(start, options):
     with pytest.raises(InputError):
         motif.trace(Sequences.of(["ACGTAC"]), start, **options)
+
+
+def test_a_pickled_subset_of_windows_is_that_subset():
+    windows = Windows.of(motif.plant(4, 12, 5, 1).sequences, 5, both_strands=True)
+    copy = pickle.loads(pickle.dumps(windows.only(np.arange(1, 60, 3)).only(np.array([0, 2, 19]))))
+    assert (len(copy), copy.per_sequence.tolist()) == (3, [2, 1])
+    assert [(copy.site(i), copy.word(i)) for i in range(3)] == [(windows.site(i), windows.word(i)) for i in (1, 7, 58)]

@@ -2,7 +2,7 @@ import pytest
 
 from emcore import InputError, em, motif
 from emcore.motif import MotifModel, Site, Windows, starts
-from emcore.motif.model import MODELS
+from emcore.motif.site_models import MODELS
 
 PLANTED = motif.plant(10, 40, 8, 1)
 
@@ -17,7 +17,7 @@ def test_a_start_word_reproduces_its_ending(kind, hard):
         run = em.run(model, starts.from_word(model, ending.start), 40, 1e-6)
         assert ending.pwm == pytest.approx(run.params[-1].pwm, abs=1e-10)
         assert ending.objective == pytest.approx(run.objective[-1])
-        assert ending.sites == model.sites(run.hidden(run.steps[-1]))
+        assert ending.sites == model.site_model.sites(run.hidden(run.steps[-1]))
         assert (ending.iterations, ending.converged) == (run.iterations, run.converged)
 
 

@@ -14,7 +14,7 @@ def read(text):
 def run(sequences):
     start = motif.Params(np.eye(4)[encode("GATT", DNA)] + 0.2, np.ones(4))
     trace = motif.trace(sequences, start, max_iter=5)
-    return trace, trace.model.sites(trace.hidden(trace.steps[-1]))
+    return trace, trace.model.site_model.sites(trace.hidden(trace.steps[-1]))
 
 
 def test_a_clean_file_has_no_notices():

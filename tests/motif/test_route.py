@@ -26,7 +26,7 @@ def test_a_polish_ends_on_the_sites_of_its_word(kind, recipe):
     model = MotifModel(Windows.of(planted.sequences, 12), kind)
     run = motif.replay(model, Route("A" * 12, (), planted.consensus, 1), 3, 0)
     assert (run.steps[-1].kind, run.iterations) == ("move", 3)
-    assert model.sites(run.hidden(run.steps[-1])) == planted.sites
+    assert model.site_model.sites(run.hidden(run.steps[-1])) == planted.sites
 
 
 def test_a_route_survives_json():

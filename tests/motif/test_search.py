@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from emcore import InputError, motif
 from emcore.motif import Sequences
-from emcore.motif.model import MODELS
 from emcore.motif.search import screening
 from emcore.motif.sequences import DNA, PROTEIN, RNA
+from emcore.motif.site_models import MODELS
 from emcore.paths import ASSETS
 
 
@@ -20,7 +20,7 @@ def strands(word):
 def assert_replays(found):
     run = motif.replay(found.model, found.route)
     assert (run.params[-1].pwm == found.pwm).all()
-    assert found.model.sites(run.hidden(run.steps[-1])) == found.sites
+    assert found.model.site_model.sites(run.hidden(run.steps[-1])) == found.sites
 
 
 @pytest.mark.parametrize(("length", "d", "told"), [(12, 3, 3), (15, 4, None), (14, 4, 4), (24, 7, None), (100, 0, 0)])

@@ -7,7 +7,7 @@ from emcore.motif.search.route import SELECT
 
 
 def last_sites(run):
-    return run.model.sites(run.hidden(run.steps[-1]))
+    return run.model.site_model.sites(run.hidden(run.steps[-1]))
 
 
 @pytest.mark.parametrize("kind", ["zoops", "tcm"])

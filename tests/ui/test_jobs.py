@@ -56,7 +56,7 @@ def test_a_worker_that_dies_gives_a_sentence():
 
 def test_leaving_a_stream_kills_its_worker():
     rows = jobs.stream("", experiment.run, samples=2)
-    assert next(rows).method == "EM, one start"
+    assert next(rows).label == "EM, one start"
     [job] = pool._jobs.values()
     process = job.worker.process
     rows.close()

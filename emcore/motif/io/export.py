@@ -56,7 +56,7 @@ def _ending(run: Trace) -> tuple[MotifModel, Floats, Ints]:
     """The model, Z at the last step, and the windows that are sites."""
     assert isinstance(run.model, MotifModel)
     z = last_z(run)
-    return run.model, z, run.model.chosen(z)
+    return run.model, z, run.model.site_model.chosen(z)
 
 
 def _whole_counts(pwm: Floats, total: int) -> Ints:

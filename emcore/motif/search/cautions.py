@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from emcore.motif import batch
+from emcore.motif import batch, narration
 from emcore.motif.model import MotifModel, Trace, last_z
 from emcore.motif.search.evidence import Evidence
 from emcore.motif.sequences import encode
@@ -17,13 +17,13 @@ STANDS_OUT = 3.0  # evidence that random letters reach in at most one data set i
 def evidence_of(run: Trace, consensus: str, mutations: int | None = None) -> float:
     """The evidence for a run's last motif, as a free PWM or as the word `consensus`, whichever has more.
 
-    `mutations` is a radius d to try for the word, beside the radii that a search would try unasked.
+    `mutations` is a radius d to try for the word, beside the radii that a search tries when d is not given.
     """
     model, silent = replace(cast(MotifModel, run.model), hard=False, cap=True), part(None)
-    unasked, word = Evidence(model), encode(consensus, model.windows.alphabet)[None]
+    evidence, word = Evidence(model), encode(consensus, model.windows.alphabet)[None]
     if mutations is not None:
-        unasked.radii = np.arange(max(unasked.radii[-1], mutations) + 1)
-    return max(unasked.of_motif(batch.of_one(run.params[-1]), silent), unasked.best_word(word, silent).evidence)
+        evidence.radii = np.arange(max(evidence.radii[-1], mutations) + 1)
+    return max(evidence.of_motif(batch.of_one(run.params[-1]), silent), evidence.best_word(word, silent).evidence)
 
 
 def repeat_unit(consensus: str) -> str:
@@ -45,14 +45,9 @@ def cautions(run: Trace, word: str = "", mutations: int | None = None) -> tuple[
     model = cast(MotifModel, run.model)
     consensus, notices = word or run.params[-1].consensus(model.windows.alphabet), list(model.windows.notices)
     if (evidence := evidence_of(run, consensus, mutations if word else None)) <= STANDS_OUT:
-        shown = f"{evidence:,.1f}".replace("-", "−")
-        notices.append(
-            f"The motif that this run ends on may be chance. Its evidence is {shown}, "
-            f"and it takes more than {STANDS_OUT:g} to stand out from random letters."
-        )
+        notices.append(narration.may_be_chance(evidence, STANDS_OUT))
     if unit := repeat_unit(consensus):
-        name = f"poly-{unit}" if len(unit) == 1 else unit * 2
-        notices.append(f"The motif found is only a {name} repeat. Mask repeats as unknown letters to look past it.")
-    if not model.chosen(last_z(run)).size:
-        notices.append("No window is likely to be a site of the motif found. Try another width, or OOPS.")
+        notices.append(narration.only_a_repeat(unit))
+    if not model.site_model.chosen(last_z(run)).size:
+        notices.append(narration.NO_SITES)
     return tuple(notices)

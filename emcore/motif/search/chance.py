@@ -5,18 +5,18 @@ from typing import Literal
 
 import numpy as np
 
+from emcore import limits
 from emcore.arrays import stable_random
 from emcore.errors import InputError
-from emcore.motif.model import MotifModel, check_model
+from emcore.motif.model import MotifModel
 from emcore.motif.search.cautions import STANDS_OUT
 from emcore.motif.search.discovery import search
-from emcore.motif.search.route import Found, replay
+from emcore.motif.search.route import Found, check_model, replay
 from emcore.motif.search.words import check_mutations, within
 from emcore.motif.sequences import Sequences
-from emcore.motif.windows import Windows, whole
+from emcore.motif.validation import is_integer_between
+from emcore.motif.windows import Windows
 from emcore.progress import Progress, part
-
-MOST_SHUFFLES = 100
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,13 @@ def chance_check(
     """The score of `discover` on a model's sequences, and of the same search on shuffles of them.
 
     It judges the motif that this search finds, `.found`, and not any earlier run.
+
+    `mutations` and `seed` are as in `discover`. The result has the real score, one for each of the `shuffles`,
+    and a verdict.
     """
     check_model(model)
-    if not whole(shuffles, 1, MOST_SHUFFLES):
-        raise InputError(f"The number of shuffles must be a whole number from 1 to {MOST_SHUFFLES}.")
+    if not is_integer_between(shuffles, 1, limits.SHUFFLES):
+        raise InputError(f"The number of shuffles must be a whole number from 1 to {limits.SHUFFLES}.")
     model = replace(model, hard=False, cap=True)
     real, random, results = model.windows, stable_random(seed), []
     for i in range(shuffles + 1):

@@ -14,19 +14,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import gammaln
 
+from emcore import em
 from emcore.arrays import Floats, Ints, safe_log
 from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.search.mismatch_index import Text
+from emcore.motif.search.mismatch_index import MismatchIndex
 from emcore.motif.search.selection import PRIOR, selected
 from emcore.motif.search.words import distinct, within
+from emcore.motif.site_models import log_site_or_none, scaled_ratios
 from emcore.progress import Progress, part
 
 NEARLY_ALL = 0.98  # the share of sequences with a site in OOPS, so that one exception does not rule out a motif
-COMMON = 0.02  # a radius that takes in more than this share of all windows says too little to try unasked
+COMMON = 0.02  # without d, no radius is tried that takes in more than this share of all windows
 COLUMNS = ((0.8, PRIOR), (0.2, 8 * PRIOR))  # the share and Dirichlet prior of conserved columns, and of loose ones
 SHARP = 0.05  # a pseudocount that hardly blurs a PWM
-MOST_SITES = 2000  # enough to tell the commonest letter of a column
+SITES_SAMPLED = 2000  # enough to tell the commonest letter of a column
 
 
 class Word(NamedTuple):
@@ -35,7 +37,7 @@ class Word(NamedTuple):
     mutations: int
 
 
-def log_marginal(counts: Floats, prior: float) -> Floats:
+def _log_marginal(counts: Floats, prior: float) -> Floats:
     """(…, A) → (…): log P(a column's letters), averaged over a Dirichlet prior whose parameters sum to `prior`."""
     each = prior / counts.shape[-1]
     letters = (gammaln(counts + each) - gammaln(each)).sum(axis=-1)
@@ -43,58 +45,66 @@ def log_marginal(counts: Floats, prior: float) -> Floats:
 
 
 class Evidence:
-    """The windows fall into groups with at most one site each: sequences, or in TCM stretches of W positions."""
+    """Scores motifs on a model's windows. `mutations` is the radius d of a word, or None to try several.
+
+    The windows fall into groups with at most one site each: sequences, or in TCM stretches of W positions.
+    """
 
     def __init__(self, model: MotifModel, mutations: int | None = None) -> None:
         self.model, windows = model, model.windows
         self.size = len(windows.alphabet)
         starts_group = np.diff(windows.sequence, prepend=-1) != 0
-        if model.kind == "tcm":
+        if model.site_model.many_per_sequence:
             starts_group |= np.diff(windows.start // windows.width, prepend=-1) != 0
         self.first = np.flatnonzero(starts_group)
         self.sizes = np.diff(self.first, append=len(windows))
         fewest = min(2 / len(self.first), 0.5)
-        self.shares = np.array([NEARLY_ALL]) if model.kind == "oops" else np.geomspace(NEARLY_ALL, fewest, 12)
+        self.shares = np.geomspace(NEARLY_ALL, fewest, 1 if model.site_model.always_a_site else 12)
         rare = np.count_nonzero(within(windows.width, np.arange(1, windows.width), self.size) <= COMMON)
         self.radii = np.arange(rare + 1) if mutations is None else np.array([mutations])
 
-    def log_ratio(self, log_mean: Floats) -> Floats:
-        """(…, groups) → (…): Σ log(1 − γ + γ · the group's mean R), averaged over the shares γ."""
-        large, small = np.maximum(log_mean, 0), np.minimum(log_mean, 0)  # split so that exp cannot overflow
-        empty, full = np.exp(-large), np.exp(small)
-        sums = [np.log((1 - share) * empty + share * full).sum(axis=-1) for share in self.shares.tolist()]
-        return large.sum(axis=-1) + np.logaddexp.reduce(sums) - np.log(len(sums))
+    def _log_likelihood_ratio(self, log_mean: Floats) -> Floats:
+        """(…, groups) → (…): the ZOOPS likelihood ratio from each group's log mean R, averaged over the shares γ."""
+        shares = self.shares.astype(log_mean.dtype)
+        sums = [log_site_or_none(share, np.log(share) + log_mean).sum(axis=-1) for share in shares]
+        return np.logaddexp.reduce(sums) - np.log(len(sums))
 
     def of_pwms(self, params: Params, progress: Progress) -> Floats:
-        """(B,). The price of a PWM is what its counts lose when it is averaged over a Dirichlet prior."""
+        """(B,) the evidence of a batch of PWMs.
+
+        The price of a PWM is what its counts lose when it is averaged over a Dirichlet prior.
+        """
         model, scores = self.model, []
         for block in batch.blocks(len(params.pwm), len(model.windows), progress):
             some = batch.take(params, block)
-            log_r = model.log_ratios(Params(some.pwm, model.null_background.astype(some.pwm.dtype)))
-            top = np.maximum.reduceat(log_r, self.first, axis=-1)
-            total = np.add.reduceat(np.exp(log_r - np.repeat(top, self.sizes, axis=-1)), self.first, axis=-1)
-            counts = model.windows.count(batch.expected(model, some)).astype(float)
-            averaged = np.logaddexp(*(np.log(share) + log_marginal(counts, prior) for share, prior in COLUMNS))
+            log_r = model.log_ratios(Params(some.pwm, model.background.without_sites.astype(some.pwm.dtype)))
+            r, log_unit = scaled_ratios(log_r, self.first, self.sizes)
+            mean = np.add.reduceat(r, self.first, axis=-1) / self.sizes
+            counts = model.windows.count(em.adjusted(model, model.posterior(some)[0])).astype(float)
+            averaged = np.logaddexp(*(np.log(share) + _log_marginal(counts, prior) for share, prior in COLUMNS))
             price = ((counts * safe_log(some.pwm)).sum(axis=-1) - averaged).sum(axis=-1)
-            scores.append(self.log_ratio(top + np.log(total / self.sizes)) - price)
+            scores.append(self._log_likelihood_ratio(log_unit + np.log(mean)) - price)
         return np.concatenate(scores)
 
     def of_motif(self, params: Params, progress: Progress) -> float:
-        """For a batch of one. Any PWM understates its motif's evidence, a blurred one most, so a sharp one is tried."""
+        """The evidence of a batch of one, or of a sharper PWM from its selected sites if that has more.
+
+        Pseudocounts blur a PWM, which understates the evidence for its motif.
+        """
         z = selected(self.model, batch.take(params, 0)).astype(params.pwm.dtype)
         sharp = replace(self.model, pseudocount=SHARP).m_step(z[None])
         return float(self.of_pwms(batch.joined([params, sharp]), progress).max())
 
     @cached_property
-    def text(self) -> Text:
-        return Text(self.model)
+    def index(self) -> MismatchIndex:
+        return MismatchIndex(self.model)
 
     @cached_property
     def _places(self) -> tuple[Ints, Floats]:
         """For each position of the text, its group and its weight in the group's mean."""
-        group = np.zeros(len(self.text), dtype=np.int32)
-        group[self.text.window_at] = np.repeat(np.arange(len(self.first)), self.sizes)
-        return group, self.text.rarity(np.arange(self.model.windows.width)) / self.sizes[group]
+        group = np.zeros(len(self.index), dtype=np.int32)
+        group[self.index.window_at] = np.repeat(np.arange(len(self.first)), self.sizes)
+        return group, self.index.rarity(np.arange(self.model.windows.width)) / self.sizes[group]
 
     def best_word(self, words: Ints, progress: Progress) -> Word:
         """The best of (B, W) words, with its best radius d.
@@ -105,12 +115,12 @@ class Evidence:
         width, (group, weight) = words.shape[1], self._places
         radii, groups, scores = self.radii, len(self.first), []
         log_q = np.log(within(width, radii, self.size))[:, None]
-        for hits in self.text.hits(words, radii[-1], progress):
+        for hits in self.index.hits(words, radii[-1], progress):
             ring = np.maximum(hits.mismatches - radii[0], 0)
             cell = (hits.word * len(radii) + ring) * groups + group[hits.at]
             sums = np.bincount(cell, weight[hits.at], hits.words * len(radii) * groups).astype(float)
             log_mean = safe_log(sums.reshape(-1, len(radii), groups).cumsum(axis=1)) - log_q
-            scores.append(self.log_ratio(np.maximum(log_mean, -50).astype(np.float32)))
+            scores.append(self._log_likelihood_ratio(np.maximum(log_mean, -50).astype(np.float32)))
         table = np.concatenate(scores) - width * np.log(self.size) - np.log(len(radii))
         word, radius = np.unravel_index(table.argmax(), table.shape)
         return Word(float(table[word, radius]), words[word], int(radii[radius]))
@@ -118,16 +128,16 @@ class Evidence:
     def polished(self, words: Ints, progress: Progress) -> Word:
         """From the best of some words, change a letter or move by a column for as long as that helps."""
         best = self.best_word(words, progress)
-        while (step := self.best_word(self.neighbours(best), progress)).evidence > best.evidence + 1e-3:
+        while (step := self.best_word(self._neighbours(best), progress)).evidence > best.evidence + 1e-3:
             best = step
         return best
 
-    def neighbours(self, word: Word) -> Ints:
+    def _neighbours(self, word: Word) -> Ints:
         """Each change of one letter, and each move sideways: with the sites' commonest letters, or by one with any."""
         width, letters = len(word.codes), np.arange(self.size, dtype=np.uint8)
         changed = np.where(np.eye(width, dtype=bool), letters[:, None, None], word.codes)  # (A, W, W)
         moved = np.roll(changed[:, 0], -1, axis=1), np.roll(changed[:, -1], 1, axis=1)
-        at = next(self.text.hits(word.codes[None], word.mutations, part(None))).at[:MOST_SITES]
-        around = self.text.letters.take(at[:, None] + np.arange(-(width // 2), width + width // 2), mode="wrap")
+        at = next(self.index.hits(word.codes[None], word.mutations, part(None))).at[:SITES_SAMPLED]
+        around = self.index.letters.take(at[:, None] + np.arange(-(width // 2), width + width // 2), mode="wrap")
         majority = (around[..., None] == letters).sum(axis=0).argmax(axis=-1).astype(np.uint8)
         return distinct(np.concatenate([*changed, *moved, sliding_window_view(majority, width)]))

@@ -13,26 +13,29 @@ from scipy import sparse
 from scipy.special import comb
 
 from emcore.arrays import Floats, Ints
-from emcore.motif.search.mismatch_index import Text
+from emcore.motif.search.mismatch_index import MismatchIndex
 from emcore.motif.search.words import distinct, within
+from emcore.motif.site_models import SiteModel
 from emcore.progress import Progress, part
 
 GAP = 4  # a column of a piece that has no letter yet
-WIDEST = 14  # past this many letters, or near the full width, a piece tells enough for fewer to be kept
-NARROWING = 0.3
-FEWEST = 24
+WIDEST = 14  # past this many letters, or near the full width, scores are reliable and the beam narrows
+NARROWING = 0.3  # the share of the beam that each further letter then keeps
+FEWEST = 24  # pieces in the narrowest beam
 REVISING = 5000  # the narrowest beam whose pieces are revised before their last letter
 COUNTED = 0.012  # only the nearest places are looked at: at most this share of all
 STRETCH = 256  # in TCM, stretches of this many letters take the place of sequences
 
 
 class Grower:
-    def __init__(self, text: Text, kind: str, mutations: int) -> None:
+    """Grows words whose sites are within `mutations` of them, in the text of an index."""
+
+    def __init__(self, text: MismatchIndex, site_model: SiteModel, mutations: int) -> None:
         self.text, self.mutations, self.width = text, mutations, text.windows.width
-        self.no_site = 0.02 if kind == "oops" else 1.0
+        self.no_site = 0.02 if site_model.always_a_site else 1.0  # the odds of a sequence having none
         sequences = text.windows.sequences
         group = np.repeat(np.arange(len(sequences)), np.diff(sequences.offsets) + 1)
-        group = np.append(np.arange(len(group)) // STRETCH if kind == "tcm" else group, 0)
+        group = np.append(np.arange(len(group)) // STRETCH if site_model.many_per_sequence else group, 0)
         self.group = np.concatenate([group, np.roll(group, 1)[::-1]][: 1 + text.windows.both_strands]).astype(np.int32)
         self.groups = int(group.max()) + 1
 
@@ -44,15 +47,17 @@ class Grower:
         done = np.append(0, beams.cumsum()) / beams.sum()
         for i, kept in enumerate(beams[1:]):
             if beam >= REVISING and words.shape[1] == self.width - 1 and GAP not in words[0]:
-                words = self.revised(words[: beam // self.width], part(progress, done[i], done[i]))
-            words = self.longer(words, kept, part(progress, done[i], done[i + 1]))
+                words = self._revised(words[: beam // self.width], part(progress, done[i], done[i]))
+            words = self._add_letter(words, kept, part(progress, done[i], done[i + 1]))
         return words
 
-    def revised(self, pieces: Ints, progress: Progress) -> Ints:
+    def _revised(self, pieces: Ints, progress: Progress) -> Ints:
         """The pieces and their best changes of one letter, since a much mutated column is often grown wrong."""
         columns = np.arange(pieces.shape[1])
         erased = (distinct(np.where(columns == column, GAP, pieces)) for column in columns)
-        return distinct(np.concatenate([pieces, *(self.longer(e, len(pieces) // 8 + 1, progress) for e in erased)]))
+        return distinct(
+            np.concatenate([pieces, *(self._add_letter(e, len(pieces) // 8 + 1, progress) for e in erased)])
+        )
 
     def ratios(self, length: int) -> Floats:
         """r(e) for e = 0 … length."""
@@ -60,6 +65,7 @@ class Grower:
 
     @property
     def places(self) -> float:
+        """m: the mean number of windows in a sequence, or in TCM in a stretch."""
         return len(self.text.windows) / self.groups
 
     def contrast(self) -> float:
@@ -77,7 +83,7 @@ class Grower:
         """
         length, index = len(columns), np.zeros(len(self.text), dtype=np.int32)
         for column in columns.tolist():
-            index = 4 * index + self.text.ahead(column) % 4
+            index = 4 * index + self.text.letters_ahead(column) % 4
         counts = np.zeros(4**length, dtype=np.float32)
         np.add.at(counts, index, self.text.rarity(columns))
         # The transform of a function of e depends only on j, the number of an index's digits that are not 0.
@@ -85,15 +91,17 @@ class Grower:
         weights = [polymul(polypow([1, 3], length - j), polypow([1, -1], j)) for j in range(length + 1)]
         gains = (weights @ np.log1p(self.ratios(length) / self.places)).astype(np.float32)
         gains[0] = 0  # it adds the same to every piece, and would only cost precision
-        front, back = (np.count_nonzero(spelled(np.arange(4**n), n), axis=1) for n in (length // 2, (length + 1) // 2))
-        spectrum = hadamard(counts, length).reshape(len(front), len(back))
+        front, back = (
+            np.count_nonzero(_base_4_digits(np.arange(4**n), n), axis=1) for n in (length // 2, (length + 1) // 2)
+        )
+        spectrum = _hadamard(counts, length).reshape(len(front), len(back))
         spectrum *= gains[np.arange(length // 2 + 1)[:, None] + back][front]
-        best = highest(hadamard(spectrum, length), count)
+        best = _highest(_hadamard(spectrum, length), count)
         pieces = np.full((len(best), columns[-1] + 1), GAP, dtype=np.uint8)
-        pieces[:, columns] = spelled(best, length)
+        pieces[:, columns] = _base_4_digits(best, length)
         return pieces
 
-    def longer(self, pieces: Ints, count: int, progress: Progress) -> Ints:
+    def _add_letter(self, pieces: Ints, count: int, progress: Progress) -> Ints:
         """The best of the pieces that have one more letter: in their first gap, or else at either end."""
         text, span, known = self.text, pieces.shape[1], np.flatnonzero(pieces[0] != GAP)
         length = len(known)
@@ -106,7 +114,7 @@ class Grower:
         ratios = self.ratios(length + 1) / self.places
         table = np.hstack([ratios[e + (c != np.arange(4))] * text.letter_rarity[c] for c in own])
         table = table.astype(np.float32 if table.max() < 1e12 else float)  # the faster type, if it cannot overflow
-        context = np.ravel_multi_index([text.ahead(c) for c in columns.tolist()], shape[1:]).astype(np.int32)
+        context = np.ravel_multi_index([text.letters_ahead(c) for c in columns.tolist()], shape[1:]).astype(np.int32)
         # The places that are not looked at add their average.
         far = np.diff(within(length, np.arange(most, length + 1))) @ self.ratios(length)[most + 1 :]
         floor, rarity, scores = np.float32(self.no_site + far), text.rarity(known), []
@@ -116,7 +124,7 @@ class Grower:
             sums = sparse.coo_array((rarity.take(hits.at), (row, case)), (hits.words * self.groups, len(table))) @ table
             scores.append(np.ones(self.groups, np.float32) @ np.log(sums + floor).reshape(hits.words, self.groups, -1))
 
-        parent, choice = np.divmod(highest(np.concatenate(scores).ravel(), count * len(columns)), table.shape[1])
+        parent, choice = np.divmod(_highest(np.concatenate(scores).ravel(), count * len(columns)), table.shape[1])
         column, grown = columns[choice // 4], pieces[parent]
         if length == span:  # make room at the end; a letter for the front is put there too, then turned round
             grown = np.pad(grown, ((0, 0), (0, 1)))
@@ -124,19 +132,19 @@ class Grower:
         return distinct(np.where(column[:, None] < 0, np.roll(grown, 1, axis=1), grown))[:count]
 
 
-def highest(scores: Floats, count: int) -> Ints:
+def _highest(scores: Floats, count: int) -> Ints:
     """The places of the highest scores, best first."""
     cut = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
     top = np.flatnonzero(scores >= cut)
     return top[np.argsort(-scores[top], kind="stable")[:count]]
 
 
-def spelled(index: Ints, length: int) -> Ints:
+def _base_4_digits(index: Ints, length: int) -> Ints:
     """(B,) → (B, length): the digits in base 4."""
     return (index[:, None] >> 2 * np.arange(length)[::-1] & 3).astype(np.uint8)
 
 
-def hadamard(values: Floats, length: int) -> Floats:
+def _hadamard(values: Floats, length: int) -> Floats:
     """The transform of 4^length values, two digits at a time."""
     for done in range(0, length, 2):
         index = np.arange(4 ** min(length - done, 2))

@@ -23,8 +23,8 @@ class Hits(NamedTuple):
     mismatches: Ints
 
 
-class Text:
-    """Each sequence stands between two unknown letters. The reverse strand, if it is searched, comes last."""
+class MismatchIndex:
+    """The text. Each sequence stands between two unknown letters. The reverse strand, if it is searched, comes last."""
 
     def __init__(self, model: MotifModel) -> None:
         self.windows = windows = model.windows
@@ -34,7 +34,7 @@ class Text:
             letters = np.concatenate([letters, np.array([3, 2, 1, 0, 4], dtype=np.uint8)[letters[::-1]]])
         self.letters = letters
         # How much rarer each letter is than in a uniform background. An unknown letter gets 0.
-        self.letter_rarity = np.append(1 / np.maximum(model.null_background * self.size, 1e-3), 0)
+        self.letter_rarity = np.append(1 / np.maximum(model.background.without_sites * self.size, 1e-3), 0)
 
     def __len__(self) -> int:
         return len(self.letters)
@@ -46,7 +46,7 @@ class Text:
         forward = windows.position + windows.sequence + 1
         return np.where(windows.reverse, len(self) - forward - windows.width, forward)
 
-    def ahead(self, offset: int) -> Ints:
+    def letters_ahead(self, offset: int) -> Ints:
         """The letter that is `offset` further on from each position."""
         return np.roll(self.letters, -offset)
 

@@ -7,18 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from emcore import limits
+from emcore import em, limits
 from emcore.arrays import Floats, stable_random
 from emcore.errors import InputError
 from emcore.motif import batch
-from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, check_model
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
 from emcore.motif.planting import Planted
+from emcore.motif.search.route import check_model
 from emcore.motif.sequences import decode
 from emcore.motif.starts import word_codes
-from emcore.motif.windows import Site, whole
+from emcore.motif.validation import is_integer_between
+from emcore.motif.windows import Site
 from emcore.progress import Progress, part
 
-MOST_STARTS = 1000
 SAME = 0.02  # two endings are one optimum if no PWM value differs by more
 
 
@@ -54,10 +55,13 @@ def local_optima(
     words: Iterable[str] = (),
     progress: Progress | None = None,
 ) -> tuple[Optimum, ...]:
-    """The distinct optima, highest first, from `words` and from `starts` words drawn from the data's own windows."""
+    """The distinct optima, highest first, from `words` and from `starts` words drawn from the data's own windows.
+
+    Each start runs as `em.run` would with `max_iter` and `tol`. `seed` chooses the drawn words.
+    """
     check_model(model)
-    if not whole(starts, 1, MOST_STARTS):
-        raise InputError(f"The number of starts must be a whole number from 1 to {MOST_STARTS:,}.")
+    if not is_integer_between(starts, 1, limits.MOTIF_STARTS):
+        raise InputError(f"The number of starts must be a whole number from 1 to {limits.MOTIF_STARTS:,}.")
     if max_iter < 1 or not tol >= 0:
         raise InputError("The number of iterations must be 1 or more, and the tolerance ε 0 or more.")
     limits.check(max_iter, limits.ITERATIONS, "iterations")
@@ -67,11 +71,11 @@ def local_optima(
     tried, endings = list(dict.fromkeys([*given, *drawn])), []
     for block in batch.blocks(len(tried), len(windows), part(progress)):
         stage = part(progress, block.start / len(tried), min(block.stop / len(tried), 1))
-        endings += converge(model, tried[block], max_iter, tol, stage)
-    return grouped(endings, windows.both_strands)
+        endings += _converge(model, tried[block], max_iter, tol, stage)
+    return _grouped(endings, windows.both_strands)
 
 
-def grouped(endings: Sequence[Ending], both_strands: bool) -> tuple[Optimum, ...]:
+def _grouped(endings: Sequence[Ending], both_strands: bool) -> tuple[Optimum, ...]:
     """The highest ending takes all that are like it, then the highest of the rest does, and so on."""
     endings = sorted(endings, key=lambda ending: -ending.objective)
     pwms = np.array([ending.pwm for ending in endings])
@@ -84,18 +88,19 @@ def grouped(endings: Sequence[Ending], both_strands: bool) -> tuple[Optimum, ...
     return tuple(optima)
 
 
-def converge(model: MotifModel, words: Sequence[str], max_iter: int, tol: float, progress: Progress) -> list[Ending]:
+def _converge(model: MotifModel, words: Sequence[str], max_iter: int, tol: float, progress: Progress) -> list[Ending]:
     """Run a batch, and take each start out of it when it stops."""
     params = batch.from_words(model, np.array([word_codes(model, word) for word in words]), float)
     running, endings = np.arange(len(words)), []
 
     def ending(word: str, last: Params, z: Floats, iterations: int, converged: bool) -> Ending:
         consensus = last.consensus(model.windows.alphabet)
-        return Ending(word, float(model.objective(last)), last.pwm, consensus, model.sites(z), iterations, converged)
+        sites = model.site_model.sites(z)
+        return Ending(word, float(model.objective(last)), last.pwm, consensus, sites, iterations, converged)
 
     for i in range(1, max_iter + 1):
-        z = batch.expected(model, params)
-        old, params = params, model.m_step(z)
+        old = params
+        _, z, params = em.iterate(model, old)
         settled = np.array([model.change(batch.take(old, b), batch.take(params, b)) < tol for b in range(len(z))])
         for b in np.flatnonzero(settled | (i == max_iter)).tolist():
             endings.append(ending(words[running[b]], batch.take(params, b), z[b], i, bool(settled[b])))

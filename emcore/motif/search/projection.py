@@ -17,11 +17,11 @@ from emcore.motif.search.route import Found, Route, replay
 from emcore.motif.search.words import check_mutations, mismatches
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.starts import bucket_pwm
-from emcore.motif.windows import Windows, whole
+from emcore.motif.validation import is_integer_between
+from emcore.motif.windows import Windows
 from emcore.progress import Progress, part
 
 ITERATIONS = 5  # of EM, from each bucket
-MOST_TRIALS = 20_000
 LEAST_BUCKET = 4  # Buhler and Tompa's s
 FEW_BUCKETS = 150  # that chance fills in a trial. Their 20 × 600 letters, with k = 7 and s = 4, fill about 100
 
@@ -47,11 +47,12 @@ class Trial:
 
 
 def _check_columns(windows: Windows, k: int) -> None:
-    if not whole(k, 1, windows.width):
+    if not is_integer_between(k, 1, windows.width):
         raise InputError(f"k must be a whole number from 1 to the width, {windows.width}.")
 
 
 def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
+    """Trials without end, each with its own k random columns."""
     _check_columns(windows, k)
     random = stable_random(seed)
     while True:
@@ -66,8 +67,8 @@ def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
 
 def projection_trial(windows: Windows, k: int, seed: int = 0, number: int = 0) -> Trial:
     """One of the trials that `projection` makes for this seed, counted from 0."""
-    if not 0 <= number < MOST_TRIALS:
-        raise InputError(f"There are at most {MOST_TRIALS:,} trials. Choose an earlier one.")
+    if not 0 <= number < limits.PROJECTION_TRIALS:
+        raise InputError(f"There are at most {limits.PROJECTION_TRIALS:,} trials. Choose an earlier one.")
     return next(islice(trials(windows, k, seed), number, None))
 
 
@@ -80,10 +81,10 @@ def trials_needed(t: int, length: int, mutations: int, k: int = 7, s: int = 4) -
     check_mutations(mutations, length)
     if not (1 <= k <= length - mutations and 1 <= s <= t):
         raise InputError(f"PROJECTION needs k from 1 to l − d = {length - mutations}, and s from 1 to t = {t}.")
-    return _trials(t, length, mutations, k, s)
+    return _trials_for_95_percent(t, length, mutations, k, s)
 
 
-def _trials(t: int, length: int, mutations: int, k: int, s: int) -> int:
+def _trials_for_95_percent(t: int, length: int, mutations: int, k: int, s: int) -> int:
     # m = log 0.05 / log P[Binomial(t, C(l−d,k) / C(l,k)) < s]
     failure = float(bdtr(s - 1, t, math.comb(length - mutations, k) / math.comb(length, k)))
     return max(round(math.log(0.05) / math.log(min(failure, 1 - 1e-15))), 1) if failure else 1
@@ -102,8 +103,8 @@ def bucket_size_needed(windows: Windows, mutations: int, k: int = 7) -> int:
     for s in range(min(LEAST_BUCKET, t), t + 1):
         # filled = A^k P[Poisson(M / A^k) ≥ s]
         filled = buckets * pdtrc(s - 1, len(windows) / buckets)
-        m = _trials(t, windows.width, mutations, k, s)
-        if runs and m > MOST_TRIALS:
+        m = _trials_for_95_percent(t, windows.width, mutations, k, s)
+        if runs and m > limits.PROJECTION_TRIALS:
             break
         runs[s] = filled * m
         if filled <= FEW_BUCKETS:
@@ -145,7 +146,7 @@ def projection(
     m = trials_needed(t, width, mutations, k, s) if m is None else m
     if min(m, s) < 1:
         raise InputError("s and m must each be at least 1.")
-    limits.check(m, MOST_TRIALS, "trials of PROJECTION")
+    limits.check(m, limits.PROJECTION_TRIALS, "trials of PROJECTION")
     score, route = -1, None
     for number, trial in enumerate(islice(trials(windows, k, seed), m)):
         large = np.arange(np.count_nonzero(trial.sizes >= s))

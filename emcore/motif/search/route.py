@@ -7,11 +7,11 @@ from typing import cast
 
 import numpy as np
 
-from emcore import em
+from emcore import em, limits
 from emcore.arrays import Floats, Ints, frozen
 from emcore.errors import InputError
-from emcore.motif import starts
-from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, check_model, last_z
+from emcore.motif import narration, starts
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, last_z
 from emcore.motif.search import words
 from emcore.motif.search.cautions import cautions
 from emcore.motif.search.selection import selected
@@ -19,7 +19,6 @@ from emcore.motif.sequences import decode
 from emcore.motif.windows import Site
 from emcore.progress import Progress, out_of, part
 
-MOST_SHIFTS = 8
 SELECT = "."  # a polish that names no letters, and so leaves the choice of sites to the PWM
 
 
@@ -40,7 +39,7 @@ class Route:
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """The answer is where the trace ends."""
+    """A search's answer: the motif that `trace` ends on, and the route that rebuilds that trace."""
 
     trace: Trace
     route: Route
@@ -60,7 +59,7 @@ class Found:
 
     @cached_property
     def sites(self) -> tuple[Site, ...]:
-        return self.model.sites(last_z(self.trace))
+        return self.model.site_model.sites(last_z(self.trace))
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
@@ -68,8 +67,14 @@ class Found:
         return cautions(self.trace, self.route.word, self.route.mutations)
 
 
+def check_model(model: object) -> None:
+    """Refuse anything but a MotifModel."""
+    if not isinstance(model, MotifModel):
+        raise InputError("Pass a model, such as found.model or motif.MotifModel(motif.Windows.of(sequences, width)).")
+
+
 def shifted(params: Params, columns: int) -> Params:
-    """The motif moved along the sequences. The columns that enter know nothing yet, so they hold the background."""
+    """The motif moved `columns` to the right, or left if negative. The new columns hold the background."""
     pwm = np.roll(params.pwm, -columns, axis=0)
     pwm[slice(-columns, None) if columns > 0 else slice(-columns)] = params.background
     return replace(params, pwm=frozen(pwm, pwm.dtype))
@@ -83,8 +88,12 @@ def replay(
     width = model.windows.width
     if not (isinstance(route.start, str) and isinstance(route.polish, str) and isinstance(route.shifts, Sequence)):
         raise InputError("The route of the search is damaged. Run the search again.")
-    if len(route.shifts) > MOST_SHIFTS or not all(isinstance(s, int) and 0 < abs(s) < width for s in route.shifts):
-        raise InputError(f"A route has at most {MOST_SHIFTS} shifts, each smaller than W. Run the search again.")
+    if len(route.shifts) > limits.ROUTE_SHIFTS or not all(
+        isinstance(s, int) and 0 < abs(s) < width for s in route.shifts
+    ):
+        raise InputError(
+            f"A route has at most {limits.ROUTE_SHIFTS} shifts, each smaller than W. Run the search again."
+        )
     words.check_mutations(route.mutations, width)
     polish = starts.word_codes(model, route.word) if route.word else None
 
@@ -93,9 +102,8 @@ def replay(
     start = (starts.from_bucket if "." in route.start else starts.from_word)(model, route.start)
     trace = em.run(model, start, max_iter, tol, next(reports))
     for shift in route.shifts:
-        distance = f"{abs(shift)} column{'s' * (abs(shift) > 1)} to the {'right' if shift > 0 else 'left'}"
-        note = f"EM cannot slide a motif sideways, so the search moves it {distance} and lets EM go on from there."
-        trace = trace.moved("Shift", note, shifted(trace.params[-1], shift)).resumed(max_iter, tol, next(reports))
+        trace = trace.moved("Shift", narration.shift(shift), shifted(trace.params[-1], shift))
+        trace = trace.resumed(max_iter, tol, next(reports))
     if route.polish == SELECT:
         return with_site_selection(trace)
     if polish is None:
@@ -108,25 +116,13 @@ def with_site_selection(run: Trace) -> Trace:
     """A run of ZOOPS or TCM, followed by a step that drops the look-alikes among its sites."""
     model = cast(MotifModel, run.model)
     z = frozen(selected(model, run.params[-1]))
-    note = (
-        "In EM each window helps to make the PWM that judges it, which lets look-alikes in. Here each likely window "
-        f"is judged by the others alone, which keeps {z.sum():,.0f} as sites."
-    )
-    return run.moved("Site selection", note, model.m_step(z), z)
+    return run.moved("Site selection", narration.site_selection(int(z.sum())), model.m_step(z), z)
 
 
 def _polish_note(model: MotifModel, route: Route, polish: Ints) -> str:
     windows, d = model.windows, route.mutations
-    word, t = decode(polish, windows.alphabet), len(windows.first)
-    near = np.count_nonzero(windows.max_by_sequence(-words.mismatches(windows, polish)) >= -d)
-    if model.kind == "oops":
-        rule = "Each sequence's nearest window becomes its site."
-    else:
-        rule = f"Only windows within d = {d} of it become sites."
+    word, always_a_site = decode(polish, windows.alphabet), model.site_model.always_a_site
     if "." not in route.start:
-        return f"A free PWM also fits chance look-alikes, so the search takes its best-scoring word, {word}. {rule}"
-    if near == t:
-        return f"PROJECTION found {word}, which is within d = {d} of a window in every sequence. {rule}"
-    if model.kind == "oops":
-        return f"PROJECTION failed: its best word, {word}, is within d = {d} in only {near} of {t} sequences. {rule}"
-    return f"PROJECTION's best word, {word}, is within d = {d} of a window in {near} of {t} sequences. {rule}"
+        return narration.search_polish(word, d, always_a_site)
+    near = int(np.count_nonzero(windows.max_by_sequence(-words.mismatches(windows, polish)) >= -d))
+    return narration.projection_polish(word, d, always_a_site, near, len(windows.first))

@@ -7,20 +7,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import kl_div
 
+from emcore import limits
 from emcore.arrays import Floats, Ints
 from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.search.evidence import Evidence
-from emcore.motif.search.route import MOST_SHIFTS, SELECT, Route, shifted
+from emcore.motif.search.route import SELECT, Route, shifted
 from emcore.motif.search.words import distinct
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Windows
 from emcore.progress import Progress, part
 
 SAMPLE_CELLS = 6_000_000  # windows × W × A, in the sample that the starts run on
-HEATS = ((1, 24), (3, 8), (6, 3), (10, 1))  # iterations, and how many starts are left after them
+ROUNDS = ((1, 24), (3, 8), (6, 3), (10, 1))  # iterations, and how many starts are left after them
 SHIFT_ITERATIONS = 8
-HOPELESS = 10.0  # evidence that a PWM does not gain once it has had a few iterations
+HOPELESS = 10.0  # after a few iterations, a PWM this far behind its rival will not catch up
 
 
 class Pwm(NamedTuple):
@@ -29,7 +30,7 @@ class Pwm(NamedTuple):
     consensuses: Ints  # (B, W) of the winner and of the starts that came near it
 
 
-def sample(windows: Windows, random: np.random.Generator) -> Windows:
+def _sample(windows: Windows, random: np.random.Generator) -> Windows:
     """The windows of randomly chosen sequences, if all of them would be too many."""
     most = SAMPLE_CELLS // (windows.width * len(windows.alphabet))
     if len(windows) <= most:
@@ -38,10 +39,10 @@ def sample(windows: Windows, random: np.random.Generator) -> Windows:
     return windows.only(np.sort(np.argsort(order[windows.sequence], kind="stable")[:most]))
 
 
-def in_turns(scores: Floats, groups: Ints) -> Ints:
+def _in_turns(scores: Floats, groups: Ints) -> Ints:
     """An order: the best of each group, best first, then the second best of each, and so on.
 
-    >>> in_turns(np.array([5, 9, 8, 1]), np.array([0, 1, 1, 0]))
+    >>> _in_turns(np.array([5, 9, 8, 1]), np.array([0, 1, 1, 0]))
     array([1, 0, 2, 3])
     """
     order = np.lexsort((-scores, groups))
@@ -49,65 +50,66 @@ def in_turns(scores: Floats, groups: Ints) -> Ints:
     return order[np.lexsort((-scores[order], turn))]
 
 
-def promising(model: MotifModel) -> Ints:
+def _promising_words(model: MotifModel) -> Ints:
     """The words of the forward windows. Sequences take turns to give the one whose short pieces recur most."""
     windows, size = model.windows, len(model.windows.alphabet)
     length = int(np.clip(np.log(len(windows)) / np.log(size) + 0.5, 1, windows.width))  # so each is expected about once
     places = windows.width - length + 1
     pieces = sum(windows.codes[:, k : k + places].astype(np.int32) * size**k for k in range(length))
     others = np.bincount(np.ravel(pieces), minlength=size**length) / places - 1
-    expected = len(windows) * reduce(np.kron, [model.null_background] * length) + 1e-9
+    expected = len(windows) * reduce(np.kron, [model.background.without_sites] * length) + 1e-9
     surprise = kl_div(np.maximum(others, expected), expected)  # the log-likelihood ratio of a Poisson count
     forward = windows.reverse == 0
-    return distinct(windows.codes[forward][in_turns(surprise[pieces].sum(axis=1)[forward], windows.sequence[forward])])
+    return distinct(windows.codes[forward][_in_turns(surprise[pieces].sum(axis=1)[forward], windows.sequence[forward])])
 
 
 def screen(
-    whole: Evidence, words: Ints, count: int, rival: float, random: np.random.Generator, progress: Progress
+    all_data: Evidence, words: Ints, count: int, rival: float, random: np.random.Generator, progress: Progress
 ) -> Pwm:
-    """The starts are `words` and `count` of the data's own windows, the most promising first.
+    """The best free PWM from the starts `words` (B, W) and the `count` most promising windows of the data.
 
-    It ends early if the best of them falls far short of the evidence of a rival.
+    It ends early if the best start falls far short of the evidence `rival`. Large data is screened on a sample of
+    its sequences, drawn with `random`, and only the winner is scored on `all_data`.
     """
-    windows = sample(whole.model.windows, random)
-    model = replace(whole.model, windows=windows)
+    windows = _sample(all_data.model.windows, random)
+    model = replace(all_data.model, windows=windows)
     evidence = Evidence(model)
     opening = Evidence(replace(model, cap=False))  # TCM's cap is slow, and matters only once EM has got going
     given = len(distinct(words))
-    words = distinct(np.concatenate([words, promising(model)[:count]]))
+    words = distinct(np.concatenate([words, _promising_words(model)[:count]]))
     is_window = (np.arange(len(words)) >= given).astype(int)
 
     def on_all(params: Params, waiting: Progress) -> float:
-        iterations = 0 if windows is whole.model.windows else 3
-        return whole.of_motif(batch.advanced(whole.model, params, iterations, waiting), waiting)
+        iterations = 0 if windows is all_data.model.windows else 3
+        return all_data.of_motif(batch.advanced(all_data.model, params, iterations, waiting), waiting)
 
     params, consensuses = batch.from_words(model, words), []
-    marks = np.linspace(0, 0.8, 2 * len(HEATS) + 1) ** 0.3
-    for i, (iterations, kept) in enumerate(HEATS):
-        judge = evidence if i else opening
-        params = batch.advanced(judge.model, params, iterations, part(progress, *marks[2 * i : 2 * i + 2]))
-        scores = judge.of_pwms(params, part(progress, *marks[2 * i + 1 : 2 * i + 3]))
+    marks = np.linspace(0, 0.8, 2 * len(ROUNDS) + 1) ** 0.3
+    for i, (iterations, kept) in enumerate(ROUNDS):
+        scorer = evidence if i else opening
+        params = batch.advanced(scorer.model, params, iterations, part(progress, *marks[2 * i : 2 * i + 2]))
+        scores = scorer.of_pwms(params, part(progress, *marks[2 * i + 1 : 2 * i + 3]))
         waiting = part(progress, marks[2 * i + 2], marks[2 * i + 2])
         # The two kinds of start take places in turn, or a sharp motif would crowd out a stronger one that is slower.
-        best = in_turns(scores, is_window)[:kept]
+        best = _in_turns(scores, is_window)[:kept]
         words, is_window, params = words[best], is_window[best], batch.take(params, best)
         consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
         if i and rival > -np.inf and (score := on_all(batch.take(params, slice(1)), waiting)) < rival - HOPELESS:
             return Pwm(score, Route(decode(words[0], windows.alphabet)), consensuses[-1])
 
-    params, shifts = best_shifts(model, evidence, params, scores.max(), waiting)
+    params, shifts = _best_shifts(model, evidence, params, scores.max(), waiting)
     consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
-    route = Route(decode(words[0], windows.alphabet), shifts, "" if model.kind == "oops" else SELECT)
+    route = Route(decode(words[0], windows.alphabet), shifts, "" if model.site_model.always_a_site else SELECT)
     return Pwm(on_all(params, waiting), route, distinct(np.concatenate(consensuses[::-1])))
 
 
-def best_shifts(
+def _best_shifts(
     model: MotifModel, evidence: Evidence, params: Params, score: float, progress: Progress
 ) -> tuple[Params, tuple[int, ...]]:
     """Move a batch of one sideways for as long as EM then ends higher."""
     steps = [s * sign for s in (1, 2, 4) if 2 * s <= model.windows.width for sign in (1, -1)]
     shifts: list[int] = []
-    while steps and len(shifts) < MOST_SHIFTS:
+    while steps and len(shifts) < limits.ROUTE_SHIFTS:
         pwms = np.array([shifted(batch.take(params, 0), step).pwm for step in steps])
         moved = replace(batch.take(params, np.zeros(len(steps), dtype=int)), pwm=pwms)
         moved = batch.advanced(model, moved, SHIFT_ITERATIONS, progress)

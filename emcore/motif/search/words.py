@@ -7,7 +7,8 @@ from scipy.special import bdtr
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel
-from emcore.motif.windows import Windows, whole
+from emcore.motif.validation import is_integer_between
+from emcore.motif.windows import Windows
 
 
 def within(length: int, mutations: ArrayLike, size: int = 4) -> Floats:
@@ -21,29 +22,25 @@ def within(length: int, mutations: ArrayLike, size: int = 4) -> Floats:
 
 
 def check_mutations(mutations: int, width: int) -> None:
-    if not whole(mutations, 0, width - 1):
+    """Refuse a d that is not a whole number below the width."""
+    if not is_integer_between(mutations, 0, width - 1):
         raise InputError(f"d must be a whole number from 0 to {width - 1}, which is below the width.")
 
 
 def distinct(words: Ints) -> Ints:
-    """(B, W): the first of each word, in their order."""
+    """Words (B, W) without their repeats, in the same order."""
     rows = np.ascontiguousarray(words, dtype=np.uint8).view(f"V{words.shape[1]}").ravel()
     return words[np.sort(np.unique(rows, return_index=True)[1])]
 
 
 def mismatches(windows: Windows, word: Ints) -> Floats:
-    """(W,) → (M,), or (B, W) → (B, M)."""
+    """How many letters of each window differ from a word's: (W,) → (M,), or (B, W) → (B, M)."""
     return windows.score(1 - np.eye(len(windows.alphabet), dtype=np.float32)[word])
 
 
 def nearest(model: MotifModel, word: Ints, mutations: int) -> Floats:
     """Z = 1 at the word's sites: each sequence's nearest window in OOPS, and only those within d in the others."""
-    windows = model.windows
-    distance = mismatches(windows, word)
-    z = np.zeros(len(windows))
-    if model.kind == "tcm":
-        z[model.chosen((distance <= mutations) * (1 - distance / (2 * windows.width)))] = 1
-    else:
-        best = windows.best_by_sequence(-distance)
-        z[best if model.kind == "oops" else best[distance[best] <= mutations]] = 1
-    return z
+    width, distance = model.windows.width, mismatches(model.windows, word)
+    radius = width if model.site_model.always_a_site else mutations
+    # Within the radius this falls from 1 to ½ with the distance, so the nearest windows are chosen first.
+    return model.site_model.hardened((distance <= radius) * (1 - distance / (2 * width)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from emcore import limits
 from emcore.errors import InputError
 from emcore.io.spreadsheets import for_spreadsheet
 from emcore.motif import experiment
@@ -14,11 +15,9 @@ from emcore.motif.experiment import Row
 from emcore.paper import figures
 from emcore.paper.conclusions import RULES, conclusions
 from emcore.paper.results import Case, Results
-from emcore.player.payload import gallery
+from emcore.player.payload import Gallery
 from emcore.ui import component, jobs, tab
 from emcore.ui.shell import refusing
-
-MOST_CASES = 12
 
 
 def _case_to_add(typed: str, results: Results) -> Case:
@@ -26,8 +25,8 @@ def _case_to_add(typed: str, results: Results) -> Case:
     if not match:
         raise InputError("Type l and d as two whole numbers, such as 13,4.")
     case = int(match[1]), int(match[2])
-    if len({*results.cases, case}) > MOST_CASES:
-        raise InputError(f"The page holds at most {MOST_CASES} cases. Go back to the saved results first.")
+    if len({*results.cases, case}) > limits.EXPERIMENT_CASES:
+        raise InputError(f"The page holds at most {limits.EXPERIMENT_CASES} cases. Go back to the saved results first.")
     return case
 
 
@@ -35,7 +34,8 @@ def _running(results: Results, cases: Sequence[Case], seed: int) -> Iterator[tup
     """The results so far and what is being run, before each row and after the last. A new seed needs every case."""
     results = replace(results.without(cases), seed=seed)
     rows = jobs.stream("Running…", experiment.run, cases, results.samples, seed)
-    turns = (f"Now: {name}, {method}." for name in figures.named(cases) for method in experiment.METHODS)
+    labels = experiment.LABELS
+    turns = (f"Now: {name}, {labels[method]}." for name in figures.named(cases) for method in experiment.METHODS)
     yield results, next(turns)
     for row in rows:
         results = results.with_new(row)
@@ -43,7 +43,7 @@ def _running(results: Results, cases: Sequence[Case], seed: int) -> Iterator[tup
 
 
 def _show_rows(rows: Sequence[Row], key: str) -> None:
-    component.draw(key, gallery(figures.result_panels(rows), 2, 30))
+    component.draw(key, Gallery(figures.result_panels(rows), 2, 30))
     text = figures.accuracy(rows)[1]
     columns = dict(zip(figures.named(figures.cases_of(rows)), zip(*text.values(), strict=True), strict=True))
     st.table({"Performance coefficient": list(text), **columns}, hide_index=True)
@@ -112,7 +112,7 @@ def page() -> None:
     with verdicts.container():
         st.markdown("\n".join(f"- **{c.verdict}: {c.claim}.** {c.evidence}" for c in conclusions(results)))
         st.caption(RULES)
-    component.draw("chance", gallery([figures.chance_panel(results.cases)], 1, 17))
+    component.draw("chance", Gallery([figures.chance_panel(results.cases)], 1, 17))
     st.caption(
         "Reported values: Huang Ying, *EM algorithm of OOPS model in motif discovery problem*, 2015, "
         "doi:10.16400/j.cnki.kjdkx.2015.08.010 (10 samples); Buhler and Tompa, at second hand (100 samples). "

@@ -2,17 +2,15 @@
 
 import streamlit as st
 
-from emcore import motif
+from emcore import limits, motif
 from emcore import scenario as sc
 from emcore.labs.motif.page.sidebar import inputs
 from emcore.labs.motif.scenario import BestWindow, MotifScenario, WordStart
 from emcore.labs.motif.stage.formulas import fetched_sheet
 from emcore.labs.motif.stage.logo import logo_svg
 from emcore.labs.motif.views import actions, figures
-from emcore.motif.search.optima import MOST_STARTS
-from emcore.motif.search.projection import MOST_TRIALS
 from emcore.motif.sequences import PROTEIN
-from emcore.player.payload import gallery
+from emcore.player.payload import Gallery
 from emcore.ui import component, computing, jobs, workbench
 from emcore.ui.session import LAST, Lab
 from emcore.ui.workbench import Shown
@@ -44,13 +42,13 @@ def local_optima(shown: Shown) -> None:
         st.markdown(
             "EM only climbs, so where it ends depends on where it starts. Each start here is a window of the data."
         )
-        option = shown.lab.option_widget("starts", range(1, MOST_STARTS + 1), 100)
-        starts = st.number_input("Starts", 1, MOST_STARTS, step=50, width=130, **option)
+        option = shown.lab.option_widget("starts", range(1, limits.MOTIF_STARTS + 1), 100)
+        starts = st.number_input("Starts", 1, limits.MOTIF_STARTS, step=50, width=130, **option)
     plain, label = data_and_model(scenario), "Running EM from each start…"
     optima = computing.worked_out(shown.lab, plain, actions.many_starts, plain, starts, label=label)
-    component.draw("endings", gallery([figures.endings_panel(optima)], 1, 14))
+    component.draw("endings", Gallery([figures.endings_panel(optima)], 1, 14))
     alphabet = shown.run.model.windows.alphabet
-    component.draw("optima", gallery(figures.optimum_panels(optima[:MOST_LOGOS], alphabet, scenario.logo), 3, 7.5))
+    component.draw("optima", Gallery(figures.optimum_panels(optima[:MOST_LOGOS], alphabet, scenario.logo), 3, 7.5))
     chosen = st.selectbox(
         "Step through an optimum",
         range(len(optima)),
@@ -113,7 +111,7 @@ def search(shown: Shown) -> None:
                 )
                 if st.button(f"Step through {chance.found.consensus}"):
                     shown.restart(actions.winning_run(scenario, chance.found), LAST)
-        component.draw("chance", gallery([figures.chance_panel(chance)], 1, 11))
+        component.draw("chance", Gallery([figures.chance_panel(chance)], 1, 11))
 
 
 def projection(shown: Shown) -> None:
@@ -134,13 +132,15 @@ def projection(shown: Shown) -> None:
         d = number("changes", "Changes d", width - 1, getattr(scenario.data, "mutations", width // 4), low=0)
         k = number("columns", "Columns k", width - d, 7 if len(windows) > 4**6 else 5)
         s = number("bucket", "Bucket size s", len(windows.first), motif.bucket_size_needed(windows, d, k))
-        m = number("trials", "Trials m", MOST_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s))
+        m = number(
+            "trials", "Trials m", limits.PROJECTION_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s)
+        )
         trial = number("trial", "Show trial", min(m, 50), 1)
         go = st.button("Run PROJECTION")
     if go:
         shown.restart(jobs.run("Projecting…", actions.project, scenario, d, k, s, m), LAST)
     panels = shown.worked_out(actions.trial_picture, scenario, k, s, trial - 1)
-    component.draw("buckets", gallery(panels, 2, 23))
+    component.draw("buckets", Gallery(panels, 2, 23))
 
 
 def searching(shown: Shown) -> None:

@@ -30,7 +30,7 @@ def slipped_zs(model: motif.MotifModel, params: motif.Params) -> Iterator[tuple[
     """Z after each slip in the E-step."""
     windows, z = model.windows, model.e_step(params).hidden
     flat = motif.Params(params.pwm, normalised(np.ones_like(params.background)), params.rate)
-    yield WINNER, model.hardened(z)
+    yield WINNER, model.site_model.hardened(z)
     yield NOT_NORMALISED, np.exp(np.minimum(model.log_ratios(params), 600))
     yield NO_BACKGROUND, model.e_step(flat).hidden
 
@@ -49,5 +49,5 @@ def slipped_tables(model: motif.MotifModel, z: Floats) -> Iterator[tuple[Slip, F
     yield NO_PSEUDOCOUNT, normalised(counts)
     yield PSEUDOCOUNT_ON_TOP, (counts + beta) / np.maximum(counts.sum(axis=1, keepdims=True), 1e-280)
     yield NOT_NORMALISED, counts + beta
-    yield WINNER, model.m_step(model.hardened(z)).table()
-    yield SITES_IN_BACKGROUND, np.vstack([model.null_background, normalised(site + beta)])
+    yield WINNER, model.m_step(model.site_model.hardened(z)).table()
+    yield SITES_IN_BACKGROUND, np.vstack([model.background.without_sites, normalised(site + beta)])

@@ -100,7 +100,7 @@ def frames_of(run: MotifRun, progress: Progress | None = None) -> Frames:
         if step.source is not None and step.adjusted == len(model.adjustments):
             site, elsewhere = model.counts(z)
             counts[step.source + 1] = np.vstack([elsewhere, site]).T
-        chosen, mover, before = model.chosen(z), int((z - before).argmax()), z
+        chosen, mover, before = model.site_model.chosen(z), int((z - before).argmax()), z
         if run.known:
             found = places(windows.sequence[chosen], windows.start[chosen])
             score = overlap(known, len(run.known.consensus), found, windows.width)
