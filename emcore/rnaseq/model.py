@@ -111,9 +111,15 @@ def start_params(problem: Problem, start: ArrayLike | None = None) -> Params:
     stranded = np.flatnonzero((problem.weights @ alpha == 0) & (problem.counts > 0))
     if stranded.size:
         names = problem.class_names or read_names(len(problem.counts))
-        one = "Read {} fits only transcripts that start at 0, and a share of 0 stays 0."
-        several = "Reads {} fit only transcripts that start at 0, and a share of 0 stays 0."
-        raise InputError(f"{naming([names[f] for f in stranded], one, several)} Give one of them a start above 0.")
+        raise InputError(
+            naming(
+                [names[f] for f in stranded],
+                "Read {} fits only transcripts that start at 0, and a share of 0 stays 0. "
+                "Give one of them a start above 0.",
+                "Reads {} fit only transcripts that start at 0, and a share of 0 stays 0. "
+                "Give one of them a start above 0.",
+            )
+        )
     return Params(frozen(alpha), problem.effective_lengths)
 
 

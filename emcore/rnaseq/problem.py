@@ -114,8 +114,13 @@ class Problem:
         check_distinct(names)
         effective = effective_lengths(names, length, read_length)
         if lost := list(compress(class_names, fits.sum(axis=1) == 0)):
-            fault = naming(lost, "Read {} fits no transcript.", "Reads {} fit no transcript.")
-            raise InputError(f"{fault} Mark one in each such row, or delete the row.")
+            raise InputError(
+                naming(
+                    lost,
+                    "Read {} fits no transcript. Mark one in each such row, or delete the row.",
+                    "Reads {} fit no transcript. Mark one in each such row, or delete the row.",
+                )
+            )
         if n.sum() == 0:
             raise InputError("Every count is 0. Give at least one row a count of 1 or more.")
         return cls(names, frozen(length), effective, sparse.csr_array(fits / effective), frozen(n), class_names)
@@ -141,7 +146,12 @@ def effective_lengths(names: Sequence[str], lengths: Floats, read_length: int) -
         raise InputError("The read length must be at least 1.")
     effective = lengths - read_length + 1
     if short := list(compress(names, effective <= 0)):
-        one = "Reads of {bases} bases are longer than transcript {}. Shorten the reads or lengthen the transcript."
-        several = "Reads of {bases} bases are longer than transcripts {}. Shorten the reads or lengthen the transcript."
-        raise InputError(naming(short, one, several, bases=read_length))
+        raise InputError(
+            naming(
+                short,
+                "Reads of {bases} bases are longer than transcript {}. Shorten the reads or lengthen the transcript.",
+                "Reads of {bases} bases are longer than transcripts {}. Shorten the reads or lengthen the transcript.",
+                bases=read_length,
+            )
+        )
     return frozen(effective)

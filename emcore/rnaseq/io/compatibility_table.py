@@ -108,8 +108,11 @@ def read_table(source: Source) -> Problem:
     problem = Problem.from_matrix(y, lengths[0], 1, counts[:, 0], names=names, class_names=class_names)
     notices = [*table.notices, *_short_row_notices(table, labels, reads, transcripts)]
     if totals := [f"“{label}”" for label, kind in zip(labels, kinds, strict=True) if kind in TOTAL]:
-        one, several = "The row {} was left out: it is a total, not a read.", "The rows {} were left out as totals."
-        notices.append(naming(totals, one, several))
+        notices.append(
+            naming(
+                totals, "The row {} was left out: it is a total, not a read.", "The rows {} were left out as totals."
+            )
+        )
     for j in note_columns + sum_columns:
         notices.append(f"The column “{table.header[j]}” was left out: it is not a transcript.")
     return replace(problem, notices=(*notices, *problem.notices))
@@ -140,9 +143,13 @@ def _short_row_notices(
     if not short:
         return []
     rows = [f"{table.row_numbers[i]} ({labels[i]})" if labels[i] else str(table.row_numbers[i]) for i in short]
-    one = "Row {} has fewer cells than the header. The cells missing at its end were read as 0."
-    several = "Rows {} have fewer cells than the header. The cells missing at their ends were read as 0."
-    return [naming(rows, one, several)]
+    return [
+        naming(
+            rows,
+            "Row {} has fewer cells than the header. The cells missing at its end were read as 0.",
+            "Rows {} have fewer cells than the header. The cells missing at their ends were read as 0.",
+        )
+    ]
 
 
 def _label_columns(table: Table) -> list[int]:

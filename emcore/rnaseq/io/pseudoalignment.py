@@ -213,22 +213,18 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
 
     unmatched, too_short = total - classes.total(), total - usable.total()
     if unmatched:
-        notices.append(_unmatched_notice(unmatched, too_short, total))
+        notices.append(
+            f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript, "
+            f"including {too_short:,} with under {K} bases."
+            if too_short
+            else f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript."
+        )
     if twins := _identical_transcripts(names, letters):
         notices.append(f"Kept although their sequences are identical: {listed(' = '.join(same) for same in twins)}.")
     sets, counts = zip(*classes.most_common(), strict=True)
     effective = effective_lengths(names, lengths.astype(float), read_length)
     weights = weights_of(np.array([len(s) // 4 for s in sets]), np.frombuffer(b"".join(sets), np.int32), effective)
     return Problem(names, frozen(lengths), effective, weights, frozen(counts), (), tuple(notices), unmatched=unmatched)
-
-
-def _unmatched_notice(unmatched: int, too_short: int, total: int) -> str:
-    if not too_short:
-        return f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript."
-    return (
-        f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript, "
-        f"including {too_short:,} with under {K} bases."
-    )
 
 
 def _identical_transcripts(names: Sequence[str], letters: Sequence[str]) -> list[list[str]]:
