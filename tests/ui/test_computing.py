@@ -12,7 +12,7 @@ from emcore import scenario as sc
 from emcore.course.code_check import iterations
 from emcore.labs.motif.stage import figures
 from emcore.labs.motif.stage.frames import frames_of
-from emcore.labs.registry import parse
+from emcore.labs.registry import in_code, parse
 from emcore.presets import first_scenario, presets
 from emcore.runs import packed_stage
 from emcore.server import parcels
@@ -74,7 +74,7 @@ def test_an_unwrapped_run_builds_its_windows_only_when_they_are_read():
     copy = parcels.unwrap(parcels.wrap(run))
     ours, theirs = copy.model.windows, run.model.windows
     assert (len(ours), ours.width, len(ours.first)) == (len(theirs), theirs.width, len(theirs.first))
-    assert copy.consensus == run.consensus and "_built" not in vars(ours)
+    assert copy.consensus == run.consensus and "_table" not in vars(ours)
     assert np.array_equal(copy.trace.hidden(copy.trace.steps[-1]), run.trace.hidden(run.trace.steps[-1]))
 
 
@@ -110,11 +110,11 @@ def test_a_picture_of_z_that_repeats_travels_once():
 def test_a_giant_download_keeps_every_iteration_and_says_how_many_transcripts(monkeypatch):
     run = runs.run_of(presets("rnaseq")["A gene with three isoforms"].scenario)
     whole = iterations.iterations_csv(run)
-    assert (iterations.download_csv(run), iterations.download_label(run)) == (whole, "Every iteration (CSV)")
-    monkeypatch.setattr(iterations, "MOST_NUMBERS", 4 * len(run.trace.params))
+    assert (iterations.download_csv(run), in_code(run).download_label()) == (whole, "Every iteration (CSV)")
+    monkeypatch.setattr("emcore.labs.rnaseq.practice.in_code.MOST_NUMBERS", 4 * len(run.trace.params))
     table, full = (
         {column[0]: column for column in zip(*(line.split(",") for line in text.splitlines()), strict=True)}
         for text in (iterations.download_csv(run), whole)
     )
     assert len(table) == 2 + 2 * 2 + 1 and table.items() <= full.items()
-    assert "2 of the 3 transcripts" in iterations.download_label(run)
+    assert "2 of the 3 transcripts" in in_code(run).download_label()
