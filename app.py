@@ -1,27 +1,23 @@
 """EMstep's pages and static routes. Start it with `streamlit run app.py`."""
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
+from emcore.labs import registry
 from emcore.paths import ROOT
 from emcore.server import routes
-from emcore.ui import shell, tab
+from emcore.ui import session, shell, tab
 
-PAGES = {
-    "home": "Home",
-    "learn": "Learn",
-    "rnaseq": "RNA-seq lab",
-    "motif": "Motif lab",
-    "paper": "Paper",
-    "practice": "Practice",
-}
+
+def _page(name: str, title: str) -> StreamlitPage:
+    return st.Page(ROOT / "pages" / f"{name}.py", title=title, default=name == "home")
 
 
 def main() -> None:
     shell.begin()
-    pages = [
-        st.Page(ROOT / "pages" / f"{name}.py", title=title, default=name == "home") for name, title in PAGES.items()
-    ]
-    page = st.navigation(pages, position="top")
+    first = _page("home", "Home"), _page("learn", "Learn")
+    last = _page("paper", "Paper"), _page("practice", "Practice")
+    page = st.navigation([*first, *map(session.lab_page, registry.pages()), *last], position="top")
     with tab.keeping(page.url_path):
         page.run()
 

@@ -31,8 +31,8 @@ from benchmarks.transcriptome import simulate_transcriptome
 from emcore import links, rnaseq
 from emcore import scenario as sc
 from emcore.labs.motif.scenario import MotifScenario, Planting
-from emcore.labs.registry import Scenario
 from emcore.presets import presets
+from emcore.scenario import Scenario
 
 SMALL = presets("motif")["A small planted motif"].scenario
 GENE = presets("rnaseq")["A gene with three isoforms"].scenario
@@ -44,7 +44,7 @@ class Student:
     def __init__(self, port: int, scenario: Scenario, seed: int | None = None, view: str = "steps") -> None:
         self.port, self.lab, self.view = port, scenario.lab, view
         self.link = links.to_link(
-            scenario if seed is None else sc.changed(scenario, data=sc.changed(scenario.data, seed=seed))
+            scenario if seed is None else sc.changed(scenario, data=sc.changed(sc.data_of(scenario), seed=seed))
         )
         self.widgets: dict[str, str] = {}
         self.downloads: dict[str, str] = {}
@@ -322,7 +322,7 @@ ROUND = 6  # seconds in which 20 students each make a change, which is the pace 
 async def trouble(port: int, process: psutil.Process, name: str, others: Sequence[Student], calm: float) -> None:
     """What the others see while it goes on: to its end, or for two rounds if it has none."""
     title, count, scenario, act = TROUBLES[name]
-    view = "search&tab=PROJECTION" if act is projecting else "steps"
+    view = "search&tab=projection" if act is projecting else "steps"
     students = [Student(port, scenario, None if scenario is REAL else n, view) for n in range(count)]
     sizes, waits, searches = [], [], []
 

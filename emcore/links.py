@@ -12,11 +12,11 @@ import orjson
 from emcore import limits
 from emcore.errors import InputError
 from emcore.io.files import Source, read_text
-from emcore.labs.registry import Scenario, parse
+from emcore.labs.registry import parse
+from emcore.scenario import Scenario
 
 VERSION = 1
 TOO_LARGE = "file"  # stands in the address for a scenario that does not fit in a link
-MOST_LINKED_BYTES = 1_000_000  # of the document inside a link
 
 
 def _document(scenario: Scenario, **more: int) -> bytes:
@@ -35,7 +35,7 @@ def _scenario(document: Any) -> Scenario:
 def to_link(scenario: Scenario) -> str:
     """The `s` part of an address, or TOO_LARGE. zlib's checksum makes any damage to it detectable."""
     document = _document(scenario)
-    if len(document) > MOST_LINKED_BYTES:
+    if len(document) > limits.LINKED_BYTES:
         return TOO_LARGE
     link = base64.urlsafe_b64encode(zlib.compress(document)).decode().rstrip("=")
     # The rest of the address needs a little room too.
@@ -43,13 +43,14 @@ def to_link(scenario: Scenario) -> str:
 
 
 def from_link(link: str) -> Scenario:
+    """The scenario in the `s` part of an address."""
     if link == TOO_LARGE:
         raise InputError("That data was too large for a link. Open its scenario file, or load the data again.")
     limits.check(len(link), limits.LINK_CHARACTERS, "characters in a link")
     damaged = InputError("This link is cut off or was edited. Ask for the whole link, and copy it again.")
     try:
         inflater = zlib.decompressobj()
-        document = inflater.decompress(base64.urlsafe_b64decode(link + "=="), MOST_LINKED_BYTES + 1)
+        document = inflater.decompress(base64.urlsafe_b64decode(link + "=="), limits.LINKED_BYTES + 1)
         content = orjson.loads(document)
     except (ValueError, zlib.error):
         raise damaged from None
@@ -59,6 +60,7 @@ def from_link(link: str) -> Scenario:
 
 
 def to_file(scenario: Scenario, step: int = 0) -> bytes:
+    """A scenario file that opens at this step."""
     return _document(scenario, step=step)
 
 

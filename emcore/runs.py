@@ -1,28 +1,35 @@
-"""From a scenario to its run: the data, the trace, and the truth where it is known."""
+"""From a scenario to its run: the data, the trace, and the truth where it is known.
 
-from emcore.labs.motif.run import MotifRun, motif_run, sequences_of
-from emcore.labs.motif.stage.assembly import motif_stage
-from emcore.labs.registry import Scenario
-from emcore.labs.rnaseq.run import RnaSeqRun, reads_of, rnaseq_run
-from emcore.labs.rnaseq.scenario import RnaSeqScenario
-from emcore.labs.rnaseq.stage.assembly import rnaseq_stage
-from emcore.player.panel import Json
-from emcore.player.payload import pack
+Each lab's readers are here too, under their own names: `reads_of(data)` and `sequences_of(data)`.
+"""
+
+from collections.abc import Callable
+
+from emcore.labs.protocol import Run
+from emcore.labs.registry import LABS
+from emcore.player.payload import Player, pack
 from emcore.progress import Progress, part
-
-__all__ = ["Run", "packed_stage", "reads_of", "run_of", "sequences_of", "stage"]
-
-Run = RnaSeqRun | MotifRun
+from emcore.scenario import Scenario
 
 
 def run_of(scenario: Scenario, progress: Progress | None = None) -> Run:
-    return rnaseq_run(scenario, progress) if isinstance(scenario, RnaSeqScenario) else motif_run(scenario, progress)
+    """The run of any lab's scenario. `progress` is called with the share of the work that is done."""
+    return LABS[scenario.lab].run(scenario, progress)
 
 
-def stage(run: Run, progress: Progress | None = None) -> Json:
-    return rnaseq_stage(run, progress) if isinstance(run, RnaSeqRun) else motif_stage(run, progress)
+def stage(run: Run, progress: Progress | None = None) -> Player:
+    """What the player shows of a run."""
+    return LABS[run.scenario.lab].stage(run, progress)
 
 
 def packed_stage(scenario: Scenario, progress: Progress | None = None) -> tuple[Run, str]:
+    """A scenario's run, and its stage as it travels to the browser."""
     run = run_of(scenario, part(progress, 0, 0.5))
     return run, pack(stage(run, part(progress, 0.5, 1)))
+
+
+def __getattr__(name: str) -> Callable[..., object]:
+    readers = {reader.__name__: reader for lab in LABS.values() for reader in lab.readers}
+    if name not in readers:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return readers[name]

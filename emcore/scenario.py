@@ -5,9 +5,10 @@ sizes. Whether the numbers make sense together is checked by the models, when `r
 """
 
 from collections.abc import Sized
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from emcore.errors import InputError
 
@@ -22,6 +23,18 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class Scenario(Frozen):
+    """Each lab has a subclass, in which `lab` is its name and the default."""
+
+    lab: str
+    drawn_only: ClassVar[set[str]] = set()  # the settings that leave the run, and so the player's step, as it is
+
+
+def data_of(scenario: Scenario) -> Frozen:
+    """A scenario's `data`. One that does not set its data apart from its settings is all data."""
+    return getattr(scenario, "data", scenario)
+
+
 def same_size(*parts: Sized | None) -> None:
     if len({len(part) for part in parts if part is not None}) > 1:
         raise ValueError("its rows and columns do not belong together")
@@ -30,11 +43,24 @@ def same_size(*parts: Sized | None) -> None:
 F = TypeVar("F", bound=Frozen)
 
 
+def reason(fault: ErrorDetails) -> str:
+    """One of pydantic's errors as a sentence, without its full stop."""
+    context = fault.get("ctx", {})
+    field, choices = (str(context.get(name)).replace("'", "") for name in ("discriminator", "expected_tags"))
+    plain = {
+        "union_tag_invalid": f"Its “{field}” must be one of these: {choices}",
+        "union_tag_not_found": f"It needs a “{field}”",
+        "model_attributes_type": "It must be a group of named fields",
+    }
+    return plain.get(fault["type"]) or fault["msg"].removeprefix("Value error, ").rstrip(".")
+
+
 def explained(error: ValidationError) -> InputError:
+    """The first fault in a scenario, in words for its user."""
     first = error.errors()[0]
     field = next((part for part in reversed(first["loc"]) if isinstance(part, str)), "scenario")
-    reason = first["msg"].removeprefix("Value error, ")
-    return InputError(f"The value of “{field[:40]}” cannot be used. {reason[:1].upper()}{reason[1:200]}.")
+    why = reason(first)
+    return InputError(f"The value of “{field[:40]}” cannot be used. {why[:1].upper()}{why[1:200]}.")
 
 
 def make(kind: type[F], /, **fields: Any) -> F:

@@ -70,8 +70,8 @@ kinds.lesson = (element, payload, host) => {
       h("div", { class: "em-after em-prose" }, outcome,
         h("nav", { class: "em-beside", "aria-label": "Lessons" },
           state.at ? h("button", { class: "em-back", onclick: () => turnTo(state.at - 1) }, "Previous question") : null,
-          payload.beside.map(({ word, lesson, title, href }) =>
-            link({ href, title, rel: word === "Next" ? "next" : "prev" }, () => ({ lesson }), `${word} lesson`)))));
+          payload.beside.map(({ rel, text, lesson, title, href }) =>
+            link({ href, title, rel }, () => ({ lesson }), text)))));
 
     function predict(c) {
       if (answer.choice !== null) return;

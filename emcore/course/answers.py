@@ -76,7 +76,7 @@ def _unread(blank: str, text: str) -> Verdict:
     return Verdict("unread", f"{blank} cannot be read", advice)
 
 
-def judge(exercise: Exercise, texts: Sequence[str]) -> Verdict:
+def mark(exercise: Exercise, texts: Sequence[str]) -> Verdict:
     """The verdict on what was typed, one text for each of the exercise's blanks."""
     typed = []
     for blank, text in zip(exercise.blanks, texts, strict=True):

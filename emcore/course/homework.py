@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from emcore import limits
 from emcore.arrays import stable_random
 from emcore.course.exercise_parts import Exercise
@@ -14,7 +16,7 @@ from emcore.course.exercises import TOPICS, exercise
 from emcore.errors import InputError
 from emcore.player.offline import bundle
 
-MOST_VARIANTS = 200
+TOPICS_A_BLOCK = 6  # seeds are drawn in blocks of a fixed size, so that a new topic changes no earlier seed
 PRINT = """
 :root:has(.em-static), body.em-static { color-scheme: light; }
 body.em-static { max-width: 52em; margin: auto; font-size: 14px; }
@@ -49,9 +51,11 @@ def variants(topics: Sequence[str], count: int, seed: int) -> list[dict[str, Exe
         raise InputError("Choose at least one of the topics.")
     if count < 1:
         raise InputError("Ask for at least one variant.")
-    limits.check(count, MOST_VARIANTS, "variants")
+    limits.check(count, limits.HOMEWORK_VARIANTS, "variants")
     # These seeds are past the last number of the Practice page, which would otherwise show their solutions.
-    seeds = stable_random(seed).randint(2**30, 2**31 - 1, size=(count, len(TOPICS)), dtype="int32").tolist()
+    shape = len(TOPICS) // TOPICS_A_BLOCK + 1, limits.HOMEWORK_VARIANTS, TOPICS_A_BLOCK
+    blocks = stable_random(seed).randint(2**30, 2**31 - 1, size=shape, dtype="int32")
+    seeds = np.hstack(list(blocks))[:count, : len(TOPICS)].tolist()
     return [{name: exercise(name, s) for name, s in zip(TOPICS, row, strict=True) if name in topics} for row in seeds]
 
 
@@ -66,18 +70,18 @@ def set_code(drawn: Sequence[dict[str, Exercise]]) -> str:
     return f"{digest[:4]}-{digest[4:8]}"
 
 
-def question(task: Exercise) -> str:
+def _question(task: Exercise) -> str:
     blanks = "".join(f"<span>{blank} = __________</span>" for blank in task.blanks)
     return f'{task.statement}<p class="em-blanks">{blanks}</p>'
 
 
-def solution(task: Exercise) -> str:
+def _solution(task: Exercise) -> str:
     answers = ", ".join(f"{blank} = {value:.3f}" for blank, value in zip(task.blanks, task.answer, strict=True))
     wrong = "; ".join(f"{slip.name} ({', '.join(f'{x:.3g}' for x in values)})" for slip, values in task.slips)
     return f"{task.statement}<p><strong>{answers}</strong></p>{task.solution}<p>Known slips: {html.escape(wrong)}.</p>"
 
 
-def document(title: str, code: str, above: str, written: list[dict[str, str]]) -> str:
+def _document(title: str, code: str, above: str, written: list[dict[str, str]]) -> str:
     articles = "".join(
         f"<article><h1>{title}, set {code}, variant {number}</h1><p>{above}</p>"
         + "".join(
@@ -99,8 +103,10 @@ def document(title: str, code: str, above: str, written: list[dict[str, str]]) -
 def homework(topics: Sequence[str], count: int, seed: int) -> Homework:
     """`count` variants, each with an exercise on each topic. The seed is printed on the key alone."""
     drawn = variants(topics, count, seed)
-    sheets, key = ([{topic: part(task) for topic, task in v.items()} for v in drawn] for part in (question, solution))
+    sheets, key = ([{topic: part(task) for topic, task in v.items()} for v in drawn] for part in (_question, _solution))
     name = "Name: ______________________________ Show your working. Give fractions, or at least two decimals."
     warning = f"Seed {seed}. Whoever has the seed can remake this key."
     code = set_code(drawn)
-    return Homework(document("EM homework", code, name, sheets), document("EM homework key", code, warning, key), code)
+    return Homework(
+        _document("EM homework", code, name, sheets), _document("EM homework key", code, warning, key), code
+    )

@@ -15,8 +15,7 @@ from emcore import scenario as sc
 from emcore.course import lesson_yaml, prose
 from emcore.errors import InputError
 from emcore.io.files import read_text
-from emcore.labs.motif.scenario import MotifScenario
-from emcore.labs.rnaseq.scenario import RnaSeqScenario
+from emcore.labs.registry import LABS, scenario_reader
 from emcore.paths import ASSETS
 
 FOLDER = ASSETS / "lessons"
@@ -28,34 +27,30 @@ FIXES = {  # by the type of pydantic's error
 }
 
 
-class Coins(sc.Frozen):
-    """The scenario of a model that has no lab."""
-
-    lab: Literal["coins"]
-    heads: tuple[int, ...] = Field(max_length=12)
-    flips: int
-    start: tuple[float, float]
-    max_iter: int = Field(default=100, ge=0, le=1000)
-    tol: sc.Share = 1e-4
-
-
 class Showing(sc.Frozen):
     """One run on the player."""
 
     label: str = ""
-    scenario: Annotated[RnaSeqScenario | MotifScenario | Coins, Field(discriminator="lab")]
+    scenario: sc.Scenario
     step: sc.Whole = 0  # where the player waits for the prediction
     until: Annotated[int, Field(ge=1)] | Literal["end"] | None = "end"  # the step that shows the answer
-    view: Literal["steps", "climb"] = "steps"
+    view: str = "steps"  # the stage, or one of its lab's `lesson_views`
     panels: tuple[str, ...] = ()  # rows of panel names; the lab's own layout if empty
     cell: str | None = None  # whose formula is shown first
 
     @field_validator("scenario", mode="before")
     @classmethod
-    def from_address(cls, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        return links.from_link(parse_qs(urlsplit(value).query).get("s", [""])[0])
+    def _from_address_or_fields(cls, value: Any) -> sc.Scenario:
+        if isinstance(value, str):
+            return links.from_link(parse_qs(urlsplit(value).query).get("s", [""])[0])
+        return scenario_reader(*LABS).validate_python(value)
+
+    @field_validator("view")
+    @classmethod
+    def _is_a_view(cls, view: str) -> str:
+        if view not in (views := ["steps", *(name for lab in LABS.values() for name in lab.lesson_views)]):
+            raise InputError(f"It must be one of these: {', '.join(views)}")
+        return view
 
 
 class Choice(sc.Frozen):
@@ -72,14 +67,14 @@ class Question(sc.Frozen):
 
     @field_validator("choices")
     @classmethod
-    def one_is_right(cls, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
+    def _one_is_right(cls, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
         if sum(choice.right for choice in choices) != 1:
             raise InputError("Mark exactly one choice with “right: true”")
         return choices
 
     @field_validator("runs")
     @classmethod
-    def can_be_answered(cls, runs: tuple[Showing, ...]) -> tuple[Showing, ...]:
+    def _can_be_answered(cls, runs: tuple[Showing, ...]) -> tuple[Showing, ...]:
         if all(run.until is None for run in runs):
             raise InputError("At least one run needs an “until”, the step that shows the answer")
         if len(runs) > 1 and not all(run.label for run in runs):
@@ -119,14 +114,15 @@ def faulty(file: str, problem: object) -> InputError:
     return InputError(f"The lesson file {file} cannot be used. {problem}")
 
 
-def front_matter(text: str) -> Front:
+def _front_matter(text: str) -> Front:
     """`text` has the line numbers of its file."""
     try:
         settings = lesson_yaml.load(text)
     except (yaml.YAMLError, ValueError) as error:  # a date that does not exist is a ValueError
-        where = f" near line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        mark = getattr(error, "problem_mark", None)
+        broken = f"Its YAML is broken near line {mark.line + 1}." if mark else "Its YAML is broken."
         raise InputError(
-            f"Its YAML is broken{where}. Check the indents and brackets, "
+            f"{broken} Check the indents and brackets, "
             "and put text in quotes if it has a colon or begins with a symbol."
         ) from None
     try:
@@ -134,16 +130,17 @@ def front_matter(text: str) -> Front:
     except ValidationError as error:
         first = error.errors()[0]
         place = " > ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-        problem = FIXES.get(first["type"]) or first["msg"].removeprefix("Value error, ").rstrip(".")
+        problem = FIXES.get(first["type"]) or sc.reason(first)
         line = lesson_yaml.line_of(text, first["loc"])
-        raise InputError(f"At {place or 'the top'}: {problem}. See line {line}.") from None
+        said = f"At {place}: {problem}." if place else f"At the top: {problem}."
+        raise InputError(f"{said} See line {line}.") from None
 
 
 @lru_cache(maxsize=256)
 def parse(file: str, content: bytes) -> Lesson:
     if not (parts := FRONT.match(read_text(content))):
         raise InputError("It must begin with its settings, between two lines of ---.")
-    front = front_matter("\n" * parts.string.count("\n", 0, parts.start(1)) + parts[1])
+    front = _front_matter("\n" * parts.string.count("\n", 0, parts.start(1)) + parts[1])
     above, *sections = HEADING.split(parts[2])
     if above.strip() or [name.lower() for name in sections[::2]] != ["setup", "explanation"] * len(front.questions):
         raise InputError("Below the settings, each question needs a “# Setup” and then an “# Explanation” heading.")

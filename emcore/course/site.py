@@ -10,11 +10,18 @@ from urllib.parse import quote, urlsplit
 import orjson
 
 from emcore import links
-from emcore.course.lesson_payload import lab_link, lab_scenario, lesson_payload, neighbours, questions_of
+from emcore.course.lesson_payload import (
+    FileLink,
+    LabLink,
+    lab_link,
+    lab_scenario,
+    lesson_payload,
+    neighbours,
+    questions_of,
+)
 from emcore.course.lessons import Course, Showing, course, glossary
 from emcore.errors import InputError, listed
 from emcore.player import offline
-from emcore.player.panel import Json
 from emcore.player.payload import pack
 
 RECORD = "emstep-files.json"  # the names of the files that an export wrote, and the next may replace
@@ -29,20 +36,20 @@ class Exported(NamedTuple):
     problems: list[str]  # why lesson files were left out
 
 
-def link_or_file(app_url: str | None, showing: Showing) -> Json:
+def _link_or_file(app_url: str | None, showing: Showing) -> LabLink | FileLink:
     scenario = lab_scenario(showing)
     if app_url and links.to_link(scenario) != links.TOO_LARGE:
         return lab_link(showing, f"{app_url.rstrip('/')}/")
     content = base64.b64encode(links.to_file(scenario, showing.step)).decode()
-    return {
-        "text": "Save a scenario file for the lab",
-        "href": f"data:application/json;base64,{content}",
-        "download": "scenario.json",
-        "note": "In an EMstep lab, open the file with “Save or open”.",
-    }
+    return FileLink(
+        text="Save a scenario file for the lab",
+        href=f"data:application/json;base64,{content}",
+        download="scenario.json",
+        note="In an EMstep lab, open the file with “Save or open”.",
+    )
 
 
-def index(lessons: Course) -> str:
+def _index(lessons: Course) -> str:
     items = "".join(
         f'<li><a href="{quote(PAGE.format(slug))}">{html.escape(lesson.title)}</a> {html.escape(lesson.summary)}</li>'
         for slug, lesson in lessons.lessons.items()
@@ -52,18 +59,18 @@ def index(lessons: Course) -> str:
     return f'{MENU}<div class="em-prose em-page"><p>{about}</p><ol class="em-contents">{items}</ol></div>'
 
 
-def files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
+def _files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
     pages = {
-        "index.html": ("Learn EM", index(lessons)),
+        "index.html": ("Learn EM", _index(lessons)),
         "glossary.html": ("Glossary", f'{MENU}<div class="em-prose em-page">{glossary()}</div>'),
     }
     for slug, lesson in lessons.lessons.items():
-        payload = lesson_payload(lesson, neighbours(lessons, slug), PAGE, partial(link_or_file, app_url))
+        payload = lesson_payload(lesson, neighbours(lessons, slug), PAGE, partial(_link_or_file, app_url))
         pages[PAGE.format(slug)] = lessons.heading(slug), MENU + offline.holder(pack(payload))
     return {name: offline.page(*page, inline=False) for name, page in pages.items()} | offline.bundle()
 
 
-def written_before(folder: Path) -> set[str]:
+def _written_before(folder: Path) -> set[str]:
     try:
         return set(orjson.loads((folder / RECORD).read_bytes())["emstep"]) | {RECORD}
     except (OSError, ValueError, LookupError, TypeError):
@@ -84,7 +91,7 @@ def export(folder: str | Path, app_url: str | None = None) -> Exported:
         except InputError as error:
             lessons.problems.append(str(error))
             del lessons.lessons[slug]
-    files, ours = files_of(lessons, app_url), written_before(folder)
+    files, ours = _files_of(lessons, app_url), _written_before(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         present = {path.name for path in folder.iterdir()}

@@ -14,8 +14,7 @@ from collections.abc import Callable, Generator
 from contextlib import suppress
 
 from emcore.errors import InputError
-from emcore.labs.motif.views import actions  # noqa: F401  (what most jobs need is loaded before one waits for it)
-from emcore.player import payload  # noqa: F401
+from emcore.labs import registry  # noqa: F401  (what most jobs need is loaded before one waits for it)
 from emcore.server import parcels
 
 

@@ -7,13 +7,11 @@ from itertools import groupby
 import streamlit as st
 
 from emcore.course.code_check import diagnosis
-from emcore.course.code_check.iterations import column_names
-from emcore.course.code_check.reference import Fault
-from emcore.course.code_check.snippet import snippet
+from emcore.course.slips import Fault
 from emcore.errors import listed
 from emcore.io.spreadsheets import for_spreadsheet
-from emcore.labs.motif.run import MotifRun
-from emcore.runs import Run
+from emcore.labs.protocol import Run
+from emcore.labs.registry import in_code
 from emcore.ui import jobs
 from emcore.ui.shell import literal, refusing
 
@@ -29,16 +27,6 @@ DOUBTS = {
     ),
     "too few digits": "**Too few digits to tell.** A wrong program could round to these numbers. Write six decimals.",
 }
-
-
-def settings(run: Run) -> str:
-    if not isinstance(run, MotifRun):
-        return "The start is α in row 0."
-    model = run.model
-    parts = [model.kind.upper(), f"W = {model.windows.width}", f"β = {model.pseudocount:g} for each letter"]
-    parts += ["both strands" if model.windows.both_strands else "one strand"]
-    parts += ["a fitted background" if model.fit_background else "a uniform background"]
-    return f"This run uses {', '.join(parts + [step.name.lower() for step in model.adjustments])}."
 
 
 def _ranges(iterations: Iterable[int]) -> str:
@@ -59,7 +47,7 @@ def _named(faults: Iterable[Fault]) -> str:
     return "; ".join(name if where[0] in name else f"{name} ({', '.join(where)})" for name, where in parts.items())
 
 
-def _limits(report: diagnosis.Report) -> Iterator[str]:
+def _unseen_slips(report: diagnosis.Report) -> Iterator[str]:
     """The slips that a program could have and still agree."""
     if report.hidden_by_rounding:
         yield f"Your rounding could hide these slips: {_named(report.hidden_by_rounding)}."
@@ -70,20 +58,20 @@ def _limits(report: diagnosis.Report) -> Iterator[str]:
         yield f"**This run cannot reveal these slips:** {_named(report.hidden_by_example)}.{better}"
 
 
-def show_report(report: diagnosis.Report) -> None:
+def _show_report(report: diagnosis.Report) -> None:
     if found := report.difference:
-        where = f"iteration {found.iteration}, column {literal(found.column)}"
+        where = f"**First difference:** iteration {found.iteration}, column {literal(found.column)}."
         values = f"You have {literal(found.theirs[:40])}, and the lab has {found.ours:.7g}."
         if found.slip:
             cause = f"**Likely slip: {found.slip.name}.** {found.slip.advice}"
         else:
             cause = "It matches no slip that EMstep knows. Step to that iteration in the lab, and compare the formulas."
-        st.warning(f"**First difference:** {where}. {values}\n\n{cause}")
+        st.warning(f"{where} {values}\n\n{cause}")
     elif report.doubt:
-        st.info("\n\n".join([DOUBTS[report.doubt].format(empty=_ranges(report.empty)), *_limits(report)]))
+        st.info("\n\n".join([DOUBTS[report.doubt].format(empty=_ranges(report.empty)), *_unseen_slips(report)]))
     else:
         verdict = "**No difference** in the numbers that were compared, to the digits that you wrote."
-        st.success("\n\n".join([verdict, *_limits(report)]))
+        st.success("\n\n".join([verdict, *_unseen_slips(report)]))
     if report.numbers:
         st.caption(
             f"Numbers that agree: {report.numbers:,}. Iterations: {_ranges(report.iterations)}. "
@@ -94,16 +82,18 @@ def show_report(report: diagnosis.Report) -> None:
 
 
 def checker(run: Run, key: str) -> None:
-    names = column_names(run)
+    """The form that takes a student's table. `key` tells it from others."""
+    code = in_code(run)
+    names = code.column_names()
     st.markdown(
         "Write EM yourself, and save a table with a row for each iteration, where 0 is the start. "
-        f"Six decimals are enough, and you may leave columns out. {settings(run)}"
+        f"Six decimals are enough, and you may leave columns out. {code.settings()}"
     )
     st.code(
         ", ".join(["iteration", *(names if len(names) < 9 else [*names[:5], "…", names[-1]])]), None, wrap_lines=True
     )
     with st.container(horizontal=True):
-        if data := diagnosis.data_file(run):
+        if data := code.data_file():
             content = for_spreadsheet(data[1]) if data[0].endswith(".csv") else data[1]
             st.download_button("The data", content, data[0], icon=":material/download:", on_click="ignore")
         first_row = jobs.for_download(diagnosis.first_row, run)
@@ -116,11 +106,11 @@ def checker(run: Run, key: str) -> None:
         )
     if upload := st.file_uploader("Your iterations (CSV)", key=f"{key} iterations", max_upload_size=20):
         with refusing():
-            show_report(jobs.run("Checking…", diagnosis.check, run, upload.getvalue()))
+            _show_report(jobs.run("Checking…", diagnosis.check, run, upload.getvalue()))
 
 
 def view(run: Run) -> None:
     st.header("This run in Python", anchor=False)
-    st.code(snippet(run), None, wrap_lines=True)  # the colours of Python's highlighting have too little contrast
+    st.code(in_code(run).snippet(), None, wrap_lines=True)  # Python's highlighting has too little contrast
     st.header("Check my code", anchor=False)
     checker(run, run.scenario.lab)

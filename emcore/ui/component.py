@@ -4,15 +4,28 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
 
+import orjson
 import streamlit as st
 
-from emcore.player.panel import Json
-from emcore.player.payload import pack
+from emcore.player.payload import Payload, pack, to_json
 from emcore.server.routes import version
 from emcore.ui.shell import asset
 
 _recording: ContextVar[list[str] | None] = ContextVar("recording", default=None)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a lab's player begins."""
+
+    opened: str  # the token of the opened scenario, under which the tab keeps the step that the user reaches
+    run: str  # the run's fingerprint
+    step: int
+    cell: str | None
+    autoplay: bool
 
 
 @contextmanager
@@ -26,19 +39,20 @@ def recording() -> Iterator[list[str]]:
         _recording.reset(token)
 
 
-def draw(key: str, payload: Json | str, place: Json | None = None, sheet: Json | None = None) -> None:
+def draw(key: str, payload: Payload | str, place: Place | None = None, sheet: object = None) -> None:
     """Show a payload, packed or not. A lab's player has a `place`; `sheet` answers a click on a formula."""
     packed = payload if isinstance(payload, str) else pack(payload)
     if (drawn := _recording.get()) is not None:
         drawn.append(packed)
-    data = {"payload": packed, "id": hashlib.sha256(packed.encode()).hexdigest()[:16], "place": place, "sheet": sheet}
+    data = {"payload": packed, "id": hashlib.sha256(packed.encode()).hexdigest()[:16]}
+    data |= orjson.loads(to_json({"place": place, "sheet": sheet}))
     component = st.components.v2.component(
         "emstep", html='<div class="emstep-root"></div>', js=asset("adapter.js"), isolate_styles=False
     )
     component(key=key, data={"version": version(), **data}, on_event_change=lambda: None)
 
 
-def event(key: str) -> Json:
+def event(key: str) -> dict[str, Any]:
     """What the payload drawn under `key` reported in this run: {"cell", "step"}, {"point"} or {"open"}."""
     reported = (st.session_state.get(key) or {}).get("event")
     return reported if isinstance(reported, dict) else {}

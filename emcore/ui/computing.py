@@ -11,17 +11,17 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
-from emcore.labs.motif.scenario import Letters, Planting
-from emcore.labs.registry import Scenario
-from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix, RnaSeqScenario, UploadedGroup
+from emcore.labs.protocol import Run
+from emcore.labs.registry import LABS
 from emcore.presets import presets
-from emcore.runs import Run, packed_stage
+from emcore.runs import packed_stage
+from emcore.scenario import Scenario
 from emcore.server import parcels
 from emcore.server.cache import ByteCache
 from emcore.ui import jobs
 
 if TYPE_CHECKING:
-    from emcore.ui.session import Lab
+    from emcore.ui.session import LabState
 
 T = TypeVar("T")
 SERVER_SECONDS = 0.12  # of the processor's time, that one run may take in the server
@@ -29,7 +29,7 @@ KEPT_BYTES = 150 * 10**6
 
 # Shared between users, which is safe: only someone who already has the whole scenario can ask for its results.
 _kept = ByteCache(KEPT_BYTES)
-_in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()  # so that the pages that show one run hold one copy
+_in_use: WeakValueDictionary[str, Run] = WeakValueDictionary()  # so that the pages that show one run hold one copy
 _turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 _choosing = Lock()
 
@@ -38,9 +38,9 @@ class _OutOfTime(Exception):
     pass
 
 
-def prepared(lab: "Lab", scenario: Scenario) -> tuple[Run, str]:
+def prepared(state: "LabState[Scenario]", scenario: Scenario) -> tuple[Run, str]:
     """A scenario's run, and its packed stage."""
-    name = _name(lab, scenario)
+    name = _name(state, scenario)
     jobs.stop_if_cancelled(name)
     turn = _turn(name)
     with turn:
@@ -55,9 +55,11 @@ def prepared(lab: "Lab", scenario: Scenario) -> tuple[Run, str]:
     return run, packed
 
 
-def worked_out(lab: "Lab", scenario: Scenario, function: Callable[..., T], *args: Any, label: str = "Working…") -> T:
+def worked_out(
+    state: "LabState[Scenario]", scenario: Scenario, function: Callable[..., T], *args: Any, label: str = "Working…"
+) -> T:
     """A view's result for a scenario, from a worker or as it was kept. A run among `args` must be the scenario's."""
-    name = parcels.digest(_name(lab, scenario), function, [arg for arg in args if not isinstance(arg, Run)])
+    name = parcels.digest(_name(state, scenario), function, [arg for arg in args if not isinstance(arg, Run)])
     if (parcel := _kept.get(name)) is None:
         jobs.stop_if_cancelled(name)
         parcel = jobs.parcel(label, name, function, *args)
@@ -67,21 +69,7 @@ def worked_out(lab: "Lab", scenario: Scenario, function: Callable[..., T], *args
 
 def is_heavy(scenario: Scenario) -> bool:
     """Whether the data is so large that one step, which no stopwatch can interrupt, could hold the server up."""
-    match data := scenario.data:
-        case GeneRecipe():
-            return len(data.names) > 20 or data.reads > 100_000
-        case Matrix() | UploadedGroup():
-            return len(data.names) > 20 or len(data.counts) > 500
-        case Planting():
-            letters, kinds = data.t * data.n, len(data.alphabet)
-        case Letters():
-            letters, kinds = sum(map(len, data.letters)), len(data.alphabet)
-        case _:
-            letters, kinds = 4000, 4  # the largest of the real examples
-    if isinstance(scenario, RnaSeqScenario):
-        return False
-    windows = letters * (1 + scenario.both_strands)
-    return windows > 25_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
+    return LABS[scenario.lab].is_heavy(scenario)
 
 
 def _turn(name: str) -> Lock:
@@ -90,8 +78,8 @@ def _turn(name: str) -> Lock:
         return _turns.setdefault(name, Lock())
 
 
-def _name(lab: "Lab", scenario: Scenario) -> str:
-    return lab.kept("digest", scenario, lambda: parcels.digest(scenario))
+def _name(state: "LabState[Scenario]", scenario: Scenario) -> str:
+    return state.kept("digest", scenario, lambda: parcels.digest(scenario))
 
 
 def _in_the_server(scenario: Scenario) -> bytes | None:

@@ -3,37 +3,39 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import orjson
 import streamlit as st
 
 from emcore.errors import InputError
 from emcore.io.typed import read_number
-from emcore.ui.session import Lab
+from emcore.scenario import Frozen, Scenario
+from emcore.ui.session import LabState
 from emcore.ui.tab import Work
 
 if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+P = TypeVar("P", bound=Frozen | None)
 
 
 @dataclass(frozen=True)
-class Form:
+class Form(Generic[P]):
     """Each method takes the name of one of `part`'s fields, or a name of its own and a first value."""
 
-    lab: Lab
-    part: Any
+    state: LabState[Scenario]
+    part: P
     values: Work  # what the widgets hold
 
     @classmethod
-    def of_data(cls, lab: Lab, part: Any) -> "Form":
-        return cls(lab, part, lab.opened.drafts)
+    def of_data(cls, state: LabState[Scenario], part: P) -> "Form[P]":
+        return cls(state, part, state.opened.drafts)
 
     @classmethod
-    def of_settings(cls, lab: Lab, part: Any) -> "Form":
-        return cls(lab, part, lab.opened.settings)
+    def of_settings(cls, state: LabState[Scenario], part: P) -> "Form[P]":
+        return cls(state, part, state.opened.settings)
 
     def _slot(self, name: str) -> str:
         return f"{type(self.part).__name__} {name}"
@@ -42,7 +44,7 @@ class Form:
         """Draw `widget(value, **keywords)` with the value that it last had, and keep its new one."""
         slot = self._slot(name)
         value = self.values.get(slot, getattr(self.part, name) if first is None else first)
-        self.values[slot] = widget(value, key=self.lab.key(slot), persist_state="session", **more)
+        self.values[slot] = widget(value, key=self.state.key(slot), persist_state="session", **more)
         return self.values[slot]
 
     def number(self, name: str, label: str, low: Any, high: Any, first: int = 0, **more: Any) -> Any:
@@ -92,13 +94,13 @@ class Form:
         the screen, so the edited table becomes the next one's start.
         """
         kept = self.values.setdefault(f"table {name}", {"shape": list(shape)})
-        if name not in self.lab.editors:
-            self.lab.editors[name] = _Editor(_from_text(kept["cells"]) if "cells" in kept else first())
-        editor, place = self.lab.editors[name], st.empty()
+        if name not in self.state.editors:
+            self.state.editors[name] = _Editor(_from_text(kept["cells"]) if "cells" in kept else first())
+        editor, place = self.state.editors[name], st.empty()
         more = {"num_rows": "dynamic", "hide_index": True, "row_height": 28, "placeholder": "", **more}
 
         def edit() -> "pd.DataFrame":
-            key = self.lab.key(f"{name} {editor.version}")
+            key = self.state.key(f"{name} {editor.version}")
             if key not in st.session_state:
                 editor.start = editor.edited.reset_index(drop=True)
             editor.edited = place.data_editor(editor.start, key=key, column_config=columns, **more)
@@ -158,14 +160,17 @@ def number_cells(values: Sequence[float]) -> "pd.Series":
     return pd.Series([repr(float(value)).removesuffix(".0") for value in values], dtype="str")
 
 
-def filled(table: "pd.DataFrame", column: str, what: str) -> list[float]:
-    """The numbers in a `number_column`, once every cell has one."""
+def filled(table: "pd.DataFrame", column: str, empty: str, unread: str) -> list[float]:
+    """The numbers in a `number_column`, once every cell has one.
+
+    `empty` and `unread` are the sentences for a cell that has none, with {row} and {cell} to fill in.
+    """
     numbers = []
     for row, cell in enumerate(table[column].fillna("").tolist(), 1):
         if not cell.strip():
-            raise InputError(f"Row {row} has no {what}. Fill it in, or delete the row.")
+            raise InputError(f"{empty.format(row=row)} Fill it in, or delete the row.")
         if (number := read_number(cell)) is None:
-            raise InputError(f"Row {row} has “{cell[:40]}” as its {what}. Type a number that is 0 or more.")
+            raise InputError(f"{unread.format(row=row, cell=cell[:40])} Type a number that is 0 or more.")
         numbers.append(number)
     return numbers
 

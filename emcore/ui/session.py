@@ -7,19 +7,23 @@ import copy
 import secrets
 from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NoReturn, TypeVar
+from importlib import import_module
+from typing import Any, Generic, NoReturn, TypeVar
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from emcore import links
 from emcore.errors import InputError
-from emcore.labs.registry import Scenario
-from emcore.paths import ROOT
+from emcore.labs.protocol import Lab, R, S
+from emcore.labs.registry import pages
 from emcore.presets import first_scenario
+from emcore.scenario import Scenario
 from emcore.ui import tab
 from emcore.ui.tab import Work
 
 T = TypeVar("T")
+S_co = TypeVar("S_co", bound=Scenario, covariant=True)
 LAST = 10**9  # a step past the end of any run
 MOST_REMEMBERED = 50  # scenarios in each lab that Back can return to with their edits. Browsers keep about as many
 
@@ -33,15 +37,17 @@ class Opened:
     step: int = 0  # where the player begins
     cell: str | None = None  # whose formula it shows first
     view: str = "steps"
-    tab: str | None = None  # of that view
+    tab: str | None = None  # the ID of that view's tab
     drafts: Work = field(default_factory=dict)  # what the editors of the data hold, whether or not it can be used
     settings: Work = field(default_factory=dict)  # what the other widgets in the sidebar hold
     options: Work = field(default_factory=dict)  # what the views' widgets hold
 
 
 @dataclass
-class Lab:
-    base: Any  # the scenario that the widgets began from
+class LabState(Generic[S_co]):
+    """One user's work in one lab."""
+
+    base: S_co  # the scenario that the widgets began from
     token: str  # in every widget's key, so that opening another scenario resets them
     opened: Opened
     autoplay: bool = False
@@ -84,8 +90,9 @@ class Lab:
         return {"key": key, "on_change": keep}
 
 
-def lab_of(name: str) -> Lab:
+def state_of(lab: Lab[S, R]) -> LabState[S]:
     """The lab as the user left it, unless they have just arrived at another place in the history or by a link."""
+    name = lab.name
     shelf, arrived = tab.recall(f"lab {name}"), tab.arrival()
     try:
         if arrived and arrived.entry in shelf.get("tokens", ()):
@@ -96,7 +103,7 @@ def lab_of(name: str) -> Lab:
             open_scenario(first_scenario(name))
         if getattr(st.session_state.get(f"lab {name}"), "token", None) != shelf["current"]:
             opened = tab.recall_as(shelf["current"], Opened)
-            _make_current(Lab(links.from_file(opened.scenario.encode())[0], shelf["current"], opened))
+            _make_current(LabState(links.from_file(opened.scenario.encode())[0], shelf["current"], opened))
     except InputError as error:
         open_scenario(first_scenario(name)).problem = f"{error} This is the lab's first example."
     return st.session_state[f"lab {name}"]
@@ -112,18 +119,18 @@ def _open_address(name: str, parts: dict[str, str]) -> None:
         _go(scenario)
 
 
-def _make_current(lab: Lab) -> None:
+def _make_current(state: LabState[Scenario]) -> None:
     """Results pass from one scenario to the next, since they know their inputs."""
-    if old := st.session_state.get(f"lab {lab.base.lab}"):
-        lab.results = old.results
+    if old := st.session_state.get(f"lab {state.base.lab}"):
+        state.results = old.results
         tab.put_away(old.token)
         for key in [key for key in st.session_state if str(key).startswith(old.key(""))]:
             del st.session_state[key]
-    st.session_state[f"lab {lab.base.lab}"] = lab
-    tab.recall(f"lab {lab.base.lab}")["current"] = lab.token
+    st.session_state[f"lab {state.base.lab}"] = state
+    tab.recall(f"lab {state.base.lab}")["current"] = state.token
 
 
-def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, view: str = "steps") -> Lab:
+def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, view: str = "steps") -> LabState[Scenario]:
     """Put a scenario in its lab, in place of whatever the widgets hold. Back returns to that."""
     token, tokens = secrets.token_hex(4), tab.recall(f"lab {scenario.lab}").setdefault("tokens", [])
     tokens.append(token)
@@ -134,12 +141,18 @@ def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, vie
     if old := st.session_state.get(f"lab {scenario.lab}"):
         opened.options = copy.deepcopy(old.opened.options)
         opened.tab = old.opened.tab if view == old.opened.view else None
-    _make_current(lab := Lab(scenario, token, opened, autoplay))
-    return lab
+    _make_current(state := LabState(scenario, token, opened, autoplay))
+    return state
+
+
+def lab_page(name: str) -> StreamlitPage:
+    """The page of the lab of this name, for Streamlit's navigation."""
+    page = pages()[name]
+    return st.Page(lambda: import_module(page.module).show(), title=page.title, url_path=name)
 
 
 def _go(scenario: Scenario) -> NoReturn:
-    st.switch_page(ROOT / "pages" / f"{scenario.lab}.py")
+    st.switch_page(lab_page(scenario.lab))
 
 
 def open_and_go(
@@ -157,7 +170,7 @@ def reopen(scenario: Scenario, step: int = 0, view: str = "steps") -> NoReturn:
     st.rerun()
 
 
-def restart(lab: Lab, scenario: Scenario, step: int = 0, view: str = "steps") -> NoReturn:
+def restart(state: LabState[Scenario], scenario: Scenario, step: int = 0, view: str = "steps") -> NoReturn:
     """Open another run on the data that is on screen. The editors of the data keep all that they hold."""
-    open_scenario(scenario, step, view=view).opened.drafts = copy.deepcopy(lab.opened.drafts)
+    open_scenario(scenario, step, view=view).opened.drafts = copy.deepcopy(state.opened.drafts)
     st.rerun()

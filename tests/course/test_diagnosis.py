@@ -5,10 +5,11 @@ import pytest
 
 from emcore import InputError, motif, rnaseq
 from emcore import scenario as sc
-from emcore.course.code_check.diagnosis import check, data_file, first_row
+from emcore.course.code_check.diagnosis import check, first_row
 from emcore.course.code_check.iterations import columns, iterations_csv
 from emcore.io.spreadsheets import write_table
 from emcore.labs.motif.scenario import Letters, MotifScenario, PwmStart, RouteStart
+from emcore.labs.registry import in_code
 from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario
 from emcore.presets import presets
 from emcore.runs import run_of
@@ -154,6 +155,6 @@ def test_the_labs_own_files_pass_and_a_changed_cell_does_not(scenario):
 
 
 def test_the_data_files_hold_the_problem():
-    problem = rnaseq.read_table(data_file(READS)[1].encode())
+    problem = rnaseq.read_table(in_code(READS).data_file()[1].encode())
     assert problem.names == DATA.names and (problem.weights != READS.problem.weights).nnz == 0
-    assert motif.read_sequences(data_file(SITES)[1].encode()).letters == LETTERS
+    assert motif.read_sequences(in_code(SITES).data_file()[1].encode()).letters == LETTERS

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from emcore import InputError
-from emcore.course.answers import judge, read_number
+from emcore.course.answers import mark, read_number
 from emcore.course.exercises import TOPICS, exercise
 from emcore.course.homework import homework, set_code, variants
 
@@ -76,10 +76,10 @@ def test_answers_and_slips_are_recognised_however_they_are_written(topic):
     for seed in SEEDS:
         task = exercise(topic, seed)
         for style in STYLES:
-            assert judge(task, list(map(style, task.answer))).kind == "right"
+            assert mark(task, list(map(style, task.answer))).kind == "right"
         for slip, values in task.slips:
             for style in STYLES if values.max() > 0.05 else ["{:.2g}".format]:
-                verdict = judge(task, list(map(style, values)))
+                verdict = mark(task, list(map(style, values)))
                 assert verdict.kind == "slip" and slip.name in verdict.title, (seed, slip, values)
 
 
@@ -106,7 +106,7 @@ def test_a_seed_keeps_its_exercise():
 )
 def test_what_is_no_number_is_not_judged(text):
     assert read_number(text) is None
-    assert judge(exercise("e-step", 1), [text, "0.68", "0.07"]).kind == "unread"
+    assert mark(exercise("e-step", 1), [text, "0.68", "0.07"]).kind == "unread"
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_what_is_no_number_is_not_judged(text):
     ],
 )
 def test_other_wrong_answers_get_a_pointer(texts, words):
-    verdict = judge(exercise("e-step", 1), texts)
+    verdict = mark(exercise("e-step", 1), texts)
     assert verdict.kind != "right" and words in f"{verdict.title} {verdict.advice}"
 
 
@@ -141,18 +141,18 @@ def test_a_half_from_any_keyboard(text):
 def test_more_decimals_are_asked_only_of_those_who_gave_too_few(texts):
     task = exercise("m-step", 1)
     assert task.answer == pytest.approx([0.6, 0.16, 0.24])
-    assert judge(task, texts) == ("wrong", "Not yet", "Look again at α for B and α for C.")
-    assert judge(task, ["0.6", "0.16", "0.2"]).advice == "Give at least two decimals, or a fraction, for α for C."
+    assert mark(task, texts) == ("wrong", "Not yet", "Look again at α for B and α for C.")
+    assert mark(task, ["0.6", "0.16", "0.2"]).advice == "Give at least two decimals, or a fraction, for α for C."
 
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_advice_on_how_to_write_an_answer_leads_to_the_right_one(topic):
     for seed in SEEDS:
         task = exercise(topic, seed)
-        assert "decimals" not in judge(task, [f"{value:.2f}" for value in task.answer.round(1)]).advice
+        assert "decimals" not in mark(task, [f"{value:.2f}" for value in task.answer.round(1)]).advice
         for off in (0, 0.6):
             texts = [f"{100 * value + off:.1f}" for value in task.answer]
-            assert ("Add %" in judge(task, texts).advice) == (judge(task, [f"{t}%" for t in texts]).kind == "right")
+            assert ("Add %" in mark(task, texts).advice) == (mark(task, [f"{t}%" for t in texts]).kind == "right")
 
 
 def test_released_homework_seeds_keep_their_exercises():

@@ -59,7 +59,7 @@ def test_latex_stays_as_typed_in_any_quotes(latex):
     for written in (latex, f"'{latex}'", f'"{latex}"', '"{}"'.format(latex.replace("\\", "\\\\"))):
         made = lesson(f"{{text: {written}, why: b}}", written)
         assert made.title == made.questions[0].choices[0].text == latex
-    assert "<math" in questions_of(made)[0]["choices"][0]["text"]
+    assert "<math" in questions_of(made)[0].choices[0].text
 
 
 @pytest.mark.parametrize("why", ["No, that is the start.", "A, B, and C, right?", "1,000 reads, so 3:1", "Yes,no"])

@@ -98,7 +98,7 @@ def test_markup_in_a_lesson_stays_text(text):
 def test_each_built_in_lesson_draws_and_its_terms_are_in_the_glossary():
     for lesson in lessons.course().lessons.values():
         for question in questions_of(lesson):
-            assert "$" not in question["setup"] + question["explanation"] + question["ask"] + question["watch"]
+            assert "$" not in question.setup + question.explanation + question.ask + question.watch
     assert all(f"<strong>{term}</strong>" in lessons.glossary() for term in ("PWM", "E-step", "TPM", "ZOOPS"))
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from emcore import links, rnaseq
 from emcore import scenario as sc
-from emcore.course.code_check.snippet import snippet
 from emcore.labs.motif.scenario import (
     BestWindow,
     Letters,
@@ -17,6 +16,7 @@ from emcore.labs.motif.scenario import (
     WindowStart,
     WordStart,
 )
+from emcore.labs.registry import in_code
 from emcore.labs.rnaseq.run import classes_of
 from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix, RealGene, RnaSeqScenario
 from emcore.presets import presets
@@ -67,7 +67,7 @@ SCENARIOS = [
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_lines_reproduce_the_run(scenario, tmp_path, monkeypatch):
     run, names = run_of(scenario), {}
-    lines = snippet(run)
+    lines = in_code(run).snippet()
     monkeypatch.chdir(tmp_path)
     if "scenario.json" in lines:
         Path("scenario.json").write_bytes(links.to_file(scenario))

@@ -101,9 +101,9 @@ def test_going_on_from_the_step_before_gives_the_same_hidden_variables():
 def test_a_picture_of_z_that_repeats_travels_once():
     frames = frames_of(runs.run_of(HARD))
     patch = figures.z_panel(frames).patches[0]
-    assert len(patch["frames"]) < len(patch["at"]) / 4
-    for shot, at in zip(frames.snapshots, patch["at"][1:], strict=True):
-        drawn = np.nan_to_num(np.array(patch["frames"][at], dtype=float), nan=-1000)
+    assert len(patch.frames) < len(patch.at) / 4
+    for shot, at in zip(frames.snapshots, patch.at[1:], strict=True):
+        drawn = np.nan_to_num(np.array(patch.frames[at], dtype=float), nan=-1000)
         assert np.abs(drawn - 1000 * shot.pooled).max() < 0.501
 
 

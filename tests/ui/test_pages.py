@@ -17,10 +17,10 @@ SMALL = presets("motif")["A small planted motif"].scenario
 PACHTER = presets("rnaseq")["Pachter's five reads"].scenario
 
 
-def opened(scenario, view="steps"):
+def opened(scenario, view="steps", **parts):
     script = f"from emcore.labs.{scenario.lab}.page import views\nviews.show()"
     app = AppTest.from_string(script, default_timeout=60)
-    app.query_params.update(s=links.to_link(scenario), view=view)
+    app.query_params.update(s=links.to_link(scenario), view=view, **parts)
     assert not app.run().exception
     return app
 
@@ -70,6 +70,21 @@ def test_extreme_motif_settings(change, view):
 def test_a_bad_table_gets_a_sentence(change, message):
     broken = PACHTER.model_copy(update={"data": PACHTER.data.model_copy(update=change)})
     assert message in opened(broken).error[0].value
+
+
+@pytest.mark.parametrize(
+    ("scenario", "view", "released", "tab"),
+    [
+        (PACHTER, "why", "The climb", "the-climb"),
+        (PACHTER, "why", "EM against shortcuts", "em-against-shortcuts"),
+        (PACHTER, "why", "Speeding it up", "speeding-it-up"),
+        (SMALL, "search", "Our search, and chance", "our-search-and-chance"),
+        (SMALL, "search", "PROJECTION", "projection"),
+    ],
+)
+def test_an_address_opens_a_tab_by_its_id_or_its_released_label(scenario, view, released, tab):
+    for asked in (released, tab):
+        assert opened(scenario, view, tab=asked).session_state["tab"].message["parts"]["tab"] == tab
 
 
 def test_only_large_problems_leave_the_server_process():

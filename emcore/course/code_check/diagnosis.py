@@ -8,17 +8,14 @@ import numpy as np
 
 from emcore.arrays import Floats
 from emcore.course.code_check.iterations import columns
-from emcore.course.code_check.reference import FINE, SCORE, Fault, Reference, revealing_example
+from emcore.course.code_check.reference import FINE, Reference, revealing_example
 from emcore.course.code_check.student_table import Mask, Row, find_columns, find_rows, kind_of, read_rows
-from emcore.course.slips import Slip
+from emcore.course.slips import SCORE, Fault, Slip
 from emcore.errors import InputError, listed
 from emcore.io.files import Source
 from emcore.io.spreadsheets import read_cells, write_table
-from emcore.labs.motif.run import MotifRun
-from emcore.labs.rnaseq.run import RnaSeqRun, is_weighted
-from emcore.runs import Run
-
-MOST_DATA_CELLS = 1_000_000
+from emcore.labs.protocol import Run
+from emcore.labs.registry import in_code
 
 START = Slip("Another start", "Iteration 0 is the start itself. Begin from the values in the lab's row 0.")
 STUCK = Slip("Stuck at the start", "Every row repeats the start. Give each M-step's result to the next E-step.")
@@ -65,23 +62,23 @@ class Report:
         return self.difference is None and self.doubt is None
 
 
-def _wrong_cells(lab: Reference, i: int, row: Row) -> Mask:
+def _wrong_cells(ours: Reference, i: int, row: Row) -> Mask:
     """(C,) Where the lab itself has −∞, a program may write that or any stand-in for it."""
-    return row.differs_from(lab.values[i]) | (row.not_finite & np.isfinite(lab.values[i]))
+    return row.differs_from(ours.values[i]) | (row.not_finite & np.isfinite(ours.values[i]))
 
 
-def _candidates(lab: Reference, i: int) -> Iterator[tuple[Slip, Floats]]:
-    yield from ((fault.slip, row) for fault, row in lab.slipped(i))
+def _candidates(ours: Reference, i: int) -> Iterator[tuple[Slip, Floats]]:
+    yield from ((fault.slip, row) for fault, row in ours.slipped(i))
     if i:
-        yield BEHIND, lab.values[i - 1]
-    if i + 1 < len(lab.steps) and lab.steps[i + 1].kind == "M":
-        yield AHEAD, lab.values[i + 1]
+        yield BEHIND, ours.values[i - 1]
+    if i + 1 < len(ours.steps) and ours.steps[i + 1].kind == "M":
+        yield AHEAD, ours.values[i + 1]
 
 
-def _matching_slip(lab: Reference, i: int, row: Row, cell: int) -> Slip | None:
+def _matching_slip(ours: Reference, i: int, row: Row, cell: int) -> Slip | None:
     """The first slip that gives the student's whole row, or else its parameters, or else the cell's kind of columns."""
-    candidates = [(slip, values) for slip, values in _candidates(lab, i) if np.isfinite(values[cell])]
-    kind = np.array([kind_of(name) == kind_of(lab.names[cell]) for name in lab.names])
+    candidates = [(slip, values) for slip, values in _candidates(ours, i) if np.isfinite(values[cell])]
+    kind = np.array([kind_of(name) == kind_of(ours.names[cell]) for name in ours.names])
     is_parameter = np.arange(len(kind)) < len(kind) - 1
     for compared in (np.ones_like(kind), is_parameter | kind, kind):
         for slip, values in candidates:
@@ -90,25 +87,25 @@ def _matching_slip(lab: Reference, i: int, row: Row, cell: int) -> Slip | None:
     return START if i == 0 and is_parameter[cell] else None
 
 
-def _likely_slip(lab: Reference, rows: dict[int, Row], i: int, cell: int) -> Slip | None:
+def _likely_slip(ours: Reference, rows: dict[int, Row], i: int, cell: int) -> Slip | None:
     if np.isnan(rows[i].values[cell]):
         return NOT_A_NUMBER
-    if len(rows) > 1 and not any(row.differs_from(lab.values[0]).any() for row in rows.values()):
+    if len(rows) > 1 and not any(row.differs_from(ours.values[0]).any() for row in rows.values()):
         return STUCK
-    if (slip := _matching_slip(lab, i, rows[i], cell)) or cell < len(lab.names) - 1:
+    if (slip := _matching_slip(ours, i, rows[i], cell)) or cell < len(ours.names) - 1:
         return slip
     # A slip in the E-step reaches the objective a row before it reaches the parameters, which say more about it.
     for later, row in rows.items():
-        if (wrong := row.differs_from(lab.values[later])[:-1]).any():
-            return _matching_slip(lab, later, row, int(wrong.argmax()))
+        if (wrong := row.differs_from(ours.values[later])[:-1]).any():
+            return _matching_slip(ours, later, row, int(wrong.argmax()))
     return None
 
 
-def _with_limits(report: Report, lab: Reference, rows: dict[int, Row]) -> Report:
+def _with_limits(report: Report, ours: Reference, rows: dict[int, Row]) -> Report:
     """The report on rows that all agree, with what they leave open."""
     if report.empty or not any(rows):
         return replace(report, doubt="empty rows" if report.empty else "only the start")
-    reveals, effects = lab.reveals(), lab.effects(rows)
+    reveals, effects = ours.reveals(), ours.effects(rows)
     finely = {i: np.where(np.isnan(row.values), np.inf, FINE) for i, row in rows.items()}
     as_written = {i: np.maximum(finely[i], row.units) for i, row in rows.items()}
 
@@ -116,13 +113,13 @@ def _with_limits(report: Report, lab: Reference, rows: dict[int, Row]) -> Report
         return any((moved > units[i]).any() for i, moved in effects.get(fault, {}).items())
 
     def moves(units: dict[int, Floats]) -> bool:
-        start = np.where(np.isfinite(lab.values[0]), lab.values[0], np.nan)
-        return any((np.abs(lab.values[i] - start) > units[i]).any() for i in rows)
+        start = np.where(np.isfinite(ours.values[0]), ours.values[0], np.nan)
+        return any((np.abs(ours.values[i] - start) > units[i]).any() for i in rows)
 
     unseen = [fault for fault, revealed in reveals.items() if revealed and not shows(fault, as_written)]
     rounded_off = tuple(fault for fault in unseen if shows(fault, finely))
     blind = tuple(fault for fault, revealed in reveals.items() if not revealed)
-    stuck_would_pass = not any(row.differs_from(lab.values[0]).any() for row in rows.values())
+    stuck_would_pass = not any(row.differs_from(ours.values[0]).any() for row in rows.values())
     doubt: Doubt | None = "too few digits" if stuck_would_pass or rounded_off else None
     return replace(
         report,
@@ -131,26 +128,27 @@ def _with_limits(report: Report, lab: Reference, rows: dict[int, Row]) -> Report
         # A table with no objective makes no claim about one.
         hidden_by_gaps=tuple(fault for fault in unseen if fault not in rounded_off and fault.part != SCORE),
         hidden_by_example=blind,
-        better_example=revealing_example(lab.run.scenario.lab, blind) if blind else None,
+        better_example=revealing_example(ours.run, blind) if blind else None,
     )
 
 
-def _plain_part(lab: Reference, rows: dict[int, Row]) -> int:
+def _plain_part(ours: Reference, rows: dict[int, Row]) -> int:
     """How many of our rows to compare: those before a step that is not EM, if the student's program did not take it."""
-    for i, step in enumerate(lab.steps):
+    for i, step in enumerate(ours.steps):
         after = next((later for later in rows if later > i), None) if step.kind == "move" and i not in rows else None
-        if after is not None and rows[after].differs_from(lab.values[after])[:-1].any():
+        if after is not None and rows[after].differs_from(ours.values[after])[:-1].any():
             return i
-    return len(lab.steps)
+    return len(ours.steps)
 
 
 def check(run: Run, source: Source) -> Report:
     """Compare a table in the layout of the labs' CSV with a run. Any of its rows, columns and cells may be missing."""
     table = read_cells(source)
     has_objective, has_likelihood = bool(table.find("objective")), bool(table.find("log_likelihood"))
-    lab = Reference(run, has_likelihood if isinstance(run, RnaSeqRun) else has_likelihood and not has_objective)
-    across, down = find_columns(table, lab.names), find_rows(table, lab.steps)
-    rows = read_rows(table, down, across, lab.names, lab.values[0])
+    has_prior = in_code(run).column_names()[-1] == "objective"
+    ours = Reference(run, has_likelihood and not (has_prior and has_objective))
+    across, down = find_columns(table, ours.names), find_rows(table, ours.steps)
+    rows = read_rows(table, down, across, ours.names, ours.values[0])
 
     notices = list(table.notices)
     known = {*across.values(), *table.find("iteration", "iter", "step", "")}
@@ -158,53 +156,40 @@ def check(run: Run, source: Source) -> Report:
         notices.append(f"Not compared, because the lab has no such column: {listed(name[:40] for name in unused)}.")
     if not table.find("iteration", "iter"):
         notices.append("There is no column “iteration”, so the first row was taken as the start, iteration 0.")
-    if (end := _plain_part(lab, rows)) < len(lab.steps):
-        rows, step = {i: row for i, row in rows.items() if i < end}, lab.steps[end]
+    if (end := _plain_part(ours, rows)) < len(ours.steps):
+        rows, step = {i: row for i, row in rows.items() if i < end}, ours.steps[end]
         notices.append(
             f"After iteration {step.iteration} the lab takes the step “{step.name}”, which is not EM, "
             "so later rows were not compared."
         )
     elif len(down) < len(table.rows):
-        notices.append(f"The lab's run ends at iteration {lab.steps[-1].iteration}, so later rows were not compared.")
+        notices.append(f"The lab's run ends at iteration {ours.steps[-1].iteration}, so later rows were not compared.")
 
     difference, agreeing, empty = None, {}, []
     for i, row in rows.items():
-        if (wrong := _wrong_cells(lab, i, row)).any():
+        if (wrong := _wrong_cells(ours, i, row)).any():
             cell = int(wrong.argmax())
-            slip = _likely_slip(lab, rows, i, cell)
-            difference = Difference(lab.steps[i].iteration, lab.names[cell], row.texts[cell], lab.values[i, cell], slip)
+            slip = _likely_slip(ours, rows, i, cell)
+            difference = Difference(
+                ours.steps[i].iteration, ours.names[cell], row.texts[cell], ours.values[i, cell], slip
+            )
             break
         if np.isnan(row.values).all():
-            empty.append(lab.steps[i].iteration)
+            empty.append(ours.steps[i].iteration)
         else:
             agreeing[i] = row
     if not (difference or agreeing):
         raise InputError("The table has no numbers to compare under this run's columns. Fill them in, from row 0.")
     if blank := sum(int(np.isnan(row.values[list(across)]).sum()) for row in agreeing.values()):
         notices.append(f"Cells that have no number, and so were not compared: {blank:,}.")
-    compared = np.array([np.isfinite(row.values + lab.values[i]) for i, row in agreeing.items()], dtype=bool)
-    names = tuple(np.array(lab.names)[compared.reshape(-1, len(lab.names)).any(axis=0)].tolist())
-    iterations = tuple(lab.steps[i].iteration for i in agreeing)
+    compared = np.array([np.isfinite(row.values + ours.values[i]) for i, row in agreeing.items()], dtype=bool)
+    names = tuple(np.array(ours.names)[compared.reshape(-1, len(ours.names)).any(axis=0)].tolist())
+    iterations = tuple(ours.steps[i].iteration for i in agreeing)
     report = Report(difference, iterations, names, int(compared.sum()), tuple(notices), empty=tuple(empty))
-    return report if difference else _with_limits(report, lab, agreeing)
+    return report if difference else _with_limits(report, ours, agreeing)
 
 
 def first_row(run: Run) -> str:
     """The layout to continue: the header and the start."""
     names, values = columns(run)
     return write_table(["iteration", *names], [[0, *values[0].tolist()]])
-
-
-def data_file(run: Run) -> tuple[str, str] | None:
-    """The name and text of the run's data, for a student's program to read, if a plain file can hold it."""
-    if isinstance(run, MotifRun):
-        sequences = run.model.windows.sequences
-        records = zip(sequences.names, sequences.letters, strict=True)
-        return "sequences.fa", "".join(f">{' '.join(name.split())}\n{letters}\n" for name, letters in records)
-    problem = run.problem
-    if is_weighted(problem) or np.prod(problem.weights.shape) > MOST_DATA_CELLS:
-        return None
-    fits, counts = (problem.weights.toarray() > 0).astype(int).tolist(), problem.counts.tolist()
-    rows = [[f"r{f}", *row, count] for f, (row, count) in enumerate(zip(fits, counts, strict=True), 1)]
-    lengths = ["effective length", *problem.effective_lengths.tolist(), None]
-    return "reads.csv", write_table(["read", *problem.names, "count"], [lengths, *rows])

@@ -1,13 +1,12 @@
 """The motif lab's scenario. These fields are the stored format."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from emcore import limits
-from emcore.scenario import Amount, Frozen, Name, Seed, Share, Whole, same_size
+from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, same_size
 
-MOST_MOTIF_ITERATIONS = 1_000
 Word = Annotated[str, Field(max_length=1000)]
 Alphabet = Literal["ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"]
 
@@ -86,7 +85,9 @@ class RouteStart(Frozen):
 Start = BestWindow | RandomStart | WindowStart | WordStart | PwmStart | RouteStart
 
 
-class MotifScenario(Frozen):
+class MotifScenario(Scenario):
+    drawn_only: ClassVar[set[str]] = {"logo", "reveal"}
+
     lab: Literal["motif"] = "motif"
     data: Planting | Letters | RealSequences = Field(discriminator="kind")
     width: Whole
@@ -99,6 +100,6 @@ class MotifScenario(Frozen):
     select_sites: bool = False  # whether plain EM in ZOOPS and TCM is followed by site selection
     start: Start = Field(default=BestWindow(), discriminator="kind")
     tol: Share = 1e-4
-    max_iter: int = Field(default=200, ge=0, le=MOST_MOTIF_ITERATIONS)
+    max_iter: int = Field(default=200, ge=0, le=limits.MOTIF_LAB_ITERATIONS)
     logo: Literal["bits", "probability"] = "bits"
     reveal: bool = False

@@ -1,28 +1,24 @@
 """The RNA-seq lab's scenario. These fields are the stored format."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from emcore import limits
-from emcore.scenario import Amount, Frozen, Name, Seed, Share, Whole, same_size
+from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, same_size
 
-MOST_NAMED = 100  # transcripts or exons in a table that is edited by hand
-MOST_ROWS = 2_000
-MOST_SIMULATED = 1_000_000  # reads
-MOST_RNASEQ_ITERATIONS = 5_000
-Ticks = Annotated[str, Field(pattern="^[01]*$", max_length=MOST_NAMED)]
+Ticks = Annotated[str, Field(pattern="^[01]*$", max_length=limits.TYPED_NAMES)]
 
 
 class Matrix(Frozen):
     """A compatibility matrix, typed in."""
 
     kind: Literal["matrix"] = "matrix"
-    names: tuple[Name, ...] = Field(max_length=MOST_NAMED)
+    names: tuple[Name, ...] = Field(max_length=limits.TYPED_NAMES)
     lengths: tuple[Amount, ...]
     read_length: Whole
     reads: tuple[Name, ...]
-    fits: tuple[Ticks, ...] = Field(max_length=MOST_ROWS)  # "101" fits the first and third transcripts
+    fits: tuple[Ticks, ...] = Field(max_length=limits.TYPED_ROWS)  # "101" fits the first and third transcripts
     counts: tuple[Amount, ...]
     truth: tuple[Amount, ...] | None = None  # copy numbers, where they are known
 
@@ -37,12 +33,12 @@ class GeneRecipe(Frozen):
     """The recipe for simulated reads."""
 
     kind: Literal["gene"] = "gene"
-    names: tuple[Name, ...] = Field(max_length=MOST_NAMED)
-    exons: tuple[Whole, ...] = Field(max_length=MOST_NAMED)
+    names: tuple[Name, ...] = Field(max_length=limits.TYPED_NAMES)
+    exons: tuple[Whole, ...] = Field(max_length=limits.TYPED_NAMES)
     has: tuple[Ticks, ...]  # "101" has the first and third exons
     copies: tuple[Amount, ...]
     read_length: Whole
-    reads: int = Field(ge=0, le=MOST_SIMULATED)
+    reads: int = Field(ge=0, le=limits.SIMULATED_READS)
     seed: Seed
 
     @model_validator(mode="after")
@@ -90,12 +86,17 @@ class RealGene(Frozen):
     name: Literal["ugt3a2"] = "ugt3a2"
 
 
-class RnaSeqScenario(Frozen):
+Data = Matrix | GeneRecipe | UploadedGroup | RealGene
+
+
+class RnaSeqScenario(Scenario):
+    drawn_only: ClassVar[set[str]] = {"form", "reveal"}
+
     lab: Literal["rnaseq"] = "rnaseq"
-    data: Matrix | GeneRecipe | UploadedGroup | RealGene = Field(discriminator="kind")
+    data: Data = Field(discriminator="kind")
     start: Literal["alpha", "rho"] | tuple[Amount, ...] = "alpha"  # which shares start equal, or α itself
     tol: Share = 1e-6
-    max_iter: int = Field(default=1000, ge=0, le=MOST_RNASEQ_ITERATIONS)
+    max_iter: int = Field(default=1000, ge=0, le=limits.RNASEQ_LAB_ITERATIONS)
     jump: bool = False  # whether a run that EM leaves short of the maximum ends with a jump there
     form: Literal["alpha", "rho"] = "alpha"
     reveal: bool = False

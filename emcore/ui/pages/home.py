@@ -6,37 +6,25 @@ from functools import cache
 import segno
 import streamlit as st
 
+from emcore.labs.registry import pages
 from emcore.paths import ROOT
-from emcore.player.payload import gallery, pack
+from emcore.player.payload import Gallery, pack
 from emcore.presets import first_scenario
 from emcore.runs import run_of, stage
 from emcore.server.launcher import CLASSROOM
 from emcore.ui import component
 from emcore.ui.session import open_and_go
 
-CARDS = {
-    "rnaseq": (
-        "Which transcript did each read come from?",
-        "The EM inside kallisto and salmon, on five reads or on your own run.",
-        "Watch EM share out reads",
-    ),
-    "motif": (
-        "Where is the word that every sequence hides?",
-        "The EM inside MEME, on a planted motif or on real binding sites.",
-        "Watch EM find a motif",
-    ),
-}
-
 
 @cache
-def picture(lab: str) -> str:
+def _picture(lab: str) -> str:
     """One panel of the lab's first example, at the end of its run."""
     run = run_of(first_scenario(lab))
-    panel = next(panel for panel in stage(run)["panels"] if panel.id in ("data", "logo"))
-    return pack(gallery([panel], 1, 14, run.trace.iterations))
+    panel = next(panel for panel in stage(run).panels if panel.id == pages()[lab].card.panel)
+    return pack(Gallery([panel], 1, 14, run.trace.iterations))
 
 
-def invitation(address: str) -> None:
+def _invitation(address: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.image(segno.make(address).png_data_uri(scale=7), alt=f"QR code of {address}")
         with st.container():
@@ -54,12 +42,13 @@ def page() -> None:
                 "again. EMstep lets you take it one half-step at a time, and click any number to see how it was made."
             )
         if address := os.environ.get(CLASSROOM):
-            invitation(address)
-        for column, (lab, (question, about, button)) in zip(st.columns(2, border=True), CARDS.items(), strict=True):
+            _invitation(address)
+        cards = {lab: page.card for lab, page in pages().items()}
+        for column, (lab, card) in zip(st.columns(len(cards), border=True), cards.items(), strict=True):
             with column:
-                st.header(question, anchor=False)
-                component.draw(f"{lab} picture", picture(lab))
-                st.markdown(about)
-                if st.button(button, type="primary", icon=":material/play_arrow:"):
+                st.header(card.question, anchor=False)
+                component.draw(f"{lab} picture", _picture(lab))
+                st.markdown(card.about)
+                if st.button(card.button, type="primary", icon=":material/play_arrow:"):
                     open_and_go(first_scenario(lab), autoplay=True)
         st.page_link(ROOT / "pages" / "learn.py", label="New to EM? Take the course, five minutes a lesson →")

@@ -4,41 +4,41 @@ from functools import lru_cache
 
 import streamlit as st
 
-from emcore.course.lesson_payload import lab_link, lab_scenario, lab_view, lesson_payload, neighbours
+from emcore.course.lesson_payload import Neighbour, lab_link, lab_scenario, lab_view, lesson_payload, neighbours
 from emcore.course.lessons import Lesson, course, glossary
 from emcore.errors import InputError
-from emcore.player.payload import pack
+from emcore.player.payload import Prose, pack
 from emcore.ui import component, tab
 from emcore.ui.session import open_and_go
 from emcore.ui.shell import literal, refusing
 
 
 @lru_cache(maxsize=64)
-def packed(lesson: Lesson, beside: tuple[tuple[str, str, str], ...]) -> str:
+def _packed(lesson: Lesson, beside: tuple[Neighbour, ...]) -> str:
     """Shared by the whole class."""
     return pack(lesson_payload(lesson, beside, "learn?lesson={}", lab_link))
 
 
-def go(slug: str) -> None:
+def _go(slug: str) -> None:
     tab.recall("learn")["lesson"] = slug
 
 
-def open_lab(lesson: Lesson, question: int, run: int, step: int, cell: str | None) -> None:
+def _open_lab(lesson: Lesson, question: int, run: int, step: int, cell: str | None) -> None:
     if 0 <= question < len(lesson.questions) and 0 <= run < len(runs := lesson.questions[question].runs):
         open_and_go(lab_scenario(runs[run]), step, view=lab_view(runs[run]), cell=cell)
 
 
 @st.dialog("Glossary", width="large")
-def show_glossary() -> None:
-    component.draw("glossary", {"kind": "html", "html": glossary()})
+def _show_glossary() -> None:
+    component.draw("glossary", Prose(glossary()))
 
 
 def page() -> None:
     lessons, opened = course(), component.event("lesson").get("open")
     if (arrived := tab.arrival()) and "lesson" in arrived.parts:
-        go(arrived.parts["lesson"])
+        _go(arrived.parts["lesson"])
     if isinstance(opened, dict) and "lesson" in opened:
-        go(str(opened["lesson"]))
+        _go(str(opened["lesson"]))
     slugs, problems = list(lessons.lessons), lessons.problems
     slug = tab.recall("learn").get("lesson")
     if slug is not None and slug not in slugs:
@@ -47,10 +47,10 @@ def page() -> None:
         if not slugs:
             st.title("Learn", anchor=False)
             raise InputError(" ".join(problems) or "There are no lesson files in assets/lessons.")
-        go(slug := slug if slug in slugs else slugs[0])
+        _go(slug := slug if slug in slugs else slugs[0])
         match place := opened or {}:
             case {"question": int(question), "run": int(run)}:
-                open_lab(lessons.lessons[slug], question, run, int(place.get("step", 0)), place.get("cell"))
+                _open_lab(lessons.lessons[slug], question, run, int(place.get("step", 0)), place.get("cell"))
 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.title(literal(lessons.heading(slug)), width="content", anchor=False)
@@ -61,14 +61,14 @@ def page() -> None:
                 slugs.index(slug),
                 format_func=lessons.heading,
                 key=f"after {slug}",  # so that a choice made in one lesson is not made again after Back
-                on_change=lambda: go(st.session_state[f"after {slug}"]),
+                on_change=lambda: _go(st.session_state[f"after {slug}"]),
                 label_visibility="collapsed",
                 width=270,
             )
             if st.button("Glossary"):
-                show_glossary()
+                _show_glossary()
         with st.container():
             for problem in problems:
                 st.warning(literal(problem))
         tab.address(slug, lesson=slug)
-        component.draw("lesson", packed(lessons.lessons[slug], neighbours(lessons, slug)))
+        component.draw("lesson", _packed(lessons.lessons[slug], neighbours(lessons, slug)))

@@ -9,13 +9,17 @@ from typing import Any
 
 import streamlit as st
 
-from emcore.course.answers import judge
+from emcore import limits
+from emcore.course.answers import mark
 from emcore.course.exercises import TOPICS, exercise
-from emcore.course.homework import MOST_VARIANTS, homework
+from emcore.course.homework import homework
 from emcore.errors import InputError
-from emcore.labs.registry import Scenario
-from emcore.presets import presets
-from emcore.runs import Run, run_of
+from emcore.labs.protocol import Run
+from emcore.labs.registry import LABS
+from emcore.player.payload import Prose
+from emcore.presets import presets_by_id
+from emcore.runs import run_of
+from emcore.scenario import Scenario
 from emcore.ui import code_check, component, jobs, tab
 from emcore.ui.shell import refusing
 
@@ -25,9 +29,9 @@ ALERTS = {"right": st.success, "slip": st.warning, "wrong": st.warning, "unread"
 
 @dataclass
 class Practice:
-    view: str = "Exercises"
+    view: str = "exercises"
     numbers: dict[str, int] = field(default_factory=dict)  # the exercise that each topic is at
-    example: str = ""  # that a program is checked against
+    example: str = ""  # the lab and the ID of the preset that a program is checked against
 
 
 @dataclass
@@ -47,42 +51,42 @@ class HomeworkSet:
     made: bool = False  # False while the settings are being chosen
 
 
-def practice() -> Practice:
+def _practice() -> Practice:
     return tab.recall_as("practice", Practice)
 
 
-def begin(topic: str, number: int) -> None:
+def _begin(topic: str, number: int) -> None:
     tab.recall("attempt").update(vars(Attempt(topic, number)))
-    practice().numbers[topic] = number
+    _practice().numbers[topic] = number
 
 
-def attempt() -> Attempt:
+def _attempt() -> Attempt:
     """The exercise in hand, unless the user has just arrived at an address that names another."""
     now = tab.recall_as("attempt", Attempt)
     if (arrived := tab.arrival()) and (topic := arrived.parts.get("topic")) in TOPICS:
         typed = arrived.parts.get("exercise", "")
         number = max(int(typed), 1) if typed.isdecimal() and len(typed) <= len(str(LAST_NUMBER)) else 1
         if (topic, number) != (now.topic, now.number):
-            begin(topic, number)
+            _begin(topic, number)
         if arrived.entry is None:
-            practice().view = "Exercises"
+            _practice().view = "exercises"
     return now
 
 
 def _kept_choice(name: str, options: Collection[str]) -> dict[str, Any]:
     """The keywords that make a widget show and set a field of `Practice`."""
-    key, value = f"practice {name}", getattr(practice(), name)
+    key, value = f"practice {name}", getattr(_practice(), name)
     st.session_state[key] = value if value in options else next(iter(options))
-    return {"key": key, "on_change": lambda: setattr(practice(), name, st.session_state[key])}
+    return {"key": key, "on_change": lambda: setattr(_practice(), name, st.session_state[key])}
 
 
-def show_html(key: str, markup: str) -> None:
-    component.draw(key, {"kind": "html", "html": f'<div class="em-exercise">{markup}</div>'})
+def _show_html(key: str, markup: str) -> None:
+    component.draw(key, Prose(f'<div class="em-exercise">{markup}</div>'))
 
 
-def change_topic() -> None:
+def _change_topic() -> None:
     topic = st.session_state["topic"]
-    begin(topic, practice().numbers.get(topic, 1))
+    _begin(topic, _practice().numbers.get(topic, 1))
 
 
 def _hide_verdict_once_edited(boxes: list[str], checked: Sequence[str]) -> None:
@@ -92,8 +96,8 @@ def _hide_verdict_once_edited(boxes: list[str], checked: Sequence[str]) -> None:
     st.html(f"<style>body:has({edited}) .st-key-verdict {{ display: none; }}</style>")
 
 
-def exercises() -> None:
-    now = attempt()
+def _exercises() -> None:
+    now = _attempt()
     task = exercise(now.topic, now.number)
     st.session_state["topic"] = now.topic
     st.pills(
@@ -102,13 +106,13 @@ def exercises() -> None:
         format_func=lambda topic: TOPICS[topic].title,
         required=True,
         key="topic",
-        on_change=change_topic,
+        on_change=_change_topic,
         label_visibility="collapsed",
     )
     problem, working = st.columns(2, gap="large")
     with problem:
         st.header(f"Exercise {now.number}", anchor=False)
-        show_html("statement", task.statement)
+        _show_html("statement", task.statement)
         boxes = [f"box-{now.token}-{n}" for n in range(len(task.blanks))]
         with st.form(f"answer {now.token}", border=False):
             with st.container(horizontal=True):
@@ -120,7 +124,7 @@ def exercises() -> None:
                 if st.form_submit_button("Check", type="primary"):
                     now.checked = texts
                 st.caption("Fractions, decimals and percentages all work.")
-        verdict = judge(task, now.checked) if now.checked else None
+        verdict = mark(task, now.checked) if now.checked else None
         with st.container(key="verdict"):
             if verdict:
                 ALERTS[verdict.kind](f"**{verdict.title}.** {verdict.advice}")
@@ -131,14 +135,14 @@ def exercises() -> None:
             label = ("Show a hint", "Show the worked solution")[level - 1]
             st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
             following = now.topic, now.number % LAST_NUMBER + 1
-            st.button("Next exercise", key="next", on_click=begin, args=following)
+            st.button("Next exercise", key="next", on_click=_begin, args=following)
     with working:
         if now.help:
             st.header("Hint", anchor=False)
-            show_html("hint", task.hint)
+            _show_html("hint", task.hint)
         if now.help > 1:
             st.header("Worked solution", anchor=False)
-            show_html("solution", task.solution)
+            _show_html("solution", task.solution)
 
 
 def _choose_homework(last: HomeworkSet) -> None:
@@ -184,9 +188,11 @@ def _offer_homework(made: HomeworkSet) -> None:
     st.markdown("Unzip the download, open each file in a browser and print it. Both carry the set's code.")
 
 
-def homework_view() -> None:
+def _homework_view() -> None:
     """Shows the settings or the set made from them, never both, so that the two cannot disagree."""
-    st.markdown(f"Make up to {MOST_VARIANTS} variants, each with its own numbers and one exercise on each topic.")
+    st.markdown(
+        f"Make up to {limits.HOMEWORK_VARIANTS} variants, each with its own numbers and one exercise on each topic."
+    )
     current = tab.recall_as("homework", HomeworkSet)
     with st.container():
         (_offer_homework if current.made else _choose_homework)(current)
@@ -197,29 +203,40 @@ def homework_view() -> None:
 
 
 @cache
-def preset_run(scenario: Scenario) -> Run:
+def _preset_run(scenario: Scenario) -> Run:
     return run_of(scenario)
 
 
-def check_code() -> None:
-    examples = presets("rnaseq") | presets("motif")
+def _check_code() -> None:
+    examples = {f"{lab.name} {p.id}": p for lab in LABS.values() if lab.in_code for p in presets_by_id(lab).values()}
     hint = "For any other run, use “Maths and code” in its lab."
-    title = st.selectbox("The run to compare with", list(examples), help=hint, **_kept_choice("example", examples))
-    code_check.checker(preset_run(examples[title].scenario), "practice")
+    chosen = st.selectbox(
+        "The run to compare with",
+        list(examples),
+        format_func=lambda name: examples[name].title,
+        help=hint,
+        **_kept_choice("example", examples),
+    )
+    code_check.checker(_preset_run(examples[chosen].scenario), "practice")
 
 
 def page() -> None:
-    now = attempt()
+    now = _attempt()
     tab.address("practice", topic=now.topic, exercise=now.number)
-    views = {"Exercises": exercises, "Homework": homework_view, "Check my code": check_code}
+    views = {
+        "exercises": ("Exercises", _exercises),
+        "homework": ("Homework", _homework_view),
+        "code": ("Check my code", _check_code),
+    }
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Practice", width="content", anchor=False)
         view = st.segmented_control(
             "View",
             list(views),
+            format_func=lambda view: views[view][0],
             required=True,
             label_visibility="collapsed",
             **_kept_choice("view", views),
         )
-    with st.container(key=None if view == "Exercises" else "reading"):
-        views[view]()
+    with st.container(key=None if view == "exercises" else "reading"):
+        views[view][1]()

@@ -7,13 +7,13 @@ import streamlit as st
 from emcore import motif
 from emcore.errors import InputError
 from emcore.labs.motif.run import letters_of, sequences_of
-from emcore.labs.motif.scenario import Letters, Planting, RealSequences
+from emcore.labs.motif.scenario import Letters, MotifScenario, Planting, RealSequences
 from emcore.motif.io.reading import AlphabetName
 from emcore.motif.sequences import RNA
 from emcore.server import held, insides
 from emcore.ui import tab
 from emcore.ui.form import Form
-from emcore.ui.session import Lab
+from emcore.ui.session import LabState
 
 MOST_PASTED = 100_000  # letters that are put back in the text box when a scenario opens
 ALPHABETS: dict[Literal[""] | AlphabetName, str] = {
@@ -29,9 +29,9 @@ def _fasta(sequences: motif.Sequences) -> str:
     return "".join(f">{name}\n{letters}\n" for name, letters in zip(sequences.names, spelled, strict=True))
 
 
-def own_inputs(lab: Lab) -> Letters | RealSequences:
+def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
     """Whichever was touched last: the text box, which begins with the scenario's sequences, or a file."""
-    base, drafts = lab.base.data, lab.opened.drafts
+    base, drafts = state.base.data, state.opened.drafts
     opened = None if isinstance(base, Planting) else base
     if "own" not in drafts:
         drafts["own"] = {"text": "", "file": None, "touched": False, "uploads": 0}
@@ -40,7 +40,7 @@ def own_inputs(lab: Lab) -> Letters | RealSequences:
         elif opened:
             drafts["own"]["file"] = {"name": f"{len(sequences):,} sequences", "data": None}
     own = drafts["own"]
-    box, uploader = lab.key("pasted"), lab.key(f"uploaded {own['uploads']}")
+    box, uploader = state.key("pasted"), state.key(f"uploaded {own['uploads']}")
 
     def take_text() -> None:
         own.update(text=st.session_state[box], file=None, touched=True)
@@ -58,7 +58,7 @@ def own_inputs(lab: Lab) -> Letters | RealSequences:
         st.text(f"In use: {file['name']}")
         if own["text"]:
             st.button("Use the pasted text instead", on_click=take_text)
-    alphabet = Form.of_data(lab, None).choice("alphabet", "Alphabet", ALPHABETS, "")
+    alphabet = Form.of_data(state, None).choice("alphabet", "Alphabet", ALPHABETS, "")
     if opened and not own["touched"] and not alphabet:
         return opened
 
@@ -70,6 +70,6 @@ def own_inputs(lab: Lab) -> Letters | RealSequences:
     if not (file and (file["data"] or opened)) and not own["text"].strip():
         raise InputError("There are no sequences yet. Paste or upload some in the sidebar.")
     source = (file["data"] or base) if file else own["text"]
-    return lab.kept(
+    return state.kept(
         "sequences", (source, alphabet), lambda: letters_of(motif.read_sequences(content(), alphabet=alphabet or None))
     )

@@ -7,9 +7,9 @@ import streamlit as st
 from emcore import limits
 from emcore import scenario as sc
 from emcore.errors import InputError
+from emcore.labs.motif.lab import MOTIF
 from emcore.labs.motif.page.own_sequences import own_inputs
 from emcore.labs.motif.scenario import (
-    MOST_MOTIF_ITERATIONS,
     BestWindow,
     MotifScenario,
     Planting,
@@ -20,9 +20,9 @@ from emcore.labs.motif.scenario import (
     WordStart,
 )
 from emcore.motif.sequences import DNA, PROTEIN, RNA
-from emcore.presets import first_scenario
+from emcore.presets import presets_by_id
 from emcore.ui.form import Form, side_by_side
-from emcore.ui.session import Lab
+from emcore.ui.session import LabState
 
 MODELS = {"oops": "OOPS", "zoops": "ZOOPS", "tcm": "TCM"}
 MODELS_HELP = "Sites in each sequence. OOPS: exactly one. ZOOPS: one or none. TCM: any number."
@@ -31,7 +31,11 @@ GIVEN = {"pwm": "The example's PWM", "route": "The search's winning run"}
 SEEDS = 0, 2**32 - 1
 
 
-def planting_inputs(form: Form) -> Planting:
+def _first_planting() -> Planting:
+    return next(data for p in presets_by_id(MOTIF).values() if isinstance(data := p.scenario.data, Planting))
+
+
+def _planting_inputs(form: Form[Planting]) -> Planting:
     with side_by_side():
         t = form.number("t", "Sequences t", 1, limits.SEQUENCES)
         n = form.number("n", "Length n", 1, limits.LETTERS, step=10)
@@ -51,15 +55,17 @@ def planting_inputs(form: Form) -> Planting:
     return sc.make(Planting, **fields)
 
 
-def start_inputs(form: Form, fits: bool) -> Start:
+def _start_inputs(settings: Form[MotifScenario], fits: bool) -> Start:
     """`fits` says whether a PWM or route that came with the scenario still belongs to the data and model."""
-    base = form.part.start
+    base = settings.part.start
     options = ({base.kind: GIVEN[base.kind]} if base.kind in GIVEN and fits else {}) | STARTS
-    kind = form.choice(f"start {len(options)}", "Start from", options, base.kind if base.kind in options else "best")
+    kind = settings.choice(
+        f"start {len(options)}", "Start from", options, base.kind if base.kind in options else "best"
+    )
     if kind in GIVEN or kind == "best":
         return base if kind == base.kind else BestWindow()
     first = {"random": RandomStart(), "window": WindowStart(), "word": WordStart(word="")}[kind]
-    form = Form.of_settings(form.lab, base if kind == base.kind else first)
+    form = Form.of_settings(settings.state, base if kind == base.kind else first)
     if kind == "random":
         return RandomStart(seed=form.number("seed", "Seed of the start", *SEEDS))
     if kind == "word":
@@ -69,24 +75,26 @@ def start_inputs(form: Form, fits: bool) -> Start:
         return WindowStart(sequence=sequence, start=form.number("start", "Position", 1, limits.LETTERS, first=1))
 
 
-def inputs(lab: Lab) -> MotifScenario:
-    form, base = Form.of_settings(lab, lab.base), lab.base
+def inputs(state: LabState[MotifScenario]) -> MotifScenario:
+    form, base = Form.of_settings(state, state.base), state.base
     planted = isinstance(base.data, Planting)
     source = form.choice(
         "source", "Sequences", {"planted": "Planted", "own": "Paste or upload"}, "planted" if planted else "own"
     )
     data, problem = None, None
     try:
-        first = base.data if planted else first_scenario("motif").data
-        data = planting_inputs(Form.of_data(lab, first)) if source == "planted" else own_inputs(lab)
+        first = base.data if isinstance(base.data, Planting) else _first_planting()
+        data = _planting_inputs(Form.of_data(state, first)) if source == "planted" else own_inputs(state)
     except InputError as error:
         problem = error  # the settings below stay on screen while the data is mended
 
     fields: dict[str, Any] = {"data": data, "reveal": base.reveal}
     if source == "planted" or getattr(data, "name", "") in ("crp", "splice-donors"):
-        fields["reveal"] = form.switch("reveal", f"Reveal the {'planted' if source == 'planted' else 'known'} sites")
+        fields["reveal"] = form.switch(
+            "reveal", "Reveal the planted sites" if source == "planted" else "Reveal the known sites"
+        )
     # While W equals l it follows l. Once the user has set it apart, it stays.
-    width, length = lab.key("Motif width"), getattr(data, "length", None)
+    width, length = state.key("Motif width"), getattr(data, "length", None)
     before, form.values["l"] = form.values.get("l"), length
     if length and before and length != before == st.session_state.get(width):
         st.session_state[width] = length
@@ -112,13 +120,13 @@ def inputs(lab: Lab) -> MotifScenario:
             fields["tol"] = form.number(
                 "tol", "ε", 0, 1, format="%g", step=1e-4, help="EM stops when no p changes by this much."
             )
-            fields["max_iter"] = form.number("max_iter", "Most iterations", 0, MOST_MOTIF_ITERATIONS, step=50)
+            fields["max_iter"] = form.number("max_iter", "Most iterations", 0, limits.MOTIF_LAB_ITERATIONS, step=50)
     with start:
         tied = ("data", "width", "model", "both_strands") if base.start.kind == "route" else ("width",)
         fits = all(fields[name] == getattr(base, name) for name in tied)
         if isinstance(base.start, PwmStart):
             fits &= len(base.start.background) == len(getattr(data, "alphabet", DNA))
-        fields["start"] = start_inputs(form, fits)
+        fields["start"] = _start_inputs(form, fits)
     if problem:
         raise problem
     return sc.make(MotifScenario, **fields)

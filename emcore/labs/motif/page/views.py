@@ -4,7 +4,9 @@ import streamlit as st
 
 from emcore import limits, motif
 from emcore import scenario as sc
+from emcore.labs.motif.lab import MOTIF
 from emcore.labs.motif.page.sidebar import inputs
+from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.scenario import BestWindow, MotifScenario, WordStart
 from emcore.labs.motif.stage.formulas import fetched_sheet
 from emcore.labs.motif.stage.logo import logo_svg
@@ -12,8 +14,9 @@ from emcore.labs.motif.views import actions, figures
 from emcore.motif.sequences import PROTEIN
 from emcore.player.payload import Gallery
 from emcore.ui import component, computing, jobs, workbench
-from emcore.ui.session import LAST, Lab
-from emcore.ui.workbench import Shown
+from emcore.ui.session import LAST, LabState
+from emcore.ui.shell import asset
+from emcore.ui.workbench import Action, View
 
 MOST_LOGOS = 6
 VERDICTS = {
@@ -21,9 +24,10 @@ VERDICTS = {
     "too close to call": "**{} is too close to call.** A fresh search found it. It beats the shuffles, but weakly.",
     "no better than chance": "**{} is no better than chance.** A fresh search found it, and does as well on shuffles.",
 }
+Shown = workbench.Shown[MotifScenario, MotifRun]
 
 
-def steps(shown: Shown) -> None:
+def _steps(shown: Shown) -> None:
     match component.event("stage"):
         case {"cell": str(cell), "step": int(step)}:
             shown.play("stage", shown.packed, shown.worked_out(fetched_sheet, shown.run, cell, step) or {})
@@ -31,21 +35,21 @@ def steps(shown: Shown) -> None:
             shown.play("stage", shown.packed)
 
 
-def data_and_model(scenario: MotifScenario) -> MotifScenario:
+def _data_and_model(scenario: MotifScenario) -> MotifScenario:
     """A scenario without the settings that no search depends on."""
     return sc.changed(scenario, start=BestWindow(), select_sites=False, logo="bits", reveal=False)
 
 
-def local_optima(shown: Shown) -> None:
+def _local_optima(shown: Shown) -> None:
     scenario = shown.scenario
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(
             "EM only climbs, so where it ends depends on where it starts. Each start here is a window of the data."
         )
-        option = shown.lab.option_widget("starts", range(1, limits.MOTIF_STARTS + 1), 100)
+        option = shown.state.option_widget("starts", range(1, limits.MOTIF_STARTS + 1), 100)
         starts = st.number_input("Starts", 1, limits.MOTIF_STARTS, step=50, width=130, **option)
-    plain, label = data_and_model(scenario), "Running EM from each start…"
-    optima = computing.worked_out(shown.lab, plain, actions.many_starts, plain, starts, label=label)
+    plain, label = _data_and_model(scenario), "Running EM from each start…"
+    optima = computing.worked_out(shown.state, plain, actions.many_starts, plain, starts, label=label)
     component.draw("endings", Gallery([figures.endings_panel(optima)], 1, 14))
     alphabet = shown.run.model.windows.alphabet
     component.draw("optima", Gallery(figures.optimum_panels(optima[:MOST_LOGOS], alphabet, scenario.logo), 3, 7.5))
@@ -62,22 +66,22 @@ def local_optima(shown: Shown) -> None:
         shown.restart(sc.changed(scenario, start=sc.make(WordStart, word=word)))
 
 
-def given_d(scenario: MotifScenario) -> tuple[str, range, None, str]:
+def _given_d(scenario: MotifScenario) -> tuple[str, range, None, str]:
     """The option that holds the d which a search may be given. It is forgotten when W, or the planted d, changes."""
     return "d", range(scenario.width), None, f"{scenario.width} {getattr(scenario.data, 'mutations', None)}"
 
 
-def find_label(user: Lab, scenario: MotifScenario | None) -> str:
-    mutations = user.option(*given_d(scenario)) if scenario else None
+def _find_label(state: LabState[MotifScenario], scenario: MotifScenario | None) -> str:
+    mutations = state.option(*_given_d(scenario)) if scenario else None
     return "Find the motif" if mutations is None else f"Find the motif, given d = {mutations}"
 
 
-def find(shown: Shown) -> None:
-    mutations = shown.lab.option(*given_d(shown.scenario))
+def _find(shown: Shown) -> None:
+    mutations = shown.state.option(*_given_d(shown.scenario))
     shown.restart(jobs.run("Searching…", actions.find, shown.scenario, mutations), LAST)
 
 
-def search(shown: Shown) -> None:
+def _search(shown: Shown) -> None:
     scenario = shown.scenario
     st.markdown(
         "**Find the motif** grows words that every sequence nearly holds, starts EM from many of them, then shifts and "
@@ -94,15 +98,15 @@ def search(shown: Shown) -> None:
             placeholder="Not known",
             help=hint,
             width=200,
-            **shown.lab.option_widget(*given_d(scenario)),
+            **shown.state.option_widget(*_given_d(scenario)),
         )
         check = st.button("Check against chance")
-    key = data_and_model(scenario), mutations
+    key = _data_and_model(scenario), mutations
     if check:
-        shown.lab.kept(
+        shown.state.kept(
             "chance", key, lambda: jobs.run("Searching shuffles…", actions.against_chance, scenario, mutations)
         )
-    if chance := shown.lab.known("chance", key):
+    if chance := shown.state.known("chance", key):
         st.markdown(VERDICTS[chance.verdict].format(chance.found.consensus))
         if chance.found.consensus != shown.run.consensus:
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -114,7 +118,7 @@ def search(shown: Shown) -> None:
         component.draw("chance", Gallery([figures.chance_panel(chance)], 1, 11))
 
 
-def projection(shown: Shown) -> None:
+def _projection(shown: Shown) -> None:
     scenario = shown.scenario
     windows, width = shown.run.model.windows, scenario.width
     st.markdown(
@@ -125,7 +129,7 @@ def projection(shown: Shown) -> None:
 
     def number(name: str, label: str, high: int, usual: int, low: int = 1) -> int:
         """It returns to its usual value when that, or its range, changes."""
-        option = shown.lab.option_widget(name, range(low, high + 1), min(usual, high), f"{high} {usual}")
+        option = shown.state.option_widget(name, range(low, high + 1), min(usual, high), f"{high} {usual}")
         return st.number_input(label, low, high, width=115, **option)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -143,11 +147,15 @@ def projection(shown: Shown) -> None:
     component.draw("buckets", Gallery(panels, 2, 23))
 
 
-def searching(shown: Shown) -> None:
-    workbench.tabs(shown, "search", {"Our search, and chance": search, "PROJECTION": projection})
+def _searching(shown: Shown) -> None:
+    parts = {
+        "our-search-and-chance": View("Our search, and chance", _search),
+        "projection": View("PROJECTION", _projection),
+    }
+    workbench.tabs(shown, "search", parts)
 
 
-def downloads(shown: Shown) -> None:
+def _downloads(shown: Shown) -> None:
     trace, alphabet, scale = shown.run.trace, shown.run.model.windows.alphabet, shown.scenario.logo
     workbench.download("Motif (MEME)", "motif.meme", jobs.for_download(motif.to_meme, trace))
     if alphabet != PROTEIN:
@@ -157,10 +165,10 @@ def downloads(shown: Shown) -> None:
 
 
 def show() -> None:
-    views = {
-        "steps": ("Step through", steps),
-        "optima": ("Local optima", local_optima),
-        "search": ("Search", searching),
-        "maths": ("Maths and code", workbench.derivation),
+    views: dict[str, View[MotifScenario, MotifRun]] = {
+        "steps": View("Step through", _steps),
+        "optima": View("Local optima", _local_optima),
+        "search": View("Search", _searching),
+        "maths": View("Maths and code", lambda shown: workbench.derivation(shown, asset("derivations/motif.md"))),
     }
-    workbench.show("motif", "Motif lab", inputs, views, downloads, (find_label, find))
+    workbench.show(MOTIF, inputs, views, _downloads, Action(_find_label, _find))

@@ -22,7 +22,7 @@ from emcore.player.formulas import MINUS, PLUS, bracketed, constant, equal, symb
 WIDTH = 3
 
 
-def motif_scenario(random: RandomState, count: int, **settings: object) -> MotifScenario:
+def _motif_scenario(random: RandomState, count: int, **settings: object) -> MotifScenario:
     letters = [decode(random.randint(4, size=6, dtype=np.int32), DNA) for _ in range(count)]
     data = sc.make(Letters, names=[str(i + 1) for i in range(count)], letters=letters)
     return sc.make(MotifScenario, data=data, width=WIDTH, max_iter=1, **settings)
@@ -31,7 +31,7 @@ def motif_scenario(random: RandomState, count: int, **settings: object) -> Motif
 def z_row(random: RandomState) -> Exercise | None:
     pwm = np.array([tenths(random, 4) for _ in range(WIDTH)])
     [background] = pick(random, [(0.4, 0.1, 0.1, 0.4), (0.1, 0.4, 0.4, 0.1), (0.3, 0.2, 0.2, 0.3)], 1)
-    run = motif_run(motif_scenario(random, 1, start=sc.make(PwmStart, pwm=pwm.tolist(), background=background)))
+    run = motif_run(_motif_scenario(random, 1, start=sc.make(PwmStart, pwm=pwm.tolist(), background=background)))
     model, start, cells = run.model, run.trace.params[0], {str(j): j for j in range(len(run.model.windows))}
     if tied(z := model.e_step(start).hidden):
         return None
@@ -50,7 +50,7 @@ def z_row(random: RandomState) -> Exercise | None:
     )
 
 
-class GivenZ(NamedTuple):
+class _GivenZ(NamedTuple):
     """Two sequences with a Z in round numbers, and the M-step that follows."""
 
     model: motif.MotifModel
@@ -58,8 +58,8 @@ class GivenZ(NamedTuple):
     frames: motif_frames.Frames
 
     @classmethod
-    def drawn(cls, random: RandomState) -> "GivenZ":
-        scenario = motif_scenario(random, 2, pseudocount=pick(random, (0.5, 1.0, 2.0), 1)[0])
+    def drawn(cls, random: RandomState) -> "_GivenZ":
+        scenario = _motif_scenario(random, 2, pseudocount=pick(random, (0.5, 1.0, 2.0), 1)[0])
         model, _ = motif_model(scenario)
         while tied(rows := np.array([tenths(random, 4), tenths(random, 4)])):
             pass
@@ -72,7 +72,7 @@ class GivenZ(NamedTuple):
         trace = em.run(Given(model.windows, "oops", model.pseudocount), model.m_step(z), 1, 0)
         return cls(model, z, motif_frames.frames_of(MotifRun(scenario, model, trace, None)))
 
-    def exercise(self, k: int, wanted: str, hint: str, counted: list[str], more: list[tuple[Slip, Floats]]) -> Exercise:
+    def exercise(self, k: int, task: str, hint: str, counted: list[str], more: list[tuple[Slip, Floats]]) -> Exercise:
         """For column k, where column 0 is the background. `counted` works out each letter's n."""
         letters, rows = self.model.windows.sequences.letters, self.z.reshape(2, -1)
         given = [[sequence, *plain(row)] for sequence, row in zip(letters, rows, strict=True)]
@@ -87,7 +87,7 @@ class GivenZ(NamedTuple):
         wrong = [(slip, table[k]) for slip, table in tables_of_slips if not k or slip != SITES_IN_BACKGROUND]
         then = worked(pwm_sheet(self.frames), [f"p:{c}:{k}" for c in range(4)], 1, "Then add β to each, and divide.")
         return Exercise(
-            stated(before, tables, f"**Do the M-step for {wanted}.** Find the probability of each letter."),
+            stated(before, tables, f"**{task}** Find the probability of each letter."),
             tuple(f"p for {letter}" for letter in DNA),
             self.frames.table[1, :, k],
             wrong + more,
@@ -96,22 +96,22 @@ class GivenZ(NamedTuple):
         )
 
 
-def summed(values: Floats) -> str:
+def _summed(values: Floats) -> str:
     return PLUS.join(map(constant, values)) or constant(0)
 
 
 def pwm_column(random: RandomState) -> Exercise:
-    given, k = GivenZ.drawn(random), int(random.randint(WIDTH)) + 1
+    given, k = _GivenZ.drawn(random), int(random.randint(WIDTH)) + 1
     pwm = given.model.m_step(given.z).pwm
     beside = [(OFF_BY_ONE, pwm[other - 1]) for other in (k - 1, k + 1) if 1 <= other <= WIDTH]
     hint = f"Each window gives its Z to the letter that it has in column {k}."
-    counted = [summed(given.z[given.model.windows.codes[:, k - 1] == c]) for c in range(4)]
-    return given.exercise(k, f"column {k} of the PWM", hint, counted, beside)
+    counted = [_summed(given.z[given.model.windows.codes[:, k - 1] == c]) for c in range(4)]
+    return given.exercise(k, f"Do the M-step for column {k} of the PWM.", hint, counted, beside)
 
 
 def background(random: RandomState) -> Exercise:
-    given = GivenZ.drawn(random)
+    given = _GivenZ.drawn(random)
     site, totals = given.model.counts(given.z)[0], given.model.windows.letter_counts
-    counted = [constant(n) + MINUS + bracketed(summed(inside)) for n, inside in zip(totals, site.T, strict=True)]
+    counted = [constant(n) + MINUS + bracketed(_summed(inside)) for n, inside in zip(totals, site.T, strict=True)]
     hint = "From a letter's count in both sequences, take away its Z-weighted counts in the three columns of a site."
-    return given.exercise(0, "the background", hint, counted, [])
+    return given.exercise(0, "Do the M-step for the background.", hint, counted, [])

@@ -15,7 +15,7 @@ from emcore.server import held, insides
 from emcore.server.cache import ByteCache
 from emcore.ui import jobs, tab
 from emcore.ui.form import Form
-from emcore.ui.session import Lab, reopen
+from emcore.ui.session import LabState, reopen
 from emcore.ui.shell import literal, refusing
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ def _load(kind: str, files: Mapping[str, UploadedFile], gtf: UploadedFile | None
     return result
 
 
-def _uploader(form: Form, turn: int) -> None:
+def _uploader(form: Form[UploadedGroup | RealGene], turn: int) -> None:
     """`turn` is in the keys, so that the uploaders are empty again after a load."""
     kind, files = form.choice("upload", "What you have", KINDS, "run"), {}
     if kind == "run":
@@ -101,8 +101,8 @@ def _uploader(form: Form, turn: int) -> None:
             st.rerun()
 
 
-def _search(lab: Lab, name: str) -> UploadedGroup:
-    whole, form = transcriptome(name), Form.of_data(lab, None)
+def _search(state: LabState[RnaSeqScenario], name: str) -> UploadedGroup:
+    whole, form = transcriptome(name), Form.of_data(state, None)
     problem = whole.fit.problem
     unmatched = f" Another {problem.unmatched:,} matched nothing." if problem.unmatched else ""
     st.caption(f"Loaded: {len(problem.names):,} transcripts and {problem.n_reads:,.0f} reads.{unmatched}")
@@ -121,14 +121,15 @@ def _search(lab: Lab, name: str) -> UploadedGroup:
     return _shared((name, chosen), lambda: whole.group(chosen), _size_of_group)
 
 
-def real_inputs(form: Form) -> UploadedGroup | RealGene:
+def real_inputs(state: LabState[RnaSeqScenario], first: UploadedGroup | RealGene) -> UploadedGroup | RealGene:
     """The group chosen in the user's upload, or else the real data that the scenario came with."""
+    form = Form.of_data(state, first)
     latest, turn = latest_upload(), tab.recall("upload").get("turn", 0)
-    opened = isinstance(form.lab.base.data, UploadedGroup | RealGene)
+    opened = isinstance(state.base.data, UploadedGroup | RealGene)
     if latest and "searching" not in form.values and (not opened or st.button("Back to your upload", width="stretch")):
         form.values["searching"] = latest
     searching, above = form.values.get("searching"), st.container()
     with st.expander("Load your own data", expanded=not (searching or opened), key=f"upload {turn}"):
         _uploader(form, turn)
     with above:
-        return _search(form.lab, searching) if searching else form.part
+        return _search(state, searching) if searching else form.part

@@ -1,27 +1,36 @@
 """The RNA-seq lab's sidebar."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from emcore import limits
 from emcore import scenario as sc
 from emcore.errors import InputError
+from emcore.labs.rnaseq.lab import RNASEQ
 from emcore.labs.rnaseq.page.editors import gene_inputs, matrix_inputs
 from emcore.labs.rnaseq.page.real_data import real_inputs
 from emcore.labs.rnaseq.run import reads_of
-from emcore.labs.rnaseq.scenario import MOST_RNASEQ_ITERATIONS, GeneRecipe, RealGene, RnaSeqScenario, UploadedGroup
-from emcore.presets import presets
+from emcore.labs.rnaseq.scenario import Data, GeneRecipe, Matrix, RealGene, RnaSeqScenario, UploadedGroup
+from emcore.presets import presets_by_id
 from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
-from emcore.ui.session import Lab
+from emcore.ui.session import LabState
 
 SOURCES = {"matrix": "Table", "gene": "Exons", "example": "Real data"}
-EDITORS = {"matrix": matrix_inputs, "gene": gene_inputs, "example": real_inputs}
 STARTS = {"alpha": "Equal α", "rho": "Equal ρ", "typed": "Typed α"}
 
 
-def typed_start(form: Form, data: Any) -> list[float]:
+def _data_inputs(state: LabState[RnaSeqScenario], first: Data) -> Data:
+    match first:
+        case Matrix():
+            return matrix_inputs(Form.of_data(state, first))
+        case GeneRecipe():
+            return gene_inputs(Form.of_data(state, first))
+    return real_inputs(state, first)
+
+
+def _typed_start(form: Form[RnaSeqScenario], data: Data) -> list[float]:
     names = reads_of(data).problem.names if isinstance(data, RealGene) else data.names
     even = round(1 / max(len(names), 1), 4)
     given = form.part.start if isinstance(form.part.start, tuple) else ()
@@ -42,42 +51,42 @@ def typed_start(form: Form, data: Any) -> list[float]:
         alt="Starting shares",
     )
     st.caption("These are scaled to sum to 1.")
-    return filled(edited, "share", "starting α")
+    return filled(edited, "share", "Row {row} has no starting α.", "Row {row} has “{cell}” as its starting α.")
 
 
-def inputs(lab: Lab) -> RnaSeqScenario:
-    form, base = Form.of_settings(lab, lab.base), lab.base.data
+def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
+    form, base = Form.of_settings(state, state.base), state.base.data
     opened = "example" if isinstance(base, UploadedGroup) else base.kind
     source = form.choice("source", "Data", SOURCES, opened)
     first = (
         base
         if source == opened
-        else next(p.scenario.data for p in presets("rnaseq").values() if p.scenario.data.kind == source)
+        else next(p.scenario.data for p in presets_by_id(RNASEQ).values() if p.scenario.data.kind == source)
     )
     data, problem = None, None
     try:
-        data = EDITORS[source](Form.of_data(lab, first))
+        data = _data_inputs(state, first)
     except InputError as error:
         problem = error  # the settings below stay on screen while the data is mended
 
-    reveal = lab.base.reveal
+    reveal = state.base.reveal
     if isinstance(data, GeneRecipe) or getattr(data, "truth", None):
         reveal = form.switch("reveal", "Show the truth")
     form_of = form.choice("form", "Write the recursion in", {"alpha": "α (reads)", "rho": "ρ (molecules)"})
-    typed = isinstance(lab.base.start, tuple)
-    with st.expander("Start and stop", expanded=typed):
-        start: Any = form.choice("start", "Start from", STARTS, "typed" if typed else lab.base.start)
+    began = state.base.start if isinstance(state.base.start, str) else "typed"
+    with st.expander("Start and stop", expanded=began == "typed"):
+        start: str | list[float] = form.choice("start", "Start from", STARTS, began)
         with side_by_side():
             tol = form.number("tol", "ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much.")
-            max_iter = form.number("max_iter", "Most iterations", 0, MOST_RNASEQ_ITERATIONS, step=100)
-        jump = lab.base.jump and data == base
+            max_iter = form.number("max_iter", "Most iterations", 0, limits.RNASEQ_LAB_ITERATIONS, step=100)
+        jump = state.base.jump and data == base
         if isinstance(data, UploadedGroup):  # a group that was opened keeps its own choice
             jump = jump or data != base
             jump = form.switch(f"jump {jump}", "End with a jump to the maximum", jump)
         if problem:
             raise problem
-        if start == "typed":
-            start = typed_start(form, data)
+        if data and start == "typed":
+            start = _typed_start(form, data)
     return sc.make(
         RnaSeqScenario, data=data, start=start, tol=tol, max_iter=max_iter, jump=jump, form=form_of, reveal=reveal
     )

@@ -3,59 +3,74 @@
 import streamlit as st
 
 from emcore import scenario as sc
+from emcore.labs.rnaseq.lab import RNASEQ
 from emcore.labs.rnaseq.page.real_data import latest_upload, transcriptome
 from emcore.labs.rnaseq.page.sidebar import inputs
-from emcore.labs.rnaseq.scenario import UploadedGroup
+from emcore.labs.rnaseq.run import RnaSeqRun
+from emcore.labs.rnaseq.scenario import RnaSeqScenario, UploadedGroup
 from emcore.labs.rnaseq.views import trust, why
-from emcore.presets import presets
+from emcore.presets import presets_by_id
 from emcore.rnaseq.io.export import fitted_quant_sf
 from emcore.ui import component, jobs, workbench
 from emcore.ui.session import LAST, reopen
-from emcore.ui.shell import literal
-from emcore.ui.workbench import Shown
+from emcore.ui.shell import asset, literal
+from emcore.ui.workbench import View
+
+Shown = workbench.Shown[RnaSeqScenario, RnaSeqRun]
 
 
-def offer(shown: Shown, *titles: str) -> None:
-    """Buttons that open examples in this view."""
+def _offer(shown: Shown, *examples: str) -> None:
+    """Buttons that open the examples of these IDs in this view."""
     with st.container(horizontal=True):
-        for title in titles:
-            if presets("rnaseq")[title].scenario != shown.scenario and st.button(f"Open “{title}”"):
-                reopen(presets("rnaseq")[title].scenario, view="why")
+        for preset in map(presets_by_id(RNASEQ).__getitem__, examples):
+            if preset.scenario != shown.scenario and st.button(f"Open “{preset.title}”"):
+                reopen(preset.scenario, view="why")
 
 
-def climb(shown: Shown) -> None:
+def _climb(shown: Shown) -> None:
     if len(shown.run.problem.names) not in (2, 3):
         st.info("The likelihood can be drawn for two transcripts, as a curve, or for three, as a triangle.")
-        offer(shown, "Unique reads steer shared ones", "Pachter's five reads")
+        _offer(shown, "steering", "five-reads")
         return
     if point := component.event("climb").get("point"):
         shown.restart(sc.changed(shown.scenario, start=point), LAST, view="why")
     shown.play("climb", shown.worked_out(why.climb, shown.run))
 
 
-def shortcuts(shown: Shown) -> None:
+def _shortcuts(shown: Shown) -> None:
     figures, notes = shown.worked_out(why.shortcuts, shown.run)
     component.draw("shortcuts", figures)
     st.markdown("\n".join(f"- {note}" for note in notes))
-    offer(shown, "A gene with three isoforms", "An isoform with no read of its own")
+    _offer(shown, "three-isoforms", "nested")
 
 
-def speed(shown: Shown) -> None:
+def _speed(shown: Shown) -> None:
     (figures, updates), trace = shown.worked_out(why.speed, shown.run), shown.run.trace
+    if trace.converged:
+        compared = f"Plain EM took **{trace.iterations:,}** updates here, and accelerated EM took **{updates:,}**."
+    else:
+        compared = (
+            f"Plain EM was stopped after **{trace.iterations:,}** updates here, "
+            f"and accelerated EM took **{updates:,}**."
+        )
     st.markdown(
-        f"Plain EM {'took' if trace.converged else 'was stopped after'} **{trace.iterations:,}** updates here, and "
-        f"accelerated EM took **{updates:,}**. It takes two EM steps, sees where they are heading and jumps ahead "
+        f"{compared} It takes two EM steps, sees where they are heading and jumps ahead "
         "(SQUAREM). A jump that would lower log L is thrown away."
     )
     component.draw("speed", figures)
-    offer(shown, "Slow is not finished")
+    _offer(shown, "slow")
 
 
-def why_it_works(shown: Shown) -> None:
-    workbench.tabs(shown, "why", {"The climb": climb, "EM against shortcuts": shortcuts, "Speeding it up": speed})
+def _why_it_works(shown: Shown) -> None:
+    parts = {
+        "the-climb": View("The climb", _climb),
+        "em-against-shortcuts": View("EM against shortcuts", _shortcuts),
+        "speeding-it-up": View("Speeding it up", _speed),
+    }
+    workbench.tabs(shown, "why", parts)
 
 
-def how_sure(shown: Shown) -> None:
+def _how_sure(shown: Shown) -> None:
     found = shown.worked_out(trust.trust, shown.run)
     for notice in found.notices:
         st.info(literal(notice))
@@ -63,7 +78,7 @@ def how_sure(shown: Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         reading = st.container()
         if chosen is not None and len(found.choices) > 1:
-            option = shown.lab.option_widget("profile", found.choices, chosen, f"{names[chosen]} of {len(names)}")
+            option = shown.state.option_widget("profile", found.choices, chosen, f"{names[chosen]} of {len(names)}")
             chosen = st.selectbox("Profile of", found.choices, format_func=names.__getitem__, width=230, **option)
     with above:
         figures, said = shown.worked_out(trust.figures, found, chosen)
@@ -84,20 +99,21 @@ def how_sure(shown: Shown) -> None:
         )
 
 
-def downloads(shown: Shown) -> None:
+def _downloads(shown: Shown) -> None:
     problem, data = shown.run.problem, shown.scenario.data
-    upload = shown.lab.opened.drafts.get("searching", latest_upload())
-    scope = " for this group, with TPM within it" if isinstance(data, UploadedGroup) else ""
-    workbench.download(f"Estimates{scope} (quant.sf)", "quant.sf", jobs.for_download(fitted_quant_sf, problem))
+    upload = shown.state.opened.drafts.get("searching", latest_upload())
+    of_group = "Estimates for this group, with TPM within it (quant.sf)"
+    label = of_group if isinstance(data, UploadedGroup) else "Estimates (quant.sf)"
+    workbench.download(label, "quant.sf", jobs.for_download(fitted_quant_sf, problem))
     if upload and isinstance(data, UploadedGroup) and (whole := transcriptome(upload)).holds(data):
         workbench.download("Estimates for the whole upload (quant.sf)", "quant.sf", jobs.for_download(whole.quant_sf))
 
 
 def show() -> None:
-    views = {
-        "steps": ("Step through", lambda shown: shown.play("stage", shown.packed)),
-        "why": ("Why it works", why_it_works),
-        "sure": ("How sure?", how_sure),
-        "maths": ("Maths and code", workbench.derivation),
+    views: dict[str, View[RnaSeqScenario, RnaSeqRun]] = {
+        "steps": View("Step through", lambda shown: shown.play("stage", shown.packed)),
+        "why": View("Why it works", _why_it_works),
+        "sure": View("How sure?", _how_sure),
+        "maths": View("Maths and code", lambda shown: workbench.derivation(shown, asset("derivations/rnaseq.md"))),
     }
-    workbench.show("rnaseq", "RNA-seq lab", inputs, views, downloads)
+    workbench.show(RNASEQ, inputs, views, _downloads)

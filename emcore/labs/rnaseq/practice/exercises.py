@@ -19,7 +19,7 @@ LENGTHS = (100, 200, 250, 400, 500, 1000)
 CLASSES = ("100", "010", "001", "110", "101", "011", "111")
 
 
-def read_frames(
+def _read_frames(
     lengths: list[int], fits: list[str], counts: list[int], start: Floats, form: str = "alpha"
 ) -> rnaseq_frames.Frames:
     """One iteration on three transcripts. With reads of one base, a length is its own effective length."""
@@ -30,20 +30,20 @@ def read_frames(
     )
 
 
-def transcripts(lengths: list[int], *rows: list[str]) -> str:
+def _transcripts(lengths: list[int], *rows: list[str]) -> str:
     return prose.table(["Transcript", *NAMES], [["Effective length l̃", *lengths], *rows])
 
 
 def e_step(random: RandomState) -> Exercise | None:
     lengths, alpha, [fits] = pick(random, LENGTHS, 3), tenths(random, 3), pick(random, (*CLASSES[3:], "111", "111"), 1)
-    frames = read_frames(lengths, [fits, "111"], [1, 1], alpha)
+    frames = _read_frames(lengths, [fits, "111"], [1, 1], alpha)
     if tied(frames.lam[1, 0]):
         return None
     rows = ["Share of reads α", *plain(alpha)], ["Read a fits", *("yes" if fit == "1" else "no" for fit in fits)]
     question = "**Do the E-step for read a.** Find λ, the probability that it came from each transcript."
     words = "Each transcript that fits gets α / l̃, out of the sum of those."
     return Exercise(
-        stated("EM's present guess for three transcripts is α.", [transcripts(lengths, *rows)], question),
+        stated("EM's present guess for three transcripts is α.", [_transcripts(lengths, *rows)], question),
         tuple(f"λ for {name}" for name in NAMES),
         frames.lam[1, 0],
         [(slip, lam.toarray()[0]) for slip, lam in slipped_lambdas(frames.run.problem, alpha).items()],
@@ -60,7 +60,7 @@ def m_step(random: RandomState) -> Exercise | None:
     )
     fits = [*pick(random, CLASSES[:3], 1), *pick(random, CLASSES[3:], 2)]
     counts = (tenths(random, 3) * pick(random, (10, 20, 40, 50), 1)).round().astype(int).tolist()
-    frames = read_frames(lengths, fits, counts, np.multiply(pick(random, rho, 3), lengths))
+    frames = _read_frames(lengths, fits, counts, np.multiply(pick(random, rho, 3), lengths))
     lam, problem = frames.lam[1], frames.run.problem
     if not np.allclose(lam, lam.round(2)):
         return None
@@ -73,7 +73,7 @@ def m_step(random: RandomState) -> Exercise | None:
     matrix = frames.run.trace.model.e_step(frames.run.trace.params[0]).hidden.matrix()
     return Exercise(
         stated(
-            before, [given, transcripts(lengths)], "**Do the M-step.** Find α, each transcript's share of the reads."
+            before, [given, _transcripts(lengths)], "**Do the M-step.** Find α, each transcript's share of the reads."
         ),
         tuple(f"α for {name}" for name in NAMES),
         frames.alpha[1],
@@ -87,12 +87,15 @@ def conversion(random: RandomState) -> Exercise:
     lengths, known, to_rho = pick(random, LENGTHS, 3), tenths(random, 3), bool(random.randint(2))
     sizes = np.array(lengths, dtype=float)
     start = known if to_rho else rnaseq.to_alpha(known, sizes)
-    frames = read_frames(lengths, ["111"], [1], start, "alpha" if to_rho else "rho")
-    (have, of), (want, wanted_of) = [("ρ", "molecules"), ("α", "reads")][:: -1 if to_rho else 1]
+    frames = _read_frames(lengths, ["111"], [1], start, "alpha" if to_rho else "rho")
+    if to_rho:
+        given, want, question = "Share of reads α", "ρ", "**Find ρ,** each one's share of the molecules."
+    else:
+        given, want, question = "Share of molecules ρ", "α", "**Find α,** each one's share of the reads."
     sheet, cells = share_sheet(frames), [f"share:{int(to_rho)}:{k}" for k in range(3)]
-    table = transcripts(lengths, [f"Share of {of} {have}", *plain(known)])
+    table = _transcripts(lengths, [given, *plain(known)])
     return Exercise(
-        stated("A sample has three transcripts.", [table], f"**Find {want},** each one's share of the {wanted_of}."),
+        stated("A sample has three transcripts.", [table], question),
         tuple(f"{want} for {name}" for name in NAMES),
         (frames.rho if to_rho else frames.alpha)[0],
         list((slipped_rhos if to_rho else slipped_conversions)(known, sizes).items()),

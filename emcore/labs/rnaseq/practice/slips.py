@@ -26,7 +26,7 @@ def scaled_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(matrix.multiply(1 / np.maximum(matrix.sum(axis=1), 1e-280)[:, None]))
 
 
-def winners(lam: sparse.csr_array) -> sparse.csr_array:
+def _winners(lam: sparse.csr_array) -> sparse.csr_array:
     rows = np.arange(lam.shape[0])
     return sparse.csr_array((np.ones(len(rows)), (rows, lam.argmax(axis=1))), shape=lam.shape)
 
@@ -37,7 +37,7 @@ def slipped_lambdas(problem: rnaseq.Problem, alpha: Floats) -> dict[Slip, sparse
     return {
         LENGTH_LEFT_OUT: scaled_rows(terms.multiply(lengths)),
         LENGTH_MULTIPLIED: scaled_rows(terms.multiply(lengths**2)),
-        WINNER: winners(terms),
+        WINNER: _winners(terms),
         NOT_NORMALISED: terms,
     }
 
@@ -46,7 +46,7 @@ def slipped_alphas(problem: rnaseq.Problem, lam: sparse.csr_array) -> dict[Slip,
     """(K,) α after each slip in the M-step."""
     reads = problem.counts @ lam
     return {
-        WINNER: normalised(problem.counts @ winners(lam)),
+        WINNER: normalised(problem.counts @ _winners(lam)),
         NOT_NORMALISED: reads,
         LENGTH_IN_M_STEP: rnaseq.to_rho(reads, problem.effective_lengths),
         COUNTS_LEFT_OUT: normalised(lam.sum(axis=0)),

@@ -1,0 +1,60 @@
+"""The motif lab, as the app and the course see it."""
+
+from dataclasses import replace
+
+from emcore.course.exercise_parts import Topic
+from emcore.labs.motif.practice import exercises
+from emcore.labs.motif.practice.in_code import MotifInCode
+from emcore.labs.motif.run import MotifRun, motif_run, sequences_of
+from emcore.labs.motif.scenario import Letters, MotifScenario, Planting
+from emcore.labs.motif.stage.assembly import motif_stage
+from emcore.labs.motif.stage.zeros import log_likelihoods
+from emcore.labs.protocol import Card, Lab, Page
+from emcore.player.figures import objective_panel
+from emcore.player.panel import Panel
+
+
+def _is_heavy(scenario: MotifScenario) -> bool:
+    match data := scenario.data:
+        case Planting():
+            letters, kinds = data.t * data.n, len(data.alphabet)
+        case Letters():
+            letters, kinds = sum(map(len, data.letters)), len(data.alphabet)
+        case _:
+            letters, kinds = 4000, 4  # the largest of the real examples
+    windows = letters * (1 + scenario.both_strands)
+    return windows > 25_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
+
+
+def _likelihood_panel(run: MotifRun) -> Panel:
+    plain = log_likelihoods(run)
+    hint = "The log-likelihood alone, without the pseudocounts' prior. It can fall."
+    return replace(objective_panel(replace(run.trace, objective=plain), "log L", hint), id="likelihood")
+
+
+MOTIF: Lab[MotifScenario, MotifRun] = Lab(
+    MotifScenario,
+    run=motif_run,
+    stage=motif_stage,
+    page=Page(
+        title="Motif lab",
+        module="emcore.labs.motif.page.views",
+        card=Card(
+            question="Where is the word that every sequence hides?",
+            about="The EM inside MEME, on a planted motif or on real binding sites.",
+            button="Watch EM find a motif",
+            panel="logo",
+        ),
+        link_text="Open this in the motif lab",
+        offline_title="EM for motifs",
+    ),
+    is_heavy=_is_heavy,
+    topics={
+        "z": Topic("Motifs: a row of Z", exercises.z_row),
+        "pwm": Topic("Motifs: a PWM column", exercises.pwm_column),
+        "background": Topic("Motifs: the background", exercises.background),
+    },
+    in_code=MotifInCode,
+    readers=[sequences_of],
+    lesson_panels=lambda run: [_likelihood_panel(run)],
+)

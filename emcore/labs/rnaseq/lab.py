@@ -1,0 +1,50 @@
+"""The RNA-seq lab, as the app and the course see it."""
+
+from emcore.course.exercise_parts import Topic
+from emcore.labs.protocol import Card, Lab, LessonView, Page
+from emcore.labs.rnaseq.practice import exercises
+from emcore.labs.rnaseq.practice.in_code import RnaSeqInCode
+from emcore.labs.rnaseq.run import RnaSeqRun, reads_of, rnaseq_run
+from emcore.labs.rnaseq.scenario import GeneRecipe, RealGene, RnaSeqScenario
+from emcore.labs.rnaseq.stage.assembly import rnaseq_stage
+from emcore.labs.rnaseq.views import why
+
+
+def _is_heavy(scenario: RnaSeqScenario) -> bool:
+    if isinstance(data := scenario.data, RealGene):
+        return False
+    return len(data.names) > 20 or (data.reads > 100_000 if isinstance(data, GeneRecipe) else len(data.counts) > 500)
+
+
+RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
+    RnaSeqScenario,
+    run=rnaseq_run,
+    stage=rnaseq_stage,
+    page=Page(
+        title="RNA-seq lab",
+        module="emcore.labs.rnaseq.page.views",
+        card=Card(
+            question="Which transcript did each read come from?",
+            about="The EM inside kallisto and salmon, on five reads or on your own run.",
+            button="Watch EM share out reads",
+            panel="data",
+        ),
+        link_text="Open this in the RNA-seq lab",
+        offline_title="EM for RNA-seq",
+    ),
+    is_heavy=_is_heavy,
+    topics={
+        "e-step": Topic("RNA-seq: an E-step", exercises.e_step),
+        "m-step": Topic("RNA-seq: an M-step", exercises.m_step),
+        "shares": Topic("RNA-seq: α and ρ", exercises.conversion),
+    },
+    in_code=RnaSeqInCode,
+    readers=[reads_of],
+    lesson_views={
+        "climb": LessonView(
+            draw=lambda run: why.climb(run) if len(run.problem.names) in (2, 3) else None,
+            refusal="The view “climb” needs an RNA-seq scenario with two or three transcripts.",
+            page_view="why",
+        )
+    },
+)

@@ -1,3 +1,0 @@
-from emcore.labs.motif.page import views
-
-views.show()

@@ -1,3 +1,0 @@
-from emcore.labs.rnaseq.page import views
-
-views.show()
