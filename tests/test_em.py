@@ -59,6 +59,7 @@ def test_bad_stopping_rules(max_iter, tol):
 
 def test_only_the_ui_imports_streamlit():
     code = (
-        "import sys, emcore, emcore.teach.why, emcore.teach.offline, emcore.links; sys.exit('streamlit' in sys.modules)"
+        "import sys, emcore, emcore.labs.rnaseq.views.why, emcore.player.offline, emcore.links\n"
+        "sys.exit('streamlit' in sys.modules)"
     )
     assert subprocess.call([sys.executable, "-c", code]) == 0

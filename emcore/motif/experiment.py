@@ -157,6 +157,8 @@ def run(
 
 @dataclass(frozen=True)
 class Saved:
+    """One run of the command: its rows, and what is needed to repeat it."""
+
     seed: int
     samples: int
     machine: str
@@ -170,6 +172,7 @@ def saved(path: Path = RESULTS) -> Saved:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """The command: run every case and write the results as JSON."""
     parser = argparse.ArgumentParser(description="Run Huang's experiment and save it for the paper page.")
     parser.add_argument("--samples", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0)

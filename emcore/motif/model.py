@@ -32,6 +32,8 @@ MAX_ITER, TOL = 200, 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Params:
+    """The PWM, the background's letter frequencies and the rate of sites. A batch adds a leading axis to each."""
+
     pwm: Floats  # (W, A)
     background: Floats  # (A,)
     rate: Any = None  # γ in ZOOPS, π in TCM

@@ -13,22 +13,18 @@ NO_SITES = "No window is likely to be a site of the motif found. Try another wid
 def shift(columns: int) -> str:
     """The note of a move to the right, or to the left if `columns` is negative."""
     if columns > 0:
-        sentence = ngettext(
-            "EM cannot slide a motif sideways, so the search moves it {n} column to the right "
+        return ngettext(
+            "EM cannot slide a motif sideways, so the search moves it {} column to the right "
             "and lets EM go on from there.",
-            "EM cannot slide a motif sideways, so the search moves it {n} columns to the right "
+            "EM cannot slide a motif sideways, so the search moves it {} columns to the right "
             "and lets EM go on from there.",
-            abs(columns),
-        )
-    else:
-        sentence = ngettext(
-            "EM cannot slide a motif sideways, so the search moves it {n} column to the left "
-            "and lets EM go on from there.",
-            "EM cannot slide a motif sideways, so the search moves it {n} columns to the left "
-            "and lets EM go on from there.",
-            abs(columns),
-        )
-    return sentence.format(n=abs(columns))
+            columns,
+        ).format(columns)
+    return ngettext(
+        "EM cannot slide a motif sideways, so the search moves it {} column to the left and lets EM go on from there.",
+        "EM cannot slide a motif sideways, so the search moves it {} columns to the left and lets EM go on from there.",
+        -columns,
+    ).format(-columns)
 
 
 def site_selection(kept: int) -> str:

@@ -16,6 +16,8 @@ from emcore.motif.windows import Site, Windows
 
 @dataclass(frozen=True)
 class Planted:
+    """Sequences, with the consensus that was planted in them and where its copies are."""
+
     sequences: Sequences
     consensus: str
     sites: tuple[Site, ...]
@@ -96,6 +98,7 @@ def places(sequence: Ints, start: Ints) -> Ints:
 
 
 def places_of(sites: Iterable[Site]) -> Ints:
+    """`places` for some sites."""
     return places(*np.array([site[:2] for site in sites], dtype=np.int64).reshape(-1, 2).T)
 
 

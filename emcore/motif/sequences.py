@@ -29,11 +29,14 @@ def encode(text: str, alphabet: str) -> Ints:
 
 
 def decode(codes: Ints, alphabet: str) -> str:
+    """The letters of an encoded word (W,), none of which may be unknown."""
     return np.frombuffer(alphabet.encode(), dtype=np.uint8)[codes].tobytes().decode()
 
 
 @dataclass(frozen=True)
 class Sequences:
+    """A name and a string for each sequence, with any notices from reading them."""
+
     names: tuple[str, ...]
     letters: tuple[str, ...]  # upper case; a letter outside the alphabet is unknown
     alphabet: str = DNA

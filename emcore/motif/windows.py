@@ -19,6 +19,8 @@ DENSE_CELLS = 16_000_000  # the largest one-hot matrix that is held dense
 
 
 class Site(NamedTuple):
+    """Where a site is. Its width is the motif's."""
+
     sequence: int  # index
     start: int  # 0-based, on the forward strand
     strand: str = "+"  # or "-"

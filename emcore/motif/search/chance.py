@@ -21,6 +21,8 @@ from emcore.progress import Progress, part
 
 @dataclass(frozen=True)
 class Chance:
+    """A search's score on the real sequences, beside its score on each shuffle of them."""
+
     score: float  # as Found.score
     shuffled: tuple[float, ...]
     found: Found | None = None  # the motif that was judged

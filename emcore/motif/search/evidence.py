@@ -27,11 +27,14 @@ from emcore.progress import Progress, part
 NEARLY_ALL = 0.98  # the share of sequences with a site in OOPS, so that one exception does not rule out a motif
 COMMON = 0.02  # without d, no radius is tried that takes in more than this share of all windows
 COLUMNS = ((0.8, PRIOR), (0.2, 8 * PRIOR))  # the share and Dirichlet prior of conserved columns, and of loose ones
+NO_SITE = -50  # a log mean R so low that R is as good as 0
 SHARP = 0.05  # a pseudocount that hardly blurs a PWM
 SITES_SAMPLED = 2000  # enough to tell the commonest letter of a column
 
 
 class Word(NamedTuple):
+    """A consensus, encoded (W,), with its radius d and its evidence."""
+
     evidence: float
     codes: Ints
     mutations: int
@@ -65,8 +68,12 @@ class Evidence:
 
     def _log_likelihood_ratio(self, log_mean: Floats) -> Floats:
         """(…, groups) → (…): the ZOOPS likelihood ratio from each group's log mean R, averaged over the shares γ."""
-        shares = self.shares.astype(log_mean.dtype)
-        sums = [log_site_or_none(share, np.log(share) + log_mean).sum(axis=-1) for share in shares]
+        possible = log_mean > NO_SITE  # most groups hold no site of a given word, and each of those adds log(1 − γ)
+        sums, log_possible = [], log_mean[possible]
+        for share in self.shares.astype(log_mean.dtype):
+            terms = np.full_like(log_mean, np.log(1 - share))
+            terms[possible] = log_site_or_none(share, np.log(share) + log_possible)
+            sums.append(terms.sum(axis=-1))
         return np.logaddexp.reduce(sums) - np.log(len(sums))
 
     def of_pwms(self, params: Params, progress: Progress) -> Floats:
@@ -97,6 +104,7 @@ class Evidence:
 
     @cached_property
     def index(self) -> MismatchIndex:
+        """The sequences, ready for looking up words."""
         return MismatchIndex(self.model)
 
     @cached_property
@@ -120,7 +128,7 @@ class Evidence:
             cell = (hits.word * len(radii) + ring) * groups + group[hits.at]
             sums = np.bincount(cell, weight[hits.at], hits.words * len(radii) * groups).astype(float)
             log_mean = safe_log(sums.reshape(-1, len(radii), groups).cumsum(axis=1)) - log_q
-            scores.append(self._log_likelihood_ratio(np.maximum(log_mean, -50).astype(np.float32)))
+            scores.append(self._log_likelihood_ratio(log_mean.astype(np.float32)))
         table = np.concatenate(scores) - width * np.log(self.size) - np.log(len(radii))
         word, radius = np.unravel_index(table.argmax(), table.shape)
         return Word(float(table[word, radius]), words[word], int(radii[radius]))

@@ -11,7 +11,7 @@ from emcore import em, limits
 from emcore.arrays import Floats, stable_random
 from emcore.errors import InputError
 from emcore.motif import batch
-from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
+from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.planting import Planted
 from emcore.motif.search.route import check_model
 from emcore.motif.sequences import decode
@@ -38,6 +38,8 @@ class Ending:
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
+    """One local optimum, and every run that ended on it."""
+
     endings: tuple[Ending, ...]  # of the starts that reached it, highest first
 
     @property
@@ -92,18 +94,14 @@ def _converge(model: MotifModel, words: Sequence[str], max_iter: int, tol: float
     """Run a batch, and take each start out of it when it stops."""
     params = batch.from_words(model, np.array([word_codes(model, word) for word in words]), float)
     running, endings = np.arange(len(words)), []
-
-    def ending(word: str, last: Params, z: Floats, iterations: int, converged: bool) -> Ending:
-        consensus = last.consensus(model.windows.alphabet)
-        sites = model.site_model.sites(z)
-        return Ending(word, float(model.objective(last)), last.pwm, consensus, sites, iterations, converged)
-
     for i in range(1, max_iter + 1):
         old = params
         _, z, params = em.iterate(model, old)
         settled = np.array([model.change(batch.take(old, b), batch.take(params, b)) < tol for b in range(len(z))])
         for b in np.flatnonzero(settled | (i == max_iter)).tolist():
-            endings.append(ending(words[running[b]], batch.take(params, b), z[b], i, bool(settled[b])))
+            last, sites = batch.take(params, b), model.site_model.sites(z[b])
+            objective, consensus = float(model.objective(last)), last.consensus(model.windows.alphabet)
+            endings.append(Ending(words[running[b]], objective, last.pwm, consensus, sites, i, bool(settled[b])))
         running, params = running[~settled], batch.take(params, np.flatnonzero(~settled))
         progress(max(i / max_iter, len(endings) / len(words)))
         if not running.size:

@@ -51,14 +51,17 @@ class Found:
 
     @property
     def pwm(self) -> Floats:
+        """(W, A) the final PWM."""
         return self.trace.params[-1].pwm
 
     @property
     def consensus(self) -> str:
+        """The word that the search ended on, or else the final PWM's likeliest letters."""
         return self.route.word or self.trace.params[-1].consensus(self.model.windows.alphabet)
 
     @cached_property
     def sites(self) -> tuple[Site, ...]:
+        """The sites at the last step, in order of sequence and start."""
         return self.model.site_model.sites(last_z(self.trace))
 
     @cached_property

@@ -25,6 +25,8 @@ HOPELESS = 10.0  # after a few iterations, a PWM this far behind its rival will 
 
 
 class Pwm(NamedTuple):
+    """The winner of a screen: its evidence, and the route that rebuilds it."""
+
     evidence: float
     route: Route
     consensuses: Ints  # (B, W) of the winner and of the starts that came near it
