@@ -31,7 +31,7 @@ def presets_by_id(lab: Lab[S, R]) -> dict[str, Preset[S]]:
     return {preset.id: preset for preset in _read(lab.name)} if lab.page else {}
 
 
-def presets(lab: str) -> dict[str, Preset]:
+def presets(lab: str) -> dict[str, Preset[Scenario]]:
     """The presets of the lab of this name, by title."""
     return {preset.title: preset for preset in presets_by_id(LABS[lab]).values()}
 
