@@ -187,7 +187,7 @@ def test_the_other_rnaseq_views(name):
     found = trust.trust(run)
     payloads = [why.shortcuts(run)[0], why.speed(run)[0], trust.figures(found, found.first)[0]]
     for payload in payloads + ([why.climb(run)] if len(run.problem.names) in (2, 3) else []):
-        assert payload["panels"]
+        assert payload.panels
         check_panels(sent(payload))
 
 

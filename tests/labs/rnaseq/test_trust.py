@@ -12,7 +12,7 @@ from emcore.labs.rnaseq.views import trust, why
 from emcore.player.payload import to_json
 from emcore.presets import presets
 
-HOXC = Path(__file__).parents[1] / "rnaseq" / "hoxc"
+HOXC = Path(__file__).parents[2] / "rnaseq" / "hoxc"
 KNOWN = {title: p.scenario for title, p in presets("rnaseq").items() if reads_of(p.scenario.data).truth is not None}
 
 
