@@ -68,13 +68,11 @@ class Evidence:
 
     def _log_likelihood_ratio(self, log_mean: Floats) -> Floats:
         """(…, groups) → (…): the ZOOPS likelihood ratio from each group's log mean R, averaged over the shares γ."""
-        possible = log_mean > NO_SITE  # most groups hold no site of a given word, and each of those adds log(1 − γ)
-        sums, log_possible = [], log_mean[possible]
-        for share in self.shares.astype(log_mean.dtype):
-            terms = np.full_like(log_mean, np.log(1 - share))
-            terms[possible] = log_site_or_none(share, np.log(share) + log_possible)
-            sums.append(terms.sum(axis=-1))
-        return np.logaddexp.reduce(sums) - np.log(len(sums))
+        shares = self.shares.astype(log_mean.dtype)[:, None]
+        # Most groups hold no site of a given word. Each of those adds log(1 − γ), so only the rest are worked out.
+        possible, terms = np.flatnonzero(log_mean > NO_SITE), np.repeat(np.log(1 - shares), log_mean.size, axis=1)
+        terms[:, possible] = log_site_or_none(shares, np.log(shares) + log_mean.take(possible))
+        return np.logaddexp.reduce(terms.reshape(-1, *log_mean.shape).sum(axis=-1)) - np.log(len(shares))
 
     def of_pwms(self, params: Params, progress: Progress) -> Floats:
         """(B,) the evidence of a batch of PWMs.
