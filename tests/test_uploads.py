@@ -31,7 +31,7 @@ def test_the_search_puts_an_exact_name_first_and_then_shared_transcripts(whole):
 def test_a_group_gives_the_whole_fits_counts_and_the_tools_beside_them(whole):
     run = runs.run_of(links.from_link(links.to_link(RnaSeqScenario(data=whole.group(1)))))
     assert np.allclose(rnaseq.fit(run.problem).counts, whole.fit.counts[:2], atol=1e-3)
-    assert "t2: 25.00 reads at the maximum; salmon reports 30.00." in " ".join(stage(run)["notes"])
+    assert "t2: 25.00 reads at the maximum; salmon reports 30.00." in " ".join(stage(run).notes)
 
 
 def test_a_transcript_without_reads_says_so(whole):
