@@ -43,6 +43,7 @@ async function draw(element, data, report) {
       ...(data.place && labHost(data.place)),
       editors: STREAMLIT.tables,
       onFetch: (cell, step) => slot.report({ cell, step }),
+      onStart: data.place && ((start, step) => slot.report({ start, step })),
       onPoint: (point) => slot.report({ point }),
       onOpen: (open) => slot.report({ open }),
     });

@@ -60,12 +60,13 @@ function withEnds(data, patches) {
   return [...data, ...curves.map((curve) => ({ ...curve, ...end(curve), mode: "markers+text", showlegend: false }))];
 }
 
-function tableOf({ table: spec, patches }, frame, onCell) {
+function tableOf(spec, patches, frame, onCell) {
   const rows = spec.values ?? spec.frames?.[frame] ?? valueAt(patches.find(({ key }) => key === "z"), frame);
   const cell = (value, row, column) => {
     const text = typeof value === "number" ? numberText(value / spec.scale) : (value ?? "");
     if (!spec.cell || !onCell || text === "") return h("td", {}, text);
-    return h("td", {}, h("button", { onclick: () => onCell(`${spec.cell}:${row}:${column}`) }, text));
+    const name = spec.total && row === rows.length - 1 ? spec.total : `${spec.cell}:${row}`;
+    return h("td", {}, h("button", { onclick: () => onCell(`${name}:${column}`) }, text));
   };
   const line = (name, cells) => h("tr", {}, h("th", { scope: "row" }, name), cells);
   return h(
@@ -79,10 +80,9 @@ function tableOf({ table: spec, patches }, frame, onCell) {
   );
 }
 
-function makePanel(spec, { onCell, onPoint, frames = 1 }) {
+/** What every panel has around its `content`: a title, a few words that follow the step, and its numbers as a table. */
+function panelFrame(spec, content, onCell, controls = []) {
   const readout = h("span", { class: "em-readout" });
-  const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
-  let plot = makePlot(), spare = makePlot();
   const table = h("div", { class: "em-table", hidden: "", tabindex: 0, role: "group", "aria-label": spec.title });
   const toggle = h(
     "button",
@@ -91,25 +91,38 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
         table.hidden = !table.hidden;
         body.classList.toggle("em-tabled", !table.hidden);
         toggle.setAttribute("aria-pressed", !table.hidden);
-        fillTable();
+        fillTable(latest);
       } },
     icon("M3 4h18v16H3zm2 5v3.5h6V9zm8 0v3.5h6V9zm-8 5.5V18h6v-3.5zm8 0V18h6v-3.5z"),
   );
-  const body = h("div", { class: "em-body" }, plot, table);
+  const body = h("div", { class: "em-body" }, content, table);
   const element = h(
     "section",
     { class: "em-panel", "data-panel": spec.id, style: `--area: ${spec.id}` },
-    h("header", { title: spec.hint }, h("strong", {}, spec.title), readout, toggle),
+    h("header", { title: spec.hint }, h("strong", {}, spec.title), readout, controls, toggle),
     body,
   );
-  let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null;
+  let latest = {}, filledAt = null;
 
-  function fillTable() {
-    if (table.hidden) return;
+  function fillTable(step) {
+    latest = step;
+    if (table.hidden || step === filledAt) return;
+    const numbers = (step.step === spec.readout?.length - 1 && spec.result) || spec.table;
     const focused = [...table.querySelectorAll("button")].indexOf(document.activeElement);
-    table.replaceChildren(tableOf(spec, frame, onCell));
+    table.replaceChildren(tableOf(numbers, spec.patches, step[numbers.role ?? spec.role] ?? 0, onCell));
     if (focused >= 0) (table.querySelectorAll("button")[focused] ?? table).focus({ preventScroll: true });
+    filledAt = step;
   }
+
+  return { element, body, fillTable, label: (step) => (readout.textContent = spec.readout?.[step[spec.role] ?? 0] ?? "") };
+}
+
+/** A Plotly panel. `turn` spaces out the panels' drawing ahead, so that no frame of the mechanism waits for all of them. */
+function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
+  const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
+  let plot = makePlot(), spare = makePlot();
+  const { element, body, fillTable, label } = panelFrame(spec, plot, onCell);
+  let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null;
 
   /** Fit the figure to the room and the text size that the page gives it. */
   function prepare() {
@@ -132,9 +145,9 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
 
   function outline() {
     const [prefix, row, column] = (outlined ?? "").split(":");
-    const trace = base.data.find((t) => t.type === "heatmap" && t.meta.cell === prefix);
+    const trace = base.data.find((t) => t.type === "heatmap" && t.meta.cell.replace("peak", "z") === prefix);
     if (!trace) return [];
-    const x = trace.x0 + column * trace.dx, color = base.layout.font.color;
+    const x = trace.x0 + Math.floor(column / trace.dx) * trace.dx, color = base.layout.font.color;
     return [{ type: "rect", x0: x - trace.dx / 2, x1: x + trace.dx / 2, y0: row - 0.5, y1: +row + 0.5, line: { color, width: 2.5 } }];
   }
 
@@ -167,11 +180,12 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
       [plot, spare] = [spare, plot];
     } else paint(plot, frame);
     clearTimeout(ahead);
-    ahead = setTimeout(paintAhead, 60);
+    ahead = setTimeout(paintAhead, 60 + 50 * turn);
   }
 
   function clicked(point) {
-    const { cell, report } = point.data.meta ?? {};
+    const { cell, report, total, rows } = point.data.meta ?? {};
+    if (total && point.pointIndex[0] === rows - 1) return onCell?.(`${total}:${point.pointIndex[1]}`);
     if (report) onPoint?.(point.customdata);
     else if (cell) onCell?.(point.data.type === "heatmap" ? `${cell}:${point.pointIndex.join(":")}` : cell);
     else if (typeof point.customdata === "string") onCell?.(point.customdata);
@@ -194,16 +208,16 @@ function makePanel(spec, { onCell, onPoint, frames = 1 }) {
   return {
     element,
     spec,
-    label(next) {
-      readout.textContent = spec.readout?.[next] ?? "";
-    },
-    show(next, cell) {
-      const moved = next !== frame;
-      if (moved) direction = next === frame - 1 || next === frames - 1 ? -1 : 1;
+    label,
+    /** `step` gives the frame for each role. */
+    show(step, cell) {
+      const next = step[spec.role] ?? 0;
+      if (next !== frame) direction = next === frame - 1 || next === frames - 1 ? -1 : 1;
       [frame, outlined] = [next, cell];
       draw();
-      if (moved) fillTable();
+      fillTable(step);
     },
+    wait: () => clearTimeout(ahead),
     destroy() {
       watcher.disconnect();
       clearTimeout(ahead);
@@ -219,8 +233,8 @@ kinds.gallery = (element, payload, host) => {
   const style = `--height: ${payload.height}em; --columns: ${payload.columns}`;
   element.replaceChildren(h("div", { class: "em-gallery", style }, panels.map((panel) => panel.element)));
   for (const panel of panels) {
-    panel.label(payload.frame);
-    panel.show(payload.frame);
+    panel.label({});
+    panel.show({});
   }
   return { destroy: () => panels.forEach((panel) => panel.destroy()) };
 };

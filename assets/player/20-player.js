@@ -8,7 +8,8 @@ const ICONS = {
   last: "M16 5h3v14h-3zM5 5v14l10-7z",
   present: "M3 3h7v2.5H5.5V10H3zm11 0h7v7h-2.5V5.5H14zM3 14h2.5v4.5H10V21H3zm15.5 0H21v7h-7v-2.5h4.5z",
 };
-const SPEEDS = [0.5, 1, 2, 5, 20, 100]; // steps a second
+const HURRIED = 130, PAUSE = 55; // milliseconds between steps that come too fast to watch, and before figures catch up
+const SPEEDS = [0.25, 0.5, 1, 2, 5, 20, 100]; // steps a second
 
 /** The players on the page. The keys go to the first, and touching a player makes it the first. */
 let players = [];
@@ -25,6 +26,7 @@ function keysAreTaken({ target, key }) {
   if (key.startsWith("Page")) return false; // a clicker works wherever else the focus is
   if (target.matches?.(BOXES) || target.closest?.(players[0].editors)) return true;
   if (tabbed && target.closest?.(".em-table")) return !["p", "P", "Escape"].includes(key); // the rest scroll it
+  if (tabbed && target.closest?.(".em-drawing")) return key.startsWith("Arrow");
   if (target.matches?.("[role=combobox]") && key.toLowerCase() === "p") return true;
   if (!tabbed) return false;
   if (key === " " && target.closest?.("button, a, summary, [type=checkbox], [role=combobox]")) return true;
@@ -56,12 +58,19 @@ function formulaOf(sheet, cell, frame) {
  * host.editors                                    a selector of the page's own widgets that need the arrow keys
  * host.onChange({step, cell, last, presenting})   after every change; `cell` only if the user chose it
  * host.onFetch(cell, step)                        a formula that did not travel is wanted; answer with .supply()
+ * host.onStart(where, step)                       the learner wants EM to start from a place in the mechanism
  * host.onPoint(data)                              a click on a trace that reports its clicks
  */
 kinds.player = (element, payload, host) => {
   const { steps, sheets } = payload, last = steps.length - 1;
-  let step = Math.max(0, Math.min(host.step ?? 0, last)), cell = host.cell ?? payload.cell;
-  let locked = Boolean(host.locked), timer = null, pending = null, fetched = null, asked = null;
+  let step = Math.max(0, Math.min(host.step ?? 0, last)), locked = Boolean(host.locked);
+  // The formula goes with the step: one cell for the E-steps and one for the M-steps, until the learner chooses others.
+  const cells = { hidden: payload.cell, params: payload.params_cell ?? payload.cell }, fetched = [];
+  const roleOfStep = () => (["M", "move"].includes(steps[step].kind) ? "params" : "hidden");
+  const sheetOf = (name) => [...sheets, ...fetched].find((sheet) => sheet.cells[name]);
+  const fetchable = (name) => /^(z|peak):/.test(name) && Boolean(host.onFetch);
+  let cell = cells[roleOfStep()], chosen, timer = null, pending = null, catchingUp = null, asking = null, asked = null;
+  let steppedAt = -Infinity, lasts = step ? 0 : Infinity; // the most milliseconds that the next motion may take
 
   const button = (name, label, action) => h("button", { "aria-label": label, title: label, onclick: action }, icon(ICONS[name]));
   const first = button("first", "First step", () => jump(0));
@@ -71,16 +80,22 @@ kinds.player = (element, payload, host) => {
   const play = button("play", "Play", togglePlay);
   const end = button("last", "Last step", () => jump(last));
   const speed = h("select", { "aria-label": "Speed", title: "Steps a second", onchange: () => timer && start() },
-    SPEEDS.map((value) => h("option", { value, selected: value === (last > 400 ? 20 : 2) && "" }, `${value}/s`)));
+    SPEEDS.map((value) => h("option", { value, selected: value === (last > 400 ? 20 : last > 80 ? 2 : 0.5) && "" }, `${value}/s`)));
   const scrubber = h("input", { class: "em-scrubber", type: "range", min: 0, max: last, "aria-label": "Step",
     oninput: () => jump(scrubber.valueAsNumber) });
   const label = h("span", { class: "em-label" });
   const present = button("present", "Presenter mode", togglePresenting);
   const sentence = h("p", { class: "em-sentence", "aria-live": "polite", "aria-atomic": "true" });
   const formula = h("div", { class: "em-formula", hidden: !sheets.length && "" });
-  const panels = payload.panels.map((spec) => makePanel(spec, {
-    onCell: sheets.length && select, onPoint: host.onPoint, frames: 1 + Math.max(...steps.map((one) => one[spec.role] ?? 0)),
+  const panels = payload.panels.map((spec, turn) => (spec.drawing ? makeMechanism : makePanel)(spec, {
+    onCell: sheets.length ? select : undefined,
+    onPoint: host.onPoint,
+    onStart: host.onStart && ((where) => host.onStart(where, step)),
+    canFetch: Boolean(host.onFetch),
+    frames: 1 + Math.max(...steps.map((one) => one[spec.role] ?? 0)),
+    turn,
   }));
+  const [mechanism] = panels.filter(({ spec }) => spec.drawing), figures = panels.filter(({ spec }) => !spec.drawing);
   const controls = h("div", { class: "em-controls", role: "group", "aria-label": "Player" },
     first, back, next, play, end, speed, scrubber, label, present);
   const root = h("div", { class: "em-player" },
@@ -90,7 +105,7 @@ kinds.player = (element, payload, host) => {
     formula,
     payload.notes.length ? h("ul", { class: "em-notes", tabindex: 0 }, payload.notes.map((note) => h("li", {}, note))) : null);
 
-  const frameOf = (role) => steps[step][role] ?? 0;
+  lightTerms(root, formula);
   const presenting = () => root.classList.contains("em-presenting");
 
   function setPresenting(on) {
@@ -105,29 +120,35 @@ kinds.player = (element, payload, host) => {
   }
 
   function showFormula() {
-    const sheet = [fetched, ...sheets].find((candidate) => candidate?.cells?.[cell]);
-    if (sheet) return formula.replaceChildren(...formulaOf(sheet, cell, frameOf(sheet.role)));
-    const words = host.onFetch ? "Fetching this cell's numbers…" : "At this size, only the app can show a Z value's formula.";
+    const sheet = sheetOf(cell);
+    clearTimeout(asking);
+    if (sheet) return formula.replaceChildren(...formulaOf(sheet, cell, steps[step][sheet.role]));
+    const words = host.onFetch ? "Fetching this window's numbers…" : "At this size, only the app can show this window's formula.";
     formula.replaceChildren(h("p", {}, words));
-    if (sheets.length && asked !== cell) host.onFetch?.((asked = cell), step);
+    // Not at once, since a PWM that is being dragged passes many windows.
+    if (fetchable(cell) && asked !== cell) asking = setTimeout(() => host.onFetch((asked = cell), step), 180);
   }
 
   /** A long formula shrinks to fit, as far as it stays readable. */
   function fitFormula() {
-    const math = formula.querySelector(".em-math"), scale = Number(formula.style.getPropertyValue("--fit") || 1);
-    if (math?.scrollWidth > math?.clientWidth) {
-      formula.style.setProperty("--fit", Math.max(0.72, (0.98 * scale * math.clientWidth) / math.scrollWidth));
+    const math = formula.querySelector(".em-math");
+    if (math?.scrollWidth > math?.clientWidth && !math.style.length) {
+      math.style.setProperty("--fit", Math.max(0.62, (0.98 * math.clientWidth) / math.scrollWidth));
     }
   }
 
-  function select(chosen) {
-    formula.style.removeProperty("--fit");
-    [cell, fetched, asked] = [chosen, null, null];
+  function choose(name) {
+    cell = chosen = cells[sheetOf(name)?.role ?? "hidden"] = name;
+  }
+
+  function select(name) {
+    if (name === cell && name === chosen) return;
+    choose(name);
     render();
   }
 
-  /** Text changes at once. Figures wait for the next frame, so that a held key never queues up work. */
-  function render() {
+  /** Text changes at once, and the mechanism with the next frame. While steps come fast, the figures wait for a pause. */
+  function render(hurried = false) {
     scrubber.value = step;
     scrubber.setAttribute("aria-valuetext", steps[step].label);
     label.textContent = steps[step].label;
@@ -141,23 +162,36 @@ kinds.player = (element, payload, host) => {
     }
     scrubber.disabled = locked;
     for (const panel of panels) {
-      panel.label(frameOf(panel.spec.role));
+      panel.label(steps[step]);
       panel.element.classList.toggle("em-changed", panel.spec.role === steps[step].changed);
     }
     showFormula();
-    pending ??= requestAnimationFrame(() => {
-      pending = null;
-      for (const panel of panels) panel.show(frameOf(panel.spec.role), cell);
-      fitFormula();
-      root.dataset.drawn = step;
+    clearTimeout(catchingUp);
+    cancelAnimationFrame(pending);
+    pending = requestAnimationFrame(() => {
+      mechanism?.show(steps[step], cell, lasts);
+      if (hurried) figures.forEach((panel) => panel.wait());
+      else showFigures();
     });
-    host.onChange?.({ step, cell: cell === payload.cell ? undefined : cell, last: step === last, presenting: presenting() });
+    if (hurried) catchingUp = setTimeout(showFigures, PAUSE);
+    host.onChange?.({ step, cell: chosen, last: step === last, presenting: presenting() });
   }
 
+  function showFigures() {
+    for (const panel of figures) panel.show(steps[step], cell);
+    fitFormula();
+    root.dataset.drawn = step;
+  }
+
+  /** Only a single step forwards is shown in motion, and so is a return to the start. */
   function go(target) {
-    if (locked) return;
-    step = Math.max(0, Math.min(target, last));
-    render();
+    target = clamp(target, 0, last);
+    if (locked || target === step) return;
+    const hurried = performance.now() - steppedAt < HURRIED;
+    lasts = hurried || (target !== step + 1 && target) ? 0 : timer ? 900 / speed.value : Infinity;
+    [step, steppedAt] = [target, performance.now()];
+    cell = cells[roleOfStep()];
+    render(hurried);
   }
 
   function jump(target) {
@@ -180,14 +214,17 @@ kinds.player = (element, payload, host) => {
   function start() {
     stop();
     const stride = Math.ceil(speed.value / 10);
-    timer = setInterval(() => (step + stride >= last ? jump(last) : go(step + stride)), (1000 * stride) / speed.value);
+    timer = setInterval(() => {
+      go(step + stride);
+      if (step === last) stop();
+    }, (1000 * stride) / speed.value);
     setPlaying(true);
   }
 
   function togglePlay() {
     if (timer || locked) return stop();
-    if (step === last) go(0);
     start();
+    go(step === last ? 0 : step + 1);
   }
 
   const [forward, backward] = [() => jump(step + 1), () => jump(step - 1)];
@@ -204,14 +241,16 @@ kinds.player = (element, payload, host) => {
       locked = false;
       render();
     },
-    supply(sheet) {
-      fetched = sheet;
-      if (!sheet.cells) select(payload.cell); // the address named a cell that this run does not have
-      showFormula();
+    /** The answer to onFetch. It is empty if the run has no such cell. */
+    supply({ cell: found, sheet, strip }) {
+      if (sheet) fetched.push(sheet);
+      if (strip) mechanism?.supply(strip);
+      if (cell === asked) select(found ?? payload.cell);
     },
     destroy() {
       stop();
       cancelAnimationFrame(pending);
+      [catchingUp, asking].forEach(clearTimeout);
       players = players.filter((other) => other !== player);
       panels.forEach((panel) => panel.destroy());
     },
@@ -221,8 +260,7 @@ kinds.player = (element, payload, host) => {
   }
   players.push(player);
   element.replaceChildren(root);
-  const fetchable = host.onFetch && sheets.length === 1 && cell?.startsWith("z:");
-  if (!fetchable && !sheets.some((sheet) => sheet.cells[cell])) cell = payload.cell;
+  if (host.cell && (sheetOf(host.cell) || fetchable(host.cell))) choose(host.cell);
   root.classList.toggle("em-presenting", Boolean(host.presenting));
   present.setAttribute("aria-pressed", presenting());
   render();

@@ -18,6 +18,7 @@ from emcore.presets import first_scenario
 from emcore.runs import run_of, stage
 from emcore.scenario import Scenario
 
+RENAMED = {"data": "mechanism"}  # panels that stored lesson files name
 _SIDES = {"Previous": ("prev", "Previous lesson"), "Next": ("next", "Next lesson")}  # each link's rel and text
 
 
@@ -93,7 +94,10 @@ class Neighbour(NamedTuple):
 
 def _arranged(player: Player, more: Sequence[Panel], rows: tuple[str, ...]) -> Player:
     """A player with the panels that some rows of names ask for. A repeated name takes more room."""
-    known, cells = {panel.id: panel for panel in [*player.panels, *more]}, [row.split() for row in rows]
+    known, cells = (
+        {panel.id: panel for panel in [*player.panels, *more]},
+        [[RENAMED.get(name, name) for name in row.split()] for row in rows],
+    )
     if len(set(map(len, cells))) > 1 or not cells[0]:
         raise InputError("Each row of “panels” needs the same number of names.")
     wanted = dict.fromkeys(name for row in cells for name in row)
@@ -120,7 +124,7 @@ def player_of(showing: Showing) -> Player:
         player = _arranged(player, lab.lesson_panels(run), showing.panels)
     if showing.cell and not any(showing.cell in sheet.cells for sheet in player.sheets or ()):
         raise InputError(f"This run has no formula for the cell “{showing.cell}”.")
-    return replace(player, cell=showing.cell or player.cell)
+    return replace(player, cell=showing.cell, params_cell=None) if showing.cell else player
 
 
 def _run_payload(showing: Showing) -> RunPayload:

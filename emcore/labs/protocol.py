@@ -37,7 +37,6 @@ class Card(NamedTuple):
     question: str
     about: str
     button: str
-    panel: str  # the ID of the panel that is its picture
 
 
 class Page(NamedTuple):

@@ -17,6 +17,7 @@ from emcore.player.panel import (
     Panel,
     Patch,
     Plotly,
+    Role,
     Table,
     Values,
     axis,
@@ -50,7 +51,13 @@ def hidden_frames(trace: em.Trace) -> list[int]:
 
 
 def iteration_axis(last: int, title: str = "") -> Plotly:
-    return axis(title, range=[-0.04 * max(last, 1), 1.15 * max(last, 1)], showgrid=False, dtick=1 if last < 6 else None)
+    return axis(
+        title,
+        range=[-0.04 * max(last, 1), 1.15 * max(last, 1)],
+        showgrid=False,
+        tickangle=0,
+        dtick=1 if last < 6 else None,
+    )
 
 
 def curve(x: ArrayLike, y: Floats, colour: str, number: int = 0, name: str = "", **more: object) -> Plotly:
@@ -95,7 +102,7 @@ def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
 
 def probability_heatmap(
     values: Floats, bands: Floats | Ints, colours: Sequence[str], cell: str, decimals: int, zero: bool = True
-) -> tuple[Plotly, list[Patch]]:
+) -> tuple[Plotly, list[Values]]:
     """A heatmap of (frames, rows, columns) probabilities with their numbers, and its patches.
 
     Each cell fades from pale to colours[bands[row, column]]: the colour scale is cut into one band a colour.
@@ -128,6 +135,8 @@ def probability_heatmap(
     return heatmap, [Values("heatmap", "z", z), Values("heatmap", "text", text)]
 
 
-def cell_table(corner: str, rows: Sequence[str], columns: Sequence[object], values: Floats, cell: str) -> Table:
+def cell_table(
+    corner: str, rows: Sequence[str], columns: Sequence[object], values: Floats, cell: str, role: Role | None = None
+) -> Table:
     """A heatmap's table, in which each number is a button that shows its formula."""
-    return table(corner, rows, columns, frames=rounded(values), cell=cell)
+    return table(corner, rows, columns, frames=rounded(values), cell=cell, role=role)

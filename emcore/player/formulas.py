@@ -47,6 +47,11 @@ def bracketed(inside: str) -> str:
     return f'<mo stretchy="false">(</mo>{inside}<mo stretchy="false">)</mo>'
 
 
+def term(name: str, markup: str) -> str:
+    """A part of a formula that lights up with the mechanism's shapes of the same name."""
+    return f'<mrow data-term="{name}">{markup}</mrow>'
+
+
 def equal(*sides: str) -> str:
     return EQUALS.join(sides)
 
@@ -90,14 +95,14 @@ class Slots:
     def __call__(self, name: str, *index: int) -> str:
         return self.used.setdefault((name, index), f"<mn>{{{len(self.used)}}}</mn>")
 
-    def sheet(self, trace: em.Trace, role: Literal["hidden", "params"], cells: Mapping[str, Formula]) -> Sheet:
-        """Call this once the cells have taken their slots."""
-        if role == "hidden":
-            steps = setting_steps(trace)
-            remarks = ["Not known yet: an E-step works it out.", *(not_em(step) for step in steps)]
+    def sheet(self, trace: em.Trace | None, role: Literal["hidden", "params"], cells: Mapping[str, Formula]) -> Sheet:
+        """Call this once the cells have taken their slots. Without a trace there is one frame, which they made."""
+        if trace is None:
+            remarks = [""]
+        elif role == "hidden":
+            remarks = ["Not known yet: an E-step works it out.", *map(not_em, setting_steps(trace))]
         else:
-            steps = params_steps(trace)
-            remarks = ["A starting value. The first M-step replaces it.", *(not_em(step) for step in steps[1:])]
+            remarks = ["A starting value. The first M-step replaces it.", *map(not_em, params_steps(trace)[1:])]
         columns = [self.arrays[name].T[index[::-1]] for name, index in self.used]
         numbers = rounded(np.array(columns).reshape(len(columns), len(remarks)).T)
         if (infinite := numbers > 1 / NOTHING).any():  # divided by the stand-in for 0
@@ -109,8 +114,8 @@ def not_em(step: em.Step) -> str:
     return "" if step.kind in ("E", "M") else f"Set by the step “{step.name}”, which is not EM."
 
 
-def added(terms: Iterable[int], term: Callable[[int], str]) -> str:
-    return PLUS.join(map(term, terms)) or constant(0)
+def added(indices: Iterable[int], written: Callable[[int], str]) -> str:
+    return PLUS.join(map(written, indices)) or constant(0)
 
 
 def percent(share: float) -> str:
@@ -131,17 +136,17 @@ def span(ends: Iterable[float], digits: int) -> str:
     return " to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends))
 
 
-def from_to(old: float, new: float) -> str:
-    """A change, with the digits that it takes to see it.
+def change(old: float, new: float, rises: str, falls: str, stays: str, **facts: object) -> str:
+    """The sentence that suits a change, with {old} and {new} to the digits that it takes to see it.
 
-    >>> from_to(1 / 3, 7 / 15), from_to(0.64038, 0.64039), from_to(0.5, 0.5)
-    ('rises from 0.333 to 0.467', 'rises from 0.64038 to 0.64039', 'stays at 0.500')
+    >>> [change(0.64038, new, "{old} up to {new}", "down", "at {new}") for new in (0.7, 0.64039, 0.64038)]
+    ['0.640 up to 0.700', '0.64038 up to 0.64039', 'at 0.640']
     """
     least = 3 if not 1e-9 < max(old, new) < 0.01 else 2 - int(np.floor(np.log10(max(old, new))))
     for digits in range(least, least + 5):
         if (before := f"{old:.{digits}f}") != (after := f"{new:.{digits}f}"):
-            return f"{'rises' if new > old else 'falls'} from {before} to {after}"
-    return f"stays at {new:.{least}f}"
+            return (rises if new > old else falls).format(old=before, new=after, **facts)
+    return stays.format(new=f"{new:.{least}f}", **facts)
 
 
 def ending(trace: em.Trace, watched: str) -> str:

@@ -7,7 +7,7 @@ var(--em-ink) is filled in by the browser from the page's theme.
 import html
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,9 +18,10 @@ Plotly = dict[str, Any]  # a figure or a part of one, in Plotly's own schema
 
 INK, SOFT, LINE = "var(--em-ink)", "var(--em-soft)", "var(--em-line)"
 FAINT, PAPER, HEAT, CLEAR = "var(--em-faint)", "var(--em-paper)", "var(--em-heat)", "rgba(0,0,0,0)"
-# The first six are Okabe and Ito's colours, which stay distinct with colour blindness.
-BLUE, ORANGE, GREEN, PINK, SKY, RED = "#1f83c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
-COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#b3a400", "#8c6bd8", "#8d8d8d", "#a3703f")
+# The first six are close to Okabe and Ito's colours, which stay distinct with colour blindness. All take dark text.
+BLUE, ORANGE, GREEN, PINK, SKY, RED = "#2f8fd0", "#e69f00", "#12a67c", "#cc79a7", "#56b4e9", "#e0661a"
+GREY = "#9aa0a8"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#b3a400", "#9b7fe0", GREY, "#a3703f")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 # The models put about 10⁻³⁰⁸ in place of 0 before a logarithm or a division. Its products stay far below this.
 NOTHING = 1e-200
@@ -74,7 +75,16 @@ class Table:
     grow: bool = False  # whether only the rows up to the frame are shown
     scale: float = 1  # that the numbers are divided by
     cell: str | None = None  # if each number is a button, the name of its formula before ":row:column"
+    total: str | None = None  # the same before ":column", if the last row holds totals
     fixed: Mapping[str, Floats] = field(default_factory=dict)  # rows that stand first at every frame
+    role: Role | None = None  # what its frames count, if not what the panel's do
+
+
+class Drawing(Protocol):
+    """A dataclass that a script draws as a mechanism. `kind` chooses the script."""
+
+    @property
+    def kind(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,8 @@ class Panel:
     role: Role | None = None
     patches: Sequence[Patch] = ()
     readout: Sequence[str] | None = None  # a few words beside the title, for each frame
+    drawing: Drawing | None = None  # a mechanism, in place of a figure
+    result: Table | None = None  # in place of `table` at the last step
 
 
 def label(name: str, most: int = 24) -> str:

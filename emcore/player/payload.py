@@ -43,9 +43,19 @@ class Player:
     panels: Sequence[Panel]
     grid: str  # a CSS grid-template of the panels' ids
     sheets: Sequence[Sheet] = ()
-    cell: str | None = None  # whose formula is shown first
+    cell: str | None = None  # whose formula is shown until the learner chooses another
     notes: Sequence[str] = ()
+    params_cell: str | None = None  # the one that takes its place after an M-step
     kind: Literal["player"] = "player"
+
+
+@dataclass(frozen=True)
+class Loop:
+    """One panel that goes through some steps by itself, over and over."""
+
+    steps: Sequence[PlayerStep]
+    panel: Panel
+    kind: Literal["loop"] = "loop"
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,6 @@ class Gallery:
     panels: Sequence[Panel]
     columns: int = 2
     height: float = 20  # of each row, in lines of text
-    frame: int = 0
     kind: Literal["gallery"] = "gallery"
 
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from emcore.arrays import Floats
 from emcore.coins import CoinModel, Trace
+from emcore.labs.coins.mechanism import NAMES, mechanism_panel
 from emcore.player.figures import cell_table, curve, growing, iteration_axis, objective_panel, probability_heatmap
 from emcore.player.panel import COLOURS, Panel, axis, figure, named_axis, rounded, table
 
-NAMES = ("A", "B")
-GRID = '"hidden theta" 1.8fr "biases objective" 1fr / minmax(0, 1fr) minmax(0, 1fr)'
+GRID = '"mechanism hidden" 1.3fr "mechanism theta" 1fr "mechanism objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
 
 
 def stage_panels(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> list[Panel]:
@@ -24,16 +24,20 @@ def stage_panels(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> 
     numbers = cell_table("Round", rows, coins, lam, "lam")
     hidden = Panel("hidden", "λ: which coin each round used", hint, drawn, numbers, "hidden", patches)
 
-    heatmap, patches = probability_heatmap(theta[:, None], np.arange(2.0), COLOURS[:2], "theta", 3)
-    drawn = figure([heatmap], columns, named_axis(["<b>θ</b> "]), margin)
     hint = "θ is the probability that a coin lands heads."
-    numbers = cell_table("Bias", ["θ"], coins, theta[:, None], "theta")
-    now = Panel("biases", "θ now: the chance of heads", hint, drawn, numbers, "params", patches)
-
     x, shown = list(range(len(theta))), rounded(theta)
     lines = [curve(x, shown[:, k], COLOURS[k], k, name, meta={"cell": f"theta:0:{k}"}) for k, name in enumerate(NAMES)]
     drawn = figure(lines, iteration_axis(x[-1]), axis(range=[0, 1]), (48, 10, 8, 22))
     numbers = table("Iteration", x, coins, values=shown, grow=True)
     history = Panel("theta", "θ at each iteration", hint, drawn, numbers, "params", growing(lines))
     objective = objective_panel(trace, "log L", "The log-likelihood at each iteration. EM never lowers it.")
-    return [hidden, now, history, objective]
+    return [mechanism_panel(trace, model, lam, theta), hidden, history, objective]
+
+
+def biases_panel(trace: Trace) -> Panel:
+    """θ as it stands, for a lesson that asks for it."""
+    theta, coins = np.array(trace.params)[:, None], [f"coin {name}" for name in NAMES]
+    heatmap, patches = probability_heatmap(theta, np.arange(2.0), COLOURS[:2], "theta", 3)
+    drawn = figure([heatmap], named_axis(coins, side="top"), named_axis(["<b>θ</b> "]), (30, 4, 22, 4))
+    numbers, hint = cell_table("Bias", ["θ"], coins, theta, "theta"), "θ is the probability that a coin lands heads."
+    return Panel("biases", "θ now: the chance of heads", hint, drawn, numbers, "params", patches)

@@ -7,7 +7,8 @@ import numpy as np
 
 from emcore.arrays import Floats
 from emcore.coins import CoinModel, Trace
-from emcore.labs.coins.figures import GRID, NAMES, stage_panels
+from emcore.labs.coins.figures import GRID, stage_panels
+from emcore.labs.coins.mechanism import NAMES
 from emcore.player.figures import setting_steps
 from emcore.player.formulas import (
     PLUS,
@@ -21,9 +22,9 @@ from emcore.player.formulas import (
     ending,
     equal,
     fraction,
-    from_to,
     percent,
     symbol,
+    term,
 )
 from emcore.player.payload import Player, steps_of
 
@@ -32,12 +33,17 @@ def lambda_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> 
     before = np.roll(theta, 1, axis=0)  # iteration i's E-step works from the θ of iteration i − 1
     slot, cells = Slots(lam=lam, heads=before, tails=1 - before), {}
     for r, h in enumerate(model.heads):
-        powers = {"heads": constant(h), "tails": constant(model.flips - h)}
-        chances = [TIMES.join(f"<msup>{slot(side, k)}{n}</msup>" for side, n in powers.items()) for k in range(2)]
+        powers = {"heads": term(f"flips:{r}:0", constant(h)), "tails": term(f"flips:{r}:1", constant(model.flips - h))}
+        chances = [
+            TIMES.join(f"<msup>{term(f'theta:{k}', slot(side, k))}{n}</msup>" for side, n in powers.items())
+            for k in range(2)
+        ]
         for k, name in enumerate(NAMES):
             words = f"E-step: the chance of this round's flips with coin {name}, out of the sum for both coins."
             working = fraction(chances[k], PLUS.join(chances))
-            cells[f"lam:{r}:{k}"] = Formula(symbol("λ", r + 1, name), working, slot("lam", r, k), words)
+            cells[f"lam:{r}:{k}"] = Formula(
+                symbol("λ", r + 1, name), working, term(f"piece:{r}:{k}", slot("lam", r, k)), words
+            )
     return slot.sheet(trace, "hidden", cells)
 
 
@@ -47,16 +53,17 @@ def theta_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> S
     rounds, cells = range(len(model.heads)), {}
 
     def heads(k: int, r: int) -> str:
-        return slot("lam", r, k) + TIMES + constant(model.heads[r])
+        return share(k, r) + TIMES + term(f"flips:{r}:0", constant(model.heads[r]))
 
     def share(k: int, r: int) -> str:
-        return slot("lam", r, k)
+        return term(f"piece:{r}:{k}", slot("lam", r, k))
 
     for k, name in enumerate(NAMES):
         flips = bracketed(added(rounds, partial(share, k))) + TIMES + constant(model.flips)
-        working = equal(fraction(added(rounds, partial(heads, k)), flips), fraction(slot("heads", k), slot("flips", k)))
+        piles = fraction(term(f"pile:{k}:0", slot("heads", k)), term(f"piles:{k}", slot("flips", k)))
+        working = equal(fraction(added(rounds, partial(heads, k)), flips), piles)
         words = f"M-step: the heads that coin {name} was given, out of the flips that it was given."
-        cells[f"theta:0:{k}"] = Formula(symbol("θ", name), working, slot("theta", k), words)
+        cells[f"theta:0:{k}"] = Formula(symbol("θ", name), working, term(f"theta:{k}", slot("theta", k)), words)
     return slot.sheet(trace, "params", cells)
 
 
@@ -66,12 +73,14 @@ def sentences(trace: Trace, model: CoinModel, lam: Floats, theta: Floats, r: int
     said = [f"EM starts from a guess: coin A lands heads {first} of the time, and coin B {second}."]
     for i in range(1, len(theta)):
         k = lam[i, r].argmax()
-        a, b = (from_to(old, new) for old, new in zip(theta[i - 1], theta[i], strict=True))
+        a, b = map(percent, theta[i])
         said += [
             f"Round {r + 1} has {model.heads[r]:.0f} heads, so coin {NAMES[k]} takes {percent(lam[i, r, k])} of it "
             f"and coin {NAMES[1 - k]} the rest.",
-            f"Each coin's heads are counted with those shares: A's θ {a}, and B's {b}.",
+            f"Each coin's heads are counted with those shares: A's flips are {a} heads, and B's {b}.",
         ]
+    if trace.converged:
+        said[-1] = "EM ends with coin A landing heads {} of the time, and coin B {}.".format(*map(percent, theta[-1]))
     said[-1] += f" {ending(trace, 'θ')}"
     return said
 
@@ -82,4 +91,11 @@ def coin_stage(trace: Trace) -> Player:
     lam = np.array([unknown, *map(trace.hidden, setting_steps(trace))])
     parts, featured = (trace, model, lam, theta), int(model.heads.argmax())
     sheets = [lambda_sheet(*parts), theta_sheet(*parts)]
-    return Player(steps_of(trace, sentences(*parts, featured)), stage_panels(*parts), GRID, sheets, f"lam:{featured}:0")
+    return Player(
+        steps_of(trace, sentences(*parts, featured)),
+        stage_panels(*parts),
+        GRID,
+        sheets,
+        f"lam:{featured}:0",
+        params_cell="theta:0:0",
+    )

@@ -8,6 +8,8 @@ from emcore.labs.motif.practice.in_code import MotifInCode
 from emcore.labs.motif.run import MotifRun, motif_run, sequences_of
 from emcore.labs.motif.scenario import Letters, MotifScenario, Planting
 from emcore.labs.motif.stage.assembly import motif_stage
+from emcore.labs.motif.stage.figures import pwm_panel
+from emcore.labs.motif.stage.frames import frames_of
 from emcore.labs.motif.stage.zeros import log_likelihoods
 from emcore.labs.protocol import Card, Lab, Page
 from emcore.player.figures import objective_panel
@@ -43,7 +45,6 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
             question="Where is the word that every sequence hides?",
             about="The EM inside MEME, on a planted motif or on real binding sites.",
             button="Watch EM find a motif",
-            panel="logo",
         ),
         link_text="Open this in the motif lab",
         offline_title="EM for motifs",
@@ -56,5 +57,5 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
     },
     in_code=MotifInCode,
     readers=[sequences_of],
-    lesson_panels=lambda run: [_likelihood_panel(run)],
+    lesson_panels=lambda run: [pwm_panel(frames_of(run)), _likelihood_panel(run)],
 )

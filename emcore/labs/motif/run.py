@@ -36,6 +36,11 @@ class MotifRun:
         return (route_of(start).word, start.mutations) if isinstance(start, RouteStart) else ("", None)
 
     @property
+    def has_result(self) -> bool:
+        """Whether the run ends on an answer, and not just at its limit of iterations."""
+        return self.trace.converged or self.trace.steps[-1].kind == "move"
+
+    @property
     def consensus(self) -> str:
         return self.polish[0] or self.trace.params[-1].consensus(self.model.windows.alphabet)
 

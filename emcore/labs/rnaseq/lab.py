@@ -7,6 +7,8 @@ from emcore.labs.rnaseq.practice.in_code import RnaSeqInCode
 from emcore.labs.rnaseq.run import RnaSeqRun, reads_of, rnaseq_run
 from emcore.labs.rnaseq.scenario import GeneRecipe, RealGene, RnaSeqScenario
 from emcore.labs.rnaseq.stage.assembly import rnaseq_stage
+from emcore.labs.rnaseq.stage.figures import shares_panel
+from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import why
 
 
@@ -27,7 +29,6 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
             question="Which transcript did each read come from?",
             about="The EM inside kallisto and salmon, on five reads or on your own run.",
             button="Watch EM share out reads",
-            panel="data",
         ),
         link_text="Open this in the RNA-seq lab",
         offline_title="EM for RNA-seq",
@@ -40,6 +41,7 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
     },
     in_code=RnaSeqInCode,
     readers=[reads_of],
+    lesson_panels=lambda run: [shares_panel(frames_of(run))],
     lesson_views={
         "climb": LessonView(
             draw=lambda run: why.climb(run) if len(run.problem.names) in (2, 3) else None,

@@ -40,11 +40,18 @@ def repeat_unit(consensus: str) -> str:
     return ""
 
 
-def cautions(run: Trace, word: str = "", mutations: int | None = None) -> tuple[str, ...]:
-    """Notices about a run's last motif. If it ends on a polish, `word` and `mutations` are those of its route."""
+def cautions(
+    run: Trace, word: str = "", mutations: int | None = None, evidence: float | None = None
+) -> tuple[str, ...]:
+    """Notices about a run's last motif. If it ends on a polish, `word` and `mutations` are those of its route.
+
+    Give its `evidence` if that is known already.
+    """
     model = cast(MotifModel, run.model)
     consensus, notices = word or run.params[-1].consensus(model.windows.alphabet), list(model.windows.notices)
-    if (evidence := evidence_of(run, consensus, mutations if word else None)) <= STANDS_OUT:
+    if evidence is None:
+        evidence = evidence_of(run, consensus, mutations if word else None)
+    if evidence <= STANDS_OUT:
         notices.append(narration.may_be_chance(evidence, STANDS_OUT))
     if unit := repeat_unit(consensus):
         notices.append(narration.only_a_repeat(unit))

@@ -8,20 +8,21 @@ import streamlit as st
 
 from emcore.labs.registry import pages
 from emcore.paths import ROOT
-from emcore.player.payload import Gallery, pack
+from emcore.player.payload import Loop, pack
 from emcore.presets import first_scenario
 from emcore.runs import run_of, stage
 from emcore.server.launcher import CLASSROOM
 from emcore.ui import component
 from emcore.ui.session import open_and_go
 
+LOOPED_STEPS = 7  # the start and three iterations
+
 
 @cache
 def _picture(lab: str) -> str:
-    """One panel of the lab's first example, at the end of its run."""
-    run = run_of(first_scenario(lab))
-    panel = next(panel for panel in stage(run).panels if panel.id == pages()[lab].card.panel)
-    return pack(Gallery([panel], 1, 14, run.trace.iterations))
+    """The first panel of the lab's first example, playing by itself."""
+    player = stage(run_of(first_scenario(lab)))
+    return pack(Loop(player.steps[:LOOPED_STEPS], player.panels[0]))
 
 
 def _invitation(address: str) -> None:
@@ -39,8 +40,10 @@ def page() -> None:
         with st.container(key="pitch"):
             st.markdown(
                 "Expectation-maximisation (EM) works out what cannot be observed by guessing, counting and guessing "
-                "again. EMstep lets you take it one half-step at a time, and click any number to see how it was made."
+                "again."
             )
+        if st.button("New to EM? Start with lesson 1", type="primary", icon=":material/school:"):
+            st.switch_page(ROOT / "pages" / "learn.py")
         if address := os.environ.get(CLASSROOM):
             _invitation(address)
         cards = {lab: page.card for lab, page in pages().items()}
@@ -49,6 +52,5 @@ def page() -> None:
                 st.header(card.question, anchor=False)
                 component.draw(f"{lab} picture", _picture(lab))
                 st.markdown(card.about)
-                if st.button(card.button, type="primary", icon=":material/play_arrow:"):
+                if st.button(card.button, icon=":material/play_arrow:"):
                     open_and_go(first_scenario(lab), autoplay=True)
-        st.page_link(ROOT / "pages" / "learn.py", label="New to EM? Take the course, five minutes a lesson →")

@@ -61,7 +61,7 @@ LOST = Lab(
     page=Page(
         title="Lost flips",
         module=f"{__package__}.page",
-        card=Card("How did the lost flips land?", "EM on one coin.", "Watch EM fill them in", panel="objective"),
+        card=Card("How did the lost flips land?", "EM on one coin.", "Watch EM fill them in"),
         link_text="Open this in the lab of lost flips",
         offline_title="EM for lost flips",
         presets=Path(__file__).with_name("presets.yaml"),

@@ -8,7 +8,7 @@ from emcore.labs.motif.lab import MOTIF
 from emcore.labs.motif.page.sidebar import inputs
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.scenario import BestWindow, MotifScenario, WordStart
-from emcore.labs.motif.stage.formulas import fetched_sheet
+from emcore.labs.motif.stage.assembly import fetched
 from emcore.labs.motif.stage.logo import logo_svg
 from emcore.labs.motif.views import actions, figures
 from emcore.motif.sequences import PROTEIN
@@ -30,7 +30,9 @@ Shown = workbench.Shown[MotifScenario, MotifRun]
 def _steps(shown: Shown) -> None:
     match component.event("stage"):
         case {"cell": str(cell), "step": int(step)}:
-            shown.play("stage", shown.packed, shown.worked_out(fetched_sheet, shown.run, cell, step) or {})
+            shown.play("stage", shown.packed, shown.worked_out(fetched, shown.run, cell, step) or {})
+        case {"start": {"word": str(word)}}:
+            shown.restart(sc.changed(shown.scenario, start=sc.make(WordStart, word=word)))
         case _:
             shown.play("stage", shown.packed)
 

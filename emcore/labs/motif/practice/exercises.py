@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from emcore import em, motif
+from emcore import motif
 from emcore import scenario as sc
 from emcore.arrays import Floats
 from emcore.course import prose
 from emcore.course.exercise_parts import Exercise, pick, plain, stated, tenths, tied, worked, working
 from emcore.course.slips import Slip
 from emcore.labs.motif.practice.slips import OFF_BY_ONE, SITES_IN_BACKGROUND, slipped_tables, slipped_zs
-from emcore.labs.motif.run import MotifRun, motif_model, motif_run
+from emcore.labs.motif.run import motif_model, motif_run
 from emcore.labs.motif.scenario import Letters, MotifScenario, PwmStart
-from emcore.labs.motif.stage import frames as motif_frames
 from emcore.labs.motif.stage.formulas import pwm_sheet, z_sheet
+from emcore.labs.motif.stage.scan import scores_of
 from emcore.motif.sequences import DNA, decode
 from emcore.player.formulas import MINUS, PLUS, bracketed, constant, equal, symbol
 
@@ -32,7 +32,7 @@ def z_row(random: RandomState) -> Exercise | None:
     pwm = np.array([tenths(random, 4) for _ in range(WIDTH)])
     [background] = pick(random, [(0.4, 0.1, 0.1, 0.4), (0.1, 0.4, 0.4, 0.1), (0.3, 0.2, 0.2, 0.3)], 1)
     run = motif_run(_motif_scenario(random, 1, start=sc.make(PwmStart, pwm=pwm.tolist(), background=background)))
-    model, start, cells = run.model, run.trace.params[0], {str(j): j for j in range(len(run.model.windows))}
+    model, start, every = run.model, run.trace.params[0], np.arange(len(run.model.windows))
     if tied(z := model.e_step(start).hidden):
         return None
     rows = [[letter, *plain(row)] for letter, row in zip(DNA, np.vstack([pwm, background]).T, strict=True)]
@@ -42,11 +42,11 @@ def z_row(random: RandomState) -> Exercise | None:
     words = "A window's R multiplies PWM over background for each of its letters. Z is R out of the sum of R."
     return Exercise(
         stated(before, [prose.table(["Letter", "Column 1", "Column 2", "Column 3", "Background"], rows)], question),
-        tuple(f"Z at {j + 1}" for j in cells.values()),
+        tuple(f"Z at {j + 1}" for j in every),
         z,
         list(slipped_zs(model, start)),
         prose.blocks(hint),
-        worked(z_sheet(run, cells), list(cells), 1, words),
+        worked(sheet := z_sheet(run, every, scores_of(run, every)), list(sheet.cells), 1, words),
     )
 
 
@@ -55,7 +55,8 @@ class _GivenZ(NamedTuple):
 
     model: motif.MotifModel
     z: Floats
-    frames: motif_frames.Frames
+    table: Floats  # (A, 1 + W) the background, then the PWM
+    counts: Floats  # (A, 1 + W)
 
     @classmethod
     def drawn(cls, random: RandomState) -> "_GivenZ":
@@ -65,12 +66,8 @@ class _GivenZ(NamedTuple):
             pass
         z = rows.ravel()
 
-        class Given(motif.MotifModel):
-            def e_step(self, params: motif.Params) -> em.Expectation[Floats]:
-                return em.Expectation(z, 0.0)
-
-        trace = em.run(Given(model.windows, "oops", model.pseudocount), model.m_step(z), 1, 0)
-        return cls(model, z, motif_frames.frames_of(MotifRun(scenario, model, trace, None)))
+        site, elsewhere = model.counts(z)
+        return cls(model, z, model.m_step(z).table().T, np.vstack([elsewhere, site]).T)
 
     def exercise(self, k: int, task: str, hint: str, counted: list[str], more: list[tuple[Slip, Floats]]) -> Exercise:
         """For column k, where column 0 is the background. `counted` works out each letter's n."""
@@ -81,15 +78,16 @@ class _GivenZ(NamedTuple):
             f"each position. The pseudocount is β = {self.model.pseudocount:g} for each letter."
         )
         tables = [prose.table(["Sequence", *(f"Z at {j + 1}" for j in range(rows.shape[1]))], given)]
-        sides = [(symbol("n", DNA[c], k), counted[c], constant(self.frames.counts[1, c, k])) for c in range(4)]
+        sides = [(symbol("n", DNA[c], k), counted[c], constant(self.counts[c, k])) for c in range(4)]
         counts = [working(f"<math>{equal(*dict.fromkeys(line))}</math>") for line in sides]
         tables_of_slips = slipped_tables(self.model, self.z)
         wrong = [(slip, table[k]) for slip, table in tables_of_slips if not k or slip != SITES_IN_BACKGROUND]
-        then = worked(pwm_sheet(self.frames), [f"p:{c}:{k}" for c in range(4)], 1, "Then add β to each, and divide.")
+        sheet = pwm_sheet(self.model, self.table[None], self.counts[None])
+        then = worked(sheet, [f"p:{c}:{k}" for c in range(4)], 0, "Then add β to each, and divide.")
         return Exercise(
             stated(before, tables, f"**{task}** Find the probability of each letter."),
             tuple(f"p for {letter}" for letter in DNA),
-            self.frames.table[1, :, k],
+            self.table[:, k],
             wrong + more,
             prose.blocks(f"{hint} Then add β to each of the four counts, and scale to sum to 1."),
             prose.blocks(f"First the expected counts, n. {hint}") + "".join(counts) + then,

@@ -1,29 +1,90 @@
-"""A motif run as the player's payload."""
+"""A motif run as the player's payload, and the parts of it that are fetched when the learner asks for them."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from emcore.arrays import Ints
 from emcore.labs.motif.run import MotifRun
-from emcore.labs.motif.stage import figures as motif_figures
-from emcore.labs.motif.stage import frames as motif_frames
-from emcore.labs.motif.stage import narration as motif_words
-from emcore.labs.motif.stage.formulas import cell_name, pwm_sheet, travelling_cells, z_sheet
-from emcore.motif.search.cautions import cautions
+from emcore.labs.motif.stage import figures, narration
+from emcore.labs.motif.stage.formulas import pwm_sheet, z_sheet
+from emcore.labs.motif.stage.frames import Frames, Grid, frames_of
+from emcore.labs.motif.stage.mechanism import mechanism_panel
+from emcore.labs.motif.stage.scan import Strip, cell_name, row_of, scores_of, stretch_around, strip_of
+from emcore.labs.motif.stage.zeros import with_exact_zeros
+from emcore.motif.search.cautions import STANDS_OUT, cautions, evidence_of
+from emcore.player.formulas import Sheet
 from emcore.player.payload import Player, steps_of
 from emcore.progress import Progress, part
 
+MOST_TRAVELLING = 50_000  # windows × frames whose numbers go to the browser with the run
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """One window's formula, and the stretch of sequence around it."""
+
+    cell: str
+    sheet: Sheet
+    strip: Strip
+
+
+def _featured(frames: Frames) -> int:
+    """The window that the stage follows at first: the first of the sites that the run is surest of."""
+    sure = frames.sites[frames.site_z >= min(0.9, frames.site_z.max(initial=0))]
+    return int(sure[0]) if sure.size else 0
+
+
+def _travelling(frames: Frames, featured: int) -> tuple[list[Ints], Ints]:
+    """The windows of each strip that is sent with the run, and those whose formulas are: on a toy, all of them."""
+    run, rows = frames.run, frames.grid.row
+    stretches, room = [stretch_around(run, featured)], MOST_TRAVELLING // max(len(frames.snapshots), 30)
+    toy = frames.grid.pool == 1 and len(rows) <= room
+    for row in np.setdiff1d(rows, row_of(run.model.windows, featured)):
+        stretch = np.flatnonzero(rows == row)
+        if not toy and sum(map(len, [*stretches, stretch])) > room:
+            break
+        stretches.append(stretch)
+    return stretches, np.union1d(np.arange(len(rows) * toy), [featured])
+
 
 def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
-    frames, windows = motif_frames.frames_of(run, part(progress, 0, 0.8)), run.model.windows
-    cells, last = travelling_cells(frames), frames.table[-1][:, 1:]
-    c, k = np.unravel_index(last.argmax(), last.shape)
-    cell = f"p:{c}:{k + 1}"
-    if cells and frames.snapshots and frames.snapshots[0].sites.size:
-        cell = cell_name(frames.grid, frames.snapshots[0].sites[0])
-    sheets = [
-        pwm_sheet(frames),
-        *([z_sheet(run, cells, part(progress, 0.8, 0.9))] if cells else []),
-    ]
-    notes = [*windows.sequences.notices, *cautions(run.trace, *run.polish)]
+    frames, windows = frames_of(run, part(progress, 0, 0.8)), run.model.windows
+    featured = _featured(frames)
+    stretches, explained = _travelling(frames, featured)
+    scores = scores_of(frames.run, np.unique(np.concatenate([*stretches, explained])), part(progress, 0.8, 0.9))
+    strips = [strip_of(frames.run, stretch, scores) for stretch in stretches]
+    strips[0] = replace(strips[0], best=int(windows.start[featured] - strips[0].first) * strips[0].direction)
+    sheets = [pwm_sheet(run.model, frames.table, frames.counts, run.trace), z_sheet(frames.run, explained, scores)]
+
+    evidence = evidence_of(run.trace, run.consensus, run.polish[1] if run.polish[0] else None)
+    notes = [*windows.sequences.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
     part(progress)(0.9)
-    panels, grid = motif_figures.stage_panels(frames), motif_figures.stage_grid(frames)
-    return Player(steps_of(run.trace, motif_words.sentences(frames)), panels, grid, sheets, cell, notes)
+    last = frames.table[-1][:, 1:]
+    c, k = np.unravel_index(last.argmax(), last.shape)
+    return Player(
+        steps_of(run.trace, narration.sentences(frames, evidence > STANDS_OUT)),
+        [mechanism_panel(frames, strips), *figures.stage_panels(frames)],
+        figures.GRID,
+        sheets,
+        cell_name(windows, featured),
+        notes,
+        params_cell=f"p:{c}:{k + 1}",
+    )
+
+
+def fetched(run: MotifRun, cell: str, step: int, progress: Progress | None = None) -> Fetched | None:
+    """The window "z:row:start", or the likeliest at that step in "peak:row:column" or "peak:row:all"."""
+    run, windows = with_exact_zeros(run), run.model.windows
+    name, row, place = [*cell.split(":"), "", ""][:3]
+    if not (row.isdecimal() and (place.isdecimal() or place == "all") and 0 <= step < len(run.trace.steps)):
+        return None
+    inside = np.flatnonzero(row_of(windows, np.arange(len(windows))) == int(row))
+    if place != "all":
+        inside = inside[windows.start[inside] // (Grid(windows).pool if name == "peak" else 1) == int(place)]
+    if not inside.size:
+        return None
+    z = run.trace.hidden(run.trace.steps[step]) if inside.size > 1 else None
+    window = int(inside[0 if z is None else z[inside].argmax()])
+    scores = scores_of(run, stretch := stretch_around(run, window), progress)
+    return Fetched(cell_name(windows, window), z_sheet(run, np.array([window]), scores), strip_of(run, stretch, scores))

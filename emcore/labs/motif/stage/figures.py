@@ -27,29 +27,15 @@ from emcore.player.panel import (
 )
 
 THOUSANDTHS = 1000  # Z is only drawn, so it travels as whole thousandths
-
-
-def stage_grid(frames: Frames) -> str:
-    rows, width = frames.grid.shape[0], frames.run.model.windows.width
-    tall = 0.8 if rows <= 4 or len(frames.table[0]) > 4 else 1.4
-    wide = min(max(width / 8, 1.2), 2)
-    columns = f"minmax(0, {wide}fr) minmax(0, {wide + 0.1}fr) minmax(0, 1fr)"
-    return f'"hidden hidden hidden" {tall}fr "logo pwm objective" 1fr / {columns}'
+GRID = (
+    '"mechanism mechanism mechanism" 1.85fr "hidden logo objective" 1fr'
+    " / minmax(0, 1.9fr) minmax(0, 1.25fr) minmax(0, 1fr)"
+)
 
 
 def row_names(grid: Grid) -> list[str]:
     names = grid.windows.sequences.names[: grid.sequences]
     return [f"{name} {strand}" for name in names for strand in "+−"] if grid.strands == 2 else list(names)
-
-
-def letter_rows(grid: Grid) -> list[list[str]]:
-    """The letters of each row; the reverse strand shows their complements."""
-    alphabet, rows = grid.windows.alphabet, []
-    for letters in grid.windows.sequences.letters[: grid.sequences]:
-        letters = letters.replace("T", alphabet[3]) if len(alphabet) == 4 else letters
-        for strand in (letters, letters.translate(str.maketrans(alphabet, alphabet[::-1])))[: grid.strands]:
-            rows.append(list(strand.ljust(grid.longest)))
-    return rows
 
 
 def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Plotly:
@@ -80,7 +66,7 @@ def z_panel(frames: Frames) -> Panel:
     run, grid, windows = frames.run, frames.grid, frames.run.model.windows
     (rows, columns), pool = grid.shape, grid.pool
     pooled = [grid.pooled(np.zeros(len(windows))), *(shot.pooled for shot in frames.snapshots)]
-    empty = pooled[0] < 0
+    empty, cell = pooled[0] < 0, "z" if pool == 1 else "peak"
     heatmap = {
         "type": "heatmap",
         "uid": "heatmap",
@@ -94,18 +80,15 @@ def z_panel(frames: Frames) -> Panel:
         "ygap": 1 if rows <= 30 else 0,
         "hoverinfo": "none",
         "hoverongaps": False,
-        "meta": {"cell": "z"},
+        "meta": {"cell": cell},
     }
     heat = _patch("heatmap", "z", (np.round(z * THOUSANDTHS).astype(np.int16) for z in pooled))
     patches = [replace(heat, frames=[np.ma.masked_array(z, empty).tolist() for z in heat.frames])]
-    if pool == 1 and rows * columns <= 1600:
-        letters = letter_rows(grid)
-        heatmap |= {"text": letters, "texttemplate": "%{text}"}
-        heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 1}
-        if columns <= 12:
-            numbered = np.array(letters) + np.where(empty, "", np.char.mod("  %.2f", np.array(pooled)))
-            patches.append(Values("heatmap", "text", [letters, *numbered[1:].tolist()]))
-            heatmap["meta"] = {"cell": "z", "rows": rows, "columns": columns, "characters": 7}
+    if pool == 1 and columns <= 12:
+        numbered = np.where(empty, "", np.char.mod("%.2f", np.array(pooled)))
+        patches.append(Values("heatmap", "text", [np.where(empty, "", "?").tolist(), *numbered[1:].tolist()]))
+        heatmap |= {"texttemplate": "%{text}", "textfont": {"color": INK}}
+        heatmap["meta"] = {"cell": cell, "rows": rows, "columns": columns, "characters": 4}
 
     # In thin rows an outline would hide the cell that it begins at.
     box = {"color": CLEAR, "line": {"color": INK, "width": 1.5}} if rows <= 14 else {"color": "rgba(138,79,255,0.35)"}
@@ -121,34 +104,36 @@ def z_panel(frames: Frames) -> Panel:
         {"type": "bar", "uid": "sites", "orientation": "h", "width": 0.9, "marker": box, "hoverinfo": "skip"},
     ]
 
-    remarks = ["box: likeliest site"]
+    remarks = (
+        [f"first {grid.sequences} of {len(windows.sequences):,}"] if grid.sequences < len(windows.sequences) else []
+    )
+    readout = [" · ".join(remarks)] * len(pooled)
     if run.scenario.reveal and run.known is not None:
         consensus = run.known.consensus
         data.append(known_sites(grid, run.known.sites, len(consensus)))
-        remarks.append(f"underlined: {'planted ' + consensus if consensus.strip('N') else 'known sites'}")
-    if grid.strands == 2:
-        remarks.append("upper row + strand, lower row −")
-    if grid.sequences < len(windows.sequences):
-        remarks.append(f"first {grid.sequences} of {len(windows.sequences):,} sequences")
-    scores = [
-        [] if s.performance is None else [f"performance coefficient {s.performance:.2f}"] for s in frames.snapshots
-    ]
-    readout = [" · ".join(parts) for parts in (remarks[1:], *(score + remarks for score in scores))]
+        known = f"planted {consensus}" if consensus.strip("N") else "known sites"
+        overlaps = ([f"overlap {shot.performance:.2f}"] for shot in frames.snapshots)
+        readout = [" · ".join([*overlap, f"underlined: {known}", *remarks]) for overlap in ([], *overlaps)]
     names = windows.sequences.names[: grid.sequences]
-    ticked = range(0, grid.sequences, -(-grid.sequences // 11))
+    ticked = range(0, grid.sequences, -(-grid.sequences // 5))
     y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])
     y_axis |= {"ticktext": [label(names[i], 14) for i in ticked], "ticklabeloverflow": "allow"}
     x_axis = axis(range=[0.5, columns * pool + 0.5], showgrid=False, dtick=1 if grid.longest <= 12 else None)
     drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 4, 24))
-    spans = [f"{c * pool + 1}" + f"–{(c + 1) * pool}" * (pool > 1) for c in range(columns)]
-    hint = "Z is the probability that a site starts at a position (column) of a sequence (row)."
-    hint += f" Each column shows the largest Z of {pool} positions." * (pool > 1)
-    hint += " Each sequence has two rows, one for each strand." * (grid.strands == 2)
-    numbers = table("Sequence", row_names(grid), spans, scale=THOUSANDTHS, cell="z")
-    return Panel("hidden", "Z: where a site starts", hint, drawn, numbers, "hidden", patches, readout)
+    spans = [f"{c * pool + 1}–{(c + 1) * pool}" if pool > 1 else c + 1 for c in range(columns)]
+    hint = (
+        "Z is the probability that a site starts at a position (column) of a sequence (row). A box is a likeliest site."
+    )
+    if pool > 1:
+        hint += f" Each column shows the largest Z of {pool} positions."
+    if grid.strands == 2:
+        hint += " Each sequence has a row for its + strand, above one for its − strand."
+    numbers = table("Sequence", row_names(grid), spans, scale=THOUSANDTHS, cell=cell)
+    return Panel("hidden", "Z in every sequence", hint, drawn, numbers, "hidden", patches, readout)
 
 
 def pwm_panel(frames: Frames) -> Panel:
+    """The PWM as it stands, for a lesson that asks for it."""
     windows = frames.run.model.windows
     alphabet, width = windows.alphabet, windows.width
     bands = np.arange(len(alphabet))[:, None] + np.zeros(width + 1)
@@ -173,9 +158,7 @@ def pwm_panel(frames: Frames) -> Panel:
     drawn = figure([heatmap], x_axis, y_axis, (20, 2, 4, 24), shapes=[divider])
     hint = "The probability of each letter (row) in each column of a site, and in the background (bg)."
     numbers = cell_table("Letter", list(alphabet), ["background", *range(1, width + 1)], frames.table, "p")
-    symbol = {"oops": "", "zoops": "γ", "tcm": "π"}[frames.run.model.kind]
-    readout = [f"{symbol} = {params.rate:.3g}" if symbol else "" for params in frames.run.trace.params]
-    return Panel("pwm", "PWM and background", hint, drawn, numbers, "params", patches, readout)
+    return Panel("pwm", "PWM and background", hint, drawn, numbers, "params", patches)
 
 
 def stage_panels(frames: Frames) -> list[Panel]:
@@ -189,6 +172,5 @@ def stage_panels(frames: Frames) -> list[Panel]:
     return [
         z_panel(frames),
         logo_panel(pwms, alphabet, frames.run.scenario.logo, readout=consensus),
-        pwm_panel(frames),
         objective_panel(trace, "Objective", hint),
     ]

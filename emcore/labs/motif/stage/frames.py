@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,14 @@ from emcore.arrays import Floats, Ints
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.zeros import with_exact_zeros
 from emcore.motif import Windows
+from emcore.motif.model import last_z
 from emcore.motif.planting import overlap, places, places_of
 from emcore.player.figures import setting_steps
 from emcore.progress import Progress, out_of
 
 MOST_ROWS = 60
+MOST_STACKED = 120  # windows that an M-step draws one by one
+FAINT = 0.02  # a window with a lower Z is not worth a row, unless all are so faint
 MOST_COLUMNS = 150  # more than a phone has pixels for would silently lose peaks
 
 
@@ -68,11 +72,22 @@ class Snapshot:
     pooled: Floats
     sites: Ints  # the drawn windows that Z calls sites
     site_z: Floats
-    mover: int  # the window whose Z grew most
-    mover_z: float
     sure: int  # windows with Z over a half
-    total: float  # ΣZ
     performance: float | None
+
+
+class Tallest(NamedTuple):
+    """The windows with the highest Z, in their own order."""
+
+    windows: Ints
+    z: Floats
+    others: int  # how many other windows have any Z
+
+
+def _tallest(z: Floats, most: int) -> Tallest:
+    kept = np.flatnonzero((z >= min(FAINT, z.max() / 2)) & (z > 0))
+    kept = np.sort(kept[np.argsort(-z[kept], kind="stable")[:most]])
+    return Tallest(kept, z[kept], int(np.count_nonzero(z)) - len(kept))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +97,9 @@ class Frames:
     snapshots: list[Snapshot]  # of each step that sets Z; frame 0, when there is no Z, has none
     table: Floats  # (frames, A, 1 + W) the background, then the PWM's columns
     counts: Floats  # (frames, A, 1 + W) the expected counts behind `table`
+    tallest: list[Tallest | None]  # of the Z that was counted into each frame of `table`, if one was
+    sites: Ints  # at the end of the run
+    site_z: Floats  # with both strands of each place together
 
 
 def frames_of(run: MotifRun, progress: Progress | None = None) -> Frames:
@@ -90,22 +108,25 @@ def frames_of(run: MotifRun, progress: Progress | None = None) -> Frames:
     windows, grid = model.windows, Grid(model.windows)
     table = np.array([params.table().T for params in trace.params])
     counts, snapshots = np.zeros_like(table), []
-    before: Floats = np.zeros(len(windows))
+    tallest: list[Tallest | None] = [None] * len(table)
+    most = max(min(MOST_STACKED, 1500 // windows.width, 30_000 // len(table)), 10)
+    z: Floats | None = None
     known, score = places_of(run.known.sites if run.known else ()), None
     steps = setting_steps(trace)
     report = out_of(len(steps), progress)
     for done, (step, z) in enumerate(zip(steps, trace.each_hidden(steps), strict=True)):
         report(done)
         assert z is not None
-        if step.source is not None and step.adjusted == len(model.adjustments):
-            site, elsewhere = model.counts(z)
-            counts[step.source + 1] = np.vstack([elsewhere, site]).T
-        chosen, mover, before = model.site_model.chosen(z), int((z - before).argmax()), z
+        if step.source is None or step.adjusted == len(model.adjustments):
+            frame, (site, elsewhere) = step.params + (step.source is not None), model.counts(z)
+            counts[frame], tallest[frame] = np.vstack([elsewhere, site]).T, _tallest(z, most)
+        chosen = model.site_model.chosen(z)
         if run.known:
             found = places(windows.sequence[chosen], windows.start[chosen])
             score = overlap(known, len(run.known.consensus), found, windows.width)
         drawn = chosen[chosen < len(grid.row)]
-        snapshots.append(
-            Snapshot(grid.pooled(z), drawn, z[drawn], mover, z[mover], int((z > 0.5).sum()), z.sum(), score)
-        )
-    return Frames(run, grid, snapshots, table, counts)
+        snapshots.append(Snapshot(grid.pooled(z), drawn, z[drawn], int((z > 0.5).sum()), score))
+    z = last_z(trace) if z is None else z
+    sites = model.site_model.chosen(z)
+    site_z = np.bincount(windows.position, z).astype(float)[windows.position[sites]]
+    return Frames(run, grid, snapshots, table, counts, tallest, sites, site_z)

@@ -1,4 +1,4 @@
-"""What each step of a motif run did, in a sentence and in formulas."""
+"""What each step of a motif run did, in a sentence."""
 
 import numpy as np
 
@@ -8,57 +8,83 @@ from emcore.labs.motif.scenario import BestWindow, PwmStart, RandomStart, RouteS
 from emcore.labs.motif.stage.frames import Frames
 from emcore.motif.starts import windows_tried
 from emcore.player.figures import hidden_frames
-from emcore.player.formulas import ending, from_to, percent
+from emcore.player.formulas import change, ending, percent
 
 
-def start_sentence(run: MotifRun) -> str:
-    word = run.trace.params[0].consensus(run.model.windows.alphabet)
+def _start(run: MotifRun) -> str:
+    windows = run.model.windows
+    word = run.trace.params[0].consensus(windows.alphabet)
     match start := run.scenario.start:
+        case BestWindow() if (tried := len(windows_tried(windows))) < np.count_nonzero(windows.reverse == 0):
+            return f"EM starts from a guess: a PWM that leans towards {word}, the best of the first {tried:,} windows."
         case BestWindow():
-            windows = run.model.windows
-            guess = f"a PWM that leans towards {word}, the most promising window in the data"
-            if (tried := len(windows_tried(windows))) < np.count_nonzero(windows.reverse == 0):
-                guess = f"a PWM that leans towards {word}, the most promising of the first {tried:,} windows"
+            return f"EM starts from a guess: a PWM that leans towards {word}, the most promising window in the data."
         case WindowStart():
-            guess = f"a PWM that leans towards {word}, the window at {start.start + 1} in sequence {start.sequence + 1}"
+            return (
+                f"EM starts from a guess: a PWM that leans towards {word}, "
+                f"the window at {start.start + 1} in sequence {start.sequence + 1}."
+            )
         case WordStart():
-            guess = f"a PWM that leans towards {word}"
+            return f"EM starts from a guess: a PWM that leans towards {word}."
         case RouteStart():
-            guess = f"a PWM that leans towards {start.start}, the start that won the search"
+            return f"EM starts from a guess: a PWM that leans towards {start.start}, the start that won the search."
         case RandomStart():
-            guess = "a random PWM"
+            return "EM starts from a guess: a random PWM."
         case PwmStart():
-            guess = "the PWM below"
-    return f"EM starts from a guess: {guess}. The E-step will score every window with it."
+            return "EM starts from a guess: the PWM below."
 
 
-def step_sentence(frames: Frames, step: em.Step, frame: int) -> str:
-    windows = frames.run.model.windows
+def _e_step(frames: Frames, frame: int) -> str:
+    model, shot = frames.run.model, frames.snapshots[frame - 1]
+    if len(model.windows) == len(model.windows.first) and model.site_model.always_a_site:
+        return "The sites are already aligned: each sequence has one window, so every Z is 1."
+    sure = {0: "No window has over 50%.", 1: "One window has over 50%."}
+    return "The PWM slides along every sequence, and each window gets a Z by how well it fits. " + sure.get(
+        shot.sure, f"{shot.sure:,} windows have over 50%."
+    )
+
+
+def _m_step(frames: Frames, frame: int) -> str:
+    old, new = frames.table[frame - 1 : frame + 1, :, 1:]
+    if np.array_equal(old, new):
+        return "The PWM is recounted from the same Z as before, so it stays as it is."
+    c, k = np.unravel_index((new - old).argmax(), new.shape)
+    return change(
+        old[c, k],
+        new[c, k],
+        rises="Each window's letters are counted, weighted by its Z: {letter} in column {k} rises from {old} to {new}.",
+        falls="Each window's letters are counted, weighted by its Z: {letter} in column {k} falls from {old} to {new}.",
+        stays="Each window's letters are counted, weighted by its Z, and the PWM hardly moves.",
+        letter=frames.run.model.windows.alphabet[c],
+        k=k + 1,
+    )
+
+
+def _step(frames: Frames, step: em.Step, frame: int) -> str:
     if step.kind == "E":
-        shot = frames.snapshots[frame - 1]
-        if len(windows) == len(windows.first) and frames.run.model.kind == "oops":
-            return "The sites are already aligned: each sequence has one window, so every Z is 1."
-        site = windows.site(shot.mover)
-        gains = f"{windows.word(shot.mover)} in {windows.sequences.names[site.sequence][:30]}"
-        sure = f"{shot.sure or 'no'} window{' has' if shot.sure < 2 else 's have'} over 50%"
-        gains += f" gains most, to {percent(shot.mover_z)}"
-        return f"Each window gets a Z by how well it fits the PWM: {gains}, and {sure}."
-    if step.kind == "M":
-        old, new = frames.table[step.params - 1 : step.params + 1, :, 1:]
-        if np.array_equal(old, new):
-            return "The PWM is recounted from the same Z as before, so it stays as it is."
-        c, k = np.unravel_index((new - old).argmax(), new.shape)
-        return (
-            f"The PWM is recounted with each window weighted by its Z: "
-            f"{windows.alphabet[c]} in column {k + 1} {from_to(old[c, k], new[c, k])}."
-        )
-    return f"This step is not EM. {step.note}"
+        return _e_step(frames, frame)
+    return _m_step(frames, step.params) if step.kind == "M" else f"This step is not EM. {step.note}"
 
 
-def sentences(frames: Frames) -> list[str]:
-    """One for each step."""
-    trace = frames.run.trace
+def _result(frames: Frames, stands_out: bool) -> str:
+    """A sequence counts if it has a site that is at least as likely as not."""
+    windows, word = frames.run.model.windows, frames.run.consensus
+    if not stands_out:
+        return f"The run ends on {word}, which may be chance."
+    found, t = len(np.unique(windows.sequence[frames.sites[frames.site_z >= 0.5]])), len(windows.first)
+    if len(frames.sites) > found and frames.run.model.site_model.always_a_site:
+        return f"Found {word} in {found:,} of {t:,} sequences. In the rest, no one window reaches {percent(0.5)}."
+    if len(frames.sites) > found and frames.run.model.site_model.many_per_sequence:
+        return f"Found {word} at {len(frames.sites):,} sites, in {found:,} of {t:,} sequences."
+    return f"Found {word} in {found:,} of {t:,} sequences." if t > 1 else f"Found {word}."
+
+
+def sentences(frames: Frames, stands_out: bool) -> list[str]:
+    """One for each step. A run that has a result ends on that; `stands_out` is whether its motif beats chance."""
+    run, trace = frames.run, frames.run.trace
     later = zip(trace.steps[1:], hidden_frames(trace)[1:], strict=True)
-    said = [start_sentence(frames.run), *(step_sentence(frames, step, frame) for step, frame in later)]
-    said[max(i for i, step in enumerate(trace.steps) if step.kind != "move")] += f" {ending(trace, 'p')}"
-    return said
+    said = [[_start(run), "The E-step will score every window with it."], *([_step(frames, *pair)] for pair in later)]
+    said[max(i for i, step in enumerate(trace.steps) if step.kind != "move")].append(ending(trace, "p"))
+    if run.has_result:
+        said[-1] = [_result(frames, stands_out), *said[-1][trace.steps[-1].kind == "M" :]]
+    return list(map(" ".join, said))

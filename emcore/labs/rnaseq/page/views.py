@@ -8,6 +8,7 @@ from emcore.labs.rnaseq.page.real_data import latest_upload, transcriptome
 from emcore.labs.rnaseq.page.sidebar import inputs
 from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.scenario import RnaSeqScenario, UploadedGroup
+from emcore.labs.rnaseq.stage.mechanism import dragged_start
 from emcore.labs.rnaseq.views import trust, why
 from emcore.presets import presets_by_id
 from emcore.rnaseq.io.export import fitted_quant_sf
@@ -25,6 +26,16 @@ def _offer(shown: Shown, *examples: str) -> None:
         for preset in map(presets_by_id(RNASEQ).__getitem__, examples):
             if preset.scenario != shown.scenario and st.button(f"Open “{preset.title}”"):
                 reopen(preset.scenario, view="why")
+
+
+def _steps(shown: Shown) -> None:
+    match component.event("stage"):
+        case {"start": {"trough": int(k), "level": int(level) | float(level)}, "step": int(step)}:
+            trace, problem = shown.run.trace, shown.run.problem
+            if 0 <= k < len(problem.names) and 0 <= step < len(trace.steps):
+                start = dragged_start(trace.params[trace.steps[step].params].alpha, problem, k, level)
+                shown.restart(sc.changed(shown.scenario, start=start))
+    shown.play("stage", shown.packed)
 
 
 def _climb(shown: Shown) -> None:
@@ -111,7 +122,7 @@ def _downloads(shown: Shown) -> None:
 
 def show() -> None:
     views: dict[str, View[RnaSeqScenario, RnaSeqRun]] = {
-        "steps": View("Step through", lambda shown: shown.play("stage", shown.packed)),
+        "steps": View("Step through", _steps),
         "why": View("Why it works", _why_it_works),
         "sure": View("How sure?", _how_sure),
         "maths": View("Maths and code", lambda shown: workbench.derivation(shown, asset("derivations/rnaseq.md"))),

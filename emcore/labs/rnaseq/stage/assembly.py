@@ -10,6 +10,7 @@ from emcore.labs.rnaseq.stage import frames as rnaseq_frames
 from emcore.labs.rnaseq.stage import narration as rnaseq_words
 from emcore.labs.rnaseq.stage.caveats import caveats
 from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
+from emcore.labs.rnaseq.stage.mechanism import mechanism_panel
 from emcore.player.payload import Player, steps_of
 from emcore.progress import Progress, part
 
@@ -22,14 +23,14 @@ def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Player:
     if not frames.whole:
         drawn = (
             f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
-            f"The figures draw {len(frames.names)} and {len(frames.classes)} of them."
+            f"The stage draws {len(frames.names)} and {len(frames.classes)} of them, and what the rest add or take."
         )
-        if len(frames.names) < len(problem.names):
-            drawn += " So a row of λ need not add up to 1."
         notes.insert(1 if problem.tool else 0, drawn)  # after the tool's count, which is what the user came for
     if isinstance(run.scenario.data, UploadedGroup):
         notes.append("α and ρ are shares of this group alone. No transcript outside it shares its reads.")
     sheets = [lambda_sheet(frames), share_sheet(frames)]
-    cell = "lam:{}:{}".format(*rnaseq_words.featured(frames))
-    sentences, panels = rnaseq_words.sentences(frames, ending), rnaseq_figures.stage_panels(frames)
-    return Player(steps_of(run.trace, sentences), panels, rnaseq_figures.GRID, sheets, cell, notes)
+    f, k = rnaseq_words.featured(frames)
+    steps = steps_of(run.trace, rnaseq_words.sentences(frames, ending))
+    panels = [mechanism_panel(frames, f), *rnaseq_figures.stage_panels(frames)]
+    share = f"share:{int(run.scenario.form == 'rho')}:{k}"
+    return Player(steps, panels, rnaseq_figures.GRID, sheets, f"lam:{f}:{k}", notes, params_cell=share)

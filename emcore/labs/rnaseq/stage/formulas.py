@@ -18,6 +18,7 @@ from emcore.player.formulas import (
     fraction,
     sum_over,
     symbol,
+    term,
 )
 
 MOST_TERMS = 5  # a longer sum is shown as its total
@@ -37,33 +38,38 @@ def lambda_sheet(frames: Frames) -> Sheet:
     alpha, rho, per_place = (np.roll(values, 1, axis=0) for values in (frames.alpha, frames.rho, frames.per_place))
     slot = Slots(alpha=alpha, rho=rho, lam=frames.lam, total=frames.totals / (per_place[:, None] if in_rho else 1))
 
-    def term(f: int, k: int) -> str:
+    def level(f: int, k: int) -> str:
         if weighted:
-            return constant(frames.weights[f, k]) + TIMES + slot("alpha", k)
-        return slot("rho", k) if in_rho else slot("alpha", k) + OVER + constant(lengths[k])
+            return term(f"piece:{f}:{k}", constant(frames.weights[f, k])) + TIMES + term(f"area:{k}", slot("alpha", k))
+        per_place = term(f"area:{k}", slot("alpha", k)) + OVER + term(f"width:{k}", constant(lengths[k]))
+        return term(f"level:{k}", slot("rho", k) if in_rho else per_place)
 
     def general(tag: str) -> str:
         if weighted:
             return symbol("w", tag) + symbol("α", tag)
         return symbol("ρ", tag) if in_rho else symbol("α", tag) + OVER + length(tag)
 
-    what = "share of molecules" if in_rho else "share of reads per starting place"
-    what = "share of reads times the tool's weight" if weighted else what
+    meaning = "E-step: {}'s level, out of the levels of all the transcripts i that fit this read."
+    if weighted:
+        meaning = "E-step: {}'s share of reads times the tool's weight, out of the sum of those over all that fit."
     cells = {}
     for f, read in enumerate(frames.class_names):
         members = np.flatnonzero(frames.weights[f]).tolist()
         few = len(members) == sizes[f] <= MOST_TERMS
-        total = added(members, partial(term, f)) if few else slot("total", f)
+        total = added(members, partial(level, f)) if few else term(f"block:{f}", slot("total", f))
         for k, name in enumerate(frames.names):
             if k in members:
-                working = equal(fraction(general(tags[k]), sum_over(general("i"))), fraction(term(f, k), total))
-                words = f"E-step: {name}'s {what}, out of the sum of those over the transcripts i that fit this read."
+                rule = fraction(term(f"level:{k}", general(tags[k])), term(f"block:{f}", sum_over(general("i"))))
+                working = equal(rule, fraction(level(f, k), total))
+                words = meaning.format(name)
             else:
                 working, words = (
                     fraction(constant(0), total),
                     f"This read does not fit {name}, so none of it goes there.",
                 )
-            cells[f"lam:{f}:{k}"] = Formula(symbol("λ", read, tags[k]), working, slot("lam", f, k), words)
+            piece = partial(term, f"piece:{f}:{k}")
+            lam = symbol("λ", read if frames.classes_are_named else "f", tags[k])
+            cells[f"lam:{f}:{k}"] = Formula(piece(lam), working, piece(slot("lam", f, k)), words)
     return slot.sheet(frames.run.trace, "hidden", cells)
 
 
@@ -78,14 +84,22 @@ def share_sheet(frames: Frames) -> Sheet:
     def counted(k: int) -> str:
         classes = np.flatnonzero(frames.weights[:, k]).tolist()
         if not frames.whole or len(classes) > MOST_TERMS + 1:
-            return slot("reads", k)
-        return added(classes, lambda f: (constant(n[f]) + TIMES if n[f] != 1 else "") + slot("lam", f, k))
+            return term(f"area:{k}", slot("reads", k))
+
+        def piece(f: int) -> str:
+            reads = term(f"block:{f}", constant(n[f])) + TIMES if n[f] != 1 else ""
+            return term(f"piece:{f}:{k}", reads + slot("lam", f, k))
+
+        return added(classes, piece)
 
     def converted(name: str, operator: str, k: int, denominator: str) -> str:
-        def term(i: int) -> str:
-            return slot(name, i) + operator + constant(lengths[i])
+        given, made = ("level", "area") if name == "rho" else ("area", "level")
 
-        return fraction(term(k), added(range(size), term) if few else slot(denominator))
+        def one(i: int) -> str:
+            width = term(f"width:{i}", constant(lengths[i]))
+            return term(f"{made}:{i}", term(f"{given}:{i}", slot(name, i)) + operator + width)
+
+        return fraction(one(k), added(range(size), one) if few else slot(denominator))
 
     def rule(letter: str, operator: str, tag: str) -> str:
         return fraction(
@@ -95,7 +109,8 @@ def share_sheet(frames: Frames) -> Sheet:
     cells = {}
     for k, (tag, name) in enumerate(zip(frames.tags, frames.names, strict=True)):
         if frames.run.scenario.form == "alpha":
-            alpha = equal(fraction(sum_over(symbol("λ", "f", tag)), symbol("N")), fraction(counted(k), constant(total)))
+            general = fraction(term(f"area:{k}", sum_over(symbol("λ", "f", tag))), term("all", symbol("N")))
+            alpha = equal(general, fraction(counted(k), term("all", constant(total))))
             alpha_words = f"M-step: the fractions of reads that {name} was given, out of all N reads."
             rho = equal(rule("α", OVER, tag), converted("alpha", OVER, k, "places"))
             rho_words = "From reads to molecules: a long transcript gives more reads a copy, so divide by its length."
@@ -106,6 +121,7 @@ def share_sheet(frames: Frames) -> Sheet:
             alpha_words = (
                 "From molecules to reads: a long transcript gives more reads a copy, so multiply by its length."
             )
-        cells[f"share:0:{k}"] = Formula(symbol("α", tag), alpha, slot("alpha", k), alpha_words)
-        cells[f"share:1:{k}"] = Formula(symbol("ρ", tag), rho, slot("rho", k), rho_words)
+        area, level = partial(term, f"area:{k}"), partial(term, f"level:{k}")
+        cells[f"share:0:{k}"] = Formula(area(symbol("α", tag)), alpha, area(slot("alpha", k)), alpha_words)
+        cells[f"share:1:{k}"] = Formula(level(symbol("ρ", tag)), rho, level(slot("rho", k)), rho_words)
     return slot.sheet(frames.run.trace, "params", cells)

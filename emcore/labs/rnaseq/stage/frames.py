@@ -11,6 +11,7 @@ from emcore.player.panel import COLOURS
 from emcore.rnaseq.model import responsibilities, to_rho
 
 MOST_CLASSES = 12
+MOST_OF_MANY_CLASSES = 7  # drawn when there are more than that
 MOST_OF_MANY = 6  # transcripts drawn when there are more than colours
 
 
@@ -26,7 +27,8 @@ class Frames:
     classes: Ints  # (F,) rows of the problem
     names: list[str]  # (K,)
     tags: list[str]  # (K,) the names if they are short, or else numbers
-    class_names: list[str]  # (F,)
+    class_names: list[str]  # (F,) as the user named them, or else the tags that each fits
+    classes_are_named: bool
     weights: Floats  # (F, K)
     alpha: Floats  # (frames, K)
     rho: Floats  # (frames, K)
@@ -37,6 +39,19 @@ class Frames:
     @property
     def colours(self) -> tuple[str, ...]:
         return COLOURS[: len(self.names)]
+
+    @property
+    def focus(self) -> int | None:
+        """The place among the drawn transcripts of the one that was searched for."""
+        return next(iter(np.flatnonzero(self.transcripts == self.run.focus).tolist()), None)
+
+    @property
+    def class_labels(self) -> list[str]:
+        counts = self.run.problem.counts[self.classes].tolist()
+        if not self.classes_are_named:
+            return [f"{n:,.6g} on {fits}" for fits, n in zip(self.class_names, counts, strict=True)]
+        names = [name if len(name) < 12 else f"{name[:11]}…" for name in self.class_names]
+        return [name if n == 1 else f"{name}: {n:,.6g} reads" for name, n in zip(names, counts, strict=True)]
 
     @property
     def whole(self) -> bool:
@@ -60,7 +75,9 @@ def drawn_part(run: RnaSeqRun) -> tuple[Ints, Ints]:
     transcripts = largest(priority, len(COLOURS) if len(alpha) <= len(COLOURS) else MOST_OF_MANY)
     touching = np.flatnonzero(np.diff(problem.weights[:, transcripts].indptr))
     weight = problem.counts + problem.n_reads * (its_reads > 0)
-    return transcripts, touching[largest(weight[touching], MOST_CLASSES)]
+    return transcripts, touching[
+        largest(weight[touching], MOST_CLASSES if len(touching) <= MOST_CLASSES else MOST_OF_MANY_CLASSES)
+    ]
 
 
 def frames_of(run: RnaSeqRun) -> Frames:
@@ -79,16 +96,17 @@ def frames_of(run: RnaSeqRun) -> Frames:
     short = max(map(len, part.names)) <= 4
     tags = list(part.names) if short else [str(k + 1) for k in range(len(transcripts))]
     class_names = list(part.class_names)
-    # Classes that are named after their transcripts, as in A+B, take the tags too.
-    if not class_names or (not short and set("+".join(class_names).split("+")) <= set(problem.names)):
+    # Classes that are named after their transcripts, as in A+B, go by the tags.
+    named = not set("+".join(class_names).split("+")) <= {*problem.names, ""}
+    if not named:
         elsewhere = np.diff(problem.weights.indptr)[classes] > np.count_nonzero(weights, axis=1)
         class_names = [
-            "+".join([tags[k] for k in np.flatnonzero(row)] + ["…"] * int(more))
+            ", ".join([tags[k] for k in np.flatnonzero(row)] + (["…"] if more else []))
             for row, more in zip(weights, elsewhere, strict=True)
         ]
     alpha = np.array([params.alpha for params in trace.params])
     rho, per_place = to_rho(alpha, problem.effective_lengths), alpha @ (1 / problem.effective_lengths)
     return Frames(
-        *(run, transcripts, classes, list(part.names), tags, class_names, weights),
+        *(run, transcripts, classes, list(part.names), tags, class_names, named, weights),
         *(alpha[:, transcripts], rho[:, transcripts], lam, totals, per_place),
     )

@@ -1,71 +1,128 @@
-"""What each half-step of the isoform model did, in a sentence and in formulas."""
+"""What each half-step of the isoform model did, in a sentence."""
 
 import numpy as np
 
 from emcore.errors import listed
 from emcore.labs.rnaseq.run import is_weighted
 from emcore.labs.rnaseq.stage.frames import Frames
-from emcore.player.formulas import from_to, percent
+from emcore.player.formulas import change, percent
+
+MOST_NAMED = 4  # transcripts in the sentence that ends a run
+STARTS = {
+    "alpha": "EM starts from a guess: every transcript gets the same share of the reads.",
+    "rho": "EM starts from a guess: every transcript gets the same share of the molecules.",
+    "typed": "EM starts from a guess: every transcript gets the share of the reads that was set for it.",
+}
+# For one read, and for several.
+SPLITS = {
+    "even": (
+        "Read {read} fits {fits}, which are level, so it is split evenly.",
+        "{count} reads fit {fits}, which are level, so each is split evenly.",
+    ),
+    "ahead": (
+        "Read {read} fits {fits}, and {name} is ahead, so {name} takes {share} of it.",
+        "{count} reads fit {fits}, and {name} is ahead, so {name} takes {share} of each.",
+    ),
+    "higher": (
+        "Read {read} fits {fits}, and {name} has more reads for its length, so {name} takes {share} of it.",
+        "{count} reads fit {fits}, and {name} has more reads for its length, so {name} takes {share} of each.",
+    ),
+    "plain": (
+        "Read {read} fits {fits}, and {name} takes {share} of it.",
+        "{count} reads fit {fits}, and {name} takes {share} of each.",
+    ),
+    "many": (
+        "One read fits {size} transcripts, and {name} takes {share} of it.",
+        "{count} reads fit the same {size} transcripts, and {name} takes {share} of each.",
+    ),
+}
 
 
 def featured(frames: Frames) -> tuple[int, int]:
-    """The (class, transcript) that the E-step's sentences follow: a shared class with many reads, and its winner."""
-    sizes, counts = np.count_nonzero(frames.weights, axis=1), frames.run.problem.counts[frames.classes]
+    """The (class, transcript) that the E-step's sentences follow.
+
+    That is a shared class with many reads, and the transcript that was searched for or else the class's winner.
+    """
+    problem, focus = frames.run.problem, frames.focus
+    sizes, counts = np.diff(problem.weights.indptr)[frames.classes], problem.counts[frames.classes]
     final = np.nan_to_num(frames.lam[-1]) + 1e-9 * (frames.weights > 0)
-    f = max(range(len(sizes)), key=lambda f: (sizes[f] > 1, counts[f], -sizes[f], round(final[f].max(), 6)))
-    return f, int(final[f].argmax())
+    has_focus = frames.weights[:, focus] > 0 if focus is not None else np.zeros(len(sizes), dtype=bool)
+    f = max(
+        range(len(sizes)), key=lambda f: (has_focus[f], sizes[f] > 1, counts[f], -sizes[f], round(final[f].max(), 6))
+    )
+    return f, focus if focus is not None and has_focus[f] else int(final[f].argmax())
 
 
-def e_sentences(frames: Frames) -> list[str]:
-    """For iterations 1, 2, …"""
-    f, _ = featured(frames)
+def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
     problem, members = frames.run.problem, np.flatnonzero(frames.weights[f])
-    size, count = np.diff(problem.weights.indptr)[frames.classes[f]], problem.counts[frames.classes[f]]
-    if np.diff(problem.weights.indptr).max() == 1:
-        return ["Every read fits just one transcript, so each λ is 1 and there is nothing to share out."] * len(
-            frames.lam
-        )
-    names = [frames.names[k] for k in members]
-    fitted = listed(names) if size == len(names) and sum(map(len, names)) < 50 else f"the same {size} transcripts"
-    subject = f"Read {frames.class_names[f]} fits {fitted}" if count == 1 else f"{count:,.10g} reads fit {fitted}"
-    each = "it" if count == 1 else "each"
-    otherwise = "explains them better" if is_weighted(problem) else "has more reads for its length"
-    sentences = []
-    for lam, alpha in zip(frames.lam[1:, f, members], frames.alpha[:-1, members], strict=True):
-        top = lam.argmax()
-        if size > 1 and lam[top] - 1 / size < 1e-9 and len(names) == size:
-            sentences.append(f"{subject}, which are level, so {each} is split evenly.")
-        elif lam[top] < 1 - lam.sum():
-            sentences.append(f"{subject}, and {names[top]} takes {percent(lam[top])} of {each}.")
-        else:
-            ahead = (alpha > alpha[top] - 1e-12).sum() == 1
-            why = "is ahead" if ahead else otherwise
-            sentences.append(f"{subject}, and {names[top]} {why}, so {names[top]} takes {percent(lam[top])} of {each}.")
-    return sentences
+    sizes, count = np.diff(problem.weights.indptr), problem.counts[frames.classes[f]]
+    if sizes.max() == 1:
+        return "Every read fits just one transcript, so each λ is 1 and there is nothing to share out."
+    size, names = sizes[frames.classes[f]], [frames.names[k] for k in members]
+    lam, alpha = frames.lam[iteration, f], frames.alpha[iteration - 1]
+    followed = k if k == frames.focus else int(lam.argmax())
+    if size > len(names) or sum(map(len, names)) >= 50:
+        case = "many"
+    elif size > 1 and lam.max() - 1 / size < 1e-9:
+        case = "even"
+    elif size == 1 or followed != lam.argmax():
+        case = "plain"
+    elif (alpha[members] > alpha[followed] - 1e-12).sum() == 1:
+        case = "ahead"
+    else:
+        case = "plain" if is_weighted(problem) else "higher"
+    if count == 1 and not frames.classes_are_named:
+        case = "many" if size > 1 else "plain"
+    facts = {"read": frames.class_names[f], "count": f"{count:,.10g}", "fits": listed(names), "size": size}
+    return SPLITS[case][int(count != 1)].format(**facts, name=frames.names[followed], share=percent(lam[followed]))
+
+
+def _m_step(frames: Frames, iteration: int) -> str:
+    total = frames.run.problem.n_reads
+    letter, shares = ("ρ", frames.rho) if frames.run.scenario.form == "rho" else ("α", frames.alpha)
+    old, new = shares[iteration - 1 : iteration + 1]
+    k = int((new - old).round(12).argmax()) if frames.focus is None else frames.focus
+    return change(
+        old[k],
+        new[k],
+        rises="{name} was given {reads} of the {total} reads, so its {letter} rises from {old} to {new}.",
+        falls="{name} was given {reads} of the {total} reads, so its {letter} falls from {old} to {new}.",
+        stays="{name} was given {reads} of the {total} reads, so its {letter} stays at {new}.",
+        name=frames.names[k],
+        reads=f"{frames.alpha[iteration, k] * total:,.2f}",
+        total=f"{total:,.10g}",
+        letter=letter,
+    )
+
+
+def _result(frames: Frames, frame: int) -> str:
+    if frames.focus is not None:
+        reads = frames.alpha[frame, frames.focus] * frames.run.problem.n_reads
+        return f"EM gives {frames.names[frames.focus]} {reads:,.2f} reads."
+    rho = frames.rho[frame]
+    if len(rho) > MOST_NAMED or frames.tags != frames.names:
+        return f"EM gives the most molecules, {percent(rho.max())}, to {frames.names[rho.argmax()]}."
+    shares = listed(f"{name} {percent(share)}" for name, share in zip(frames.names, rho, strict=True))
+    return f"EM shares out the molecules as {shares}."
 
 
 def sentences(frames: Frames, ending: str) -> list[str]:
-    """One for each step. `ending` says why EM stopped."""
-    run, total = frames.run, frames.run.problem.n_reads
-    letter, shares = ("ρ", frames.rho) if run.scenario.form == "rho" else ("α", frames.alpha)
-    guess = {"alpha": "gets the same share of the reads", "rho": "gets the same share of the molecules"}
-    begins = guess.get(str(run.scenario.start), "gets the share of the reads that was set for it")
-    said = [f"EM starts from a guess: every transcript {begins}. The E-step will share out each read by that guess."]
-    reads = "1 read" if total == 1 else f"{total:,.10g} reads"
-    movers = np.diff(shares[: run.trace.iterations + 1], axis=0).round(12).argmax(axis=1).tolist()
-    for i, (k, expectation) in enumerate(zip(movers, e_sentences(frames), strict=False), 1):
-        held = f"{frames.names[k]} was given {frames.alpha[i, k] * total:,.2f} of the {reads}"
-        said += [expectation, f"{held}, so its {letter} {from_to(shares[i - 1, k], shares[i, k])}."]
-    said[-1] += f" {ending}"
+    """One for each step. `ending` says why EM stopped. A run that has settled ends on its result."""
+    trace, start, followed = frames.run.trace, frames.run.scenario.start, featured(frames)
+    said = [
+        f"{STARTS[start if isinstance(start, str) else 'typed']} The E-step will share out each read by that guess."
+    ]
+    for iteration in range(1, trace.iterations + 1):
+        said += [_e_step(frames, *followed, iteration), _m_step(frames, iteration)]
+    said[-1] = f"{_result(frames, trace.iterations) if trace.converged else said[-1]} {ending}"
     return said + jump_sentences(frames)
 
 
 def jump_sentences(frames: Frames) -> list[str]:
-    """One if the run ends with a jump. It follows the transcript that was searched for, unless that stays put."""
+    """One if the run ends with a jump."""
     step = frames.run.trace.steps[-1]
     if step.kind != "move":
         return []
     before, after = frames.alpha[-2:] * frames.run.problem.n_reads
-    moves = np.abs(after - before)
-    k = int(np.where((frames.transcripts == frames.run.focus) & (moves >= 0.01), np.inf, moves).argmax())
+    k = int(np.abs(after - before).argmax()) if frames.focus is None else frames.focus
     return [f"This step is not EM. {step.note} {frames.names[k]} had {before[k]:,.2f} reads, and has {after[k]:,.2f}."]

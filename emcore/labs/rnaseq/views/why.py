@@ -9,10 +9,15 @@ from emcore.labs.rnaseq.stage.caveats import caveats
 from emcore.labs.rnaseq.stage.figures import likelihood_panel
 from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import comparison, landscape
-from emcore.player.formulas import from_to
+from emcore.player.formulas import change
 from emcore.player.payload import Gallery, Player, steps_of
 
 GRID = '"land objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
+TO_THE_TOP = {
+    "rises": "The M-step goes to the bound's top, so α rises from {old} to {new}; log L there is at least as high.",
+    "falls": "The M-step goes to the bound's top, so α falls from {old} to {new}; log L there is at least as high.",
+    "stays": "The M-step goes to the bound's top, so α stays at {new}.",
+}
 
 
 def climb(run: RnaSeqRun) -> Player:
@@ -25,9 +30,7 @@ def climb(run: RnaSeqRun) -> Player:
         panel, said = landscape.bound_panel(frames), ["EM starts from a guess, the dot. It cannot see the whole curve."]
         for old, new in pairwise(frames.alpha[: trace.iterations + 1, 0]):
             said.append("The E-step builds a simpler curve that touches log L at the dot and is nowhere above it.")
-            said.append(
-                f"The M-step goes to the bound's top, so α {from_to(old, new)}; log L there is at least as high."
-            )
+            said.append(change(old, new, **TO_THE_TOP))
         said[-1] += f" {ending}"
         said += words.jump_sentences(frames)
     return Player(steps_of(trace, said), [panel, likelihood_panel(trace)], GRID, notes=notes)

@@ -1,0 +1,54 @@
+"""The numbers behind rounds of flips that split between two coins. assets/player/13-coins.js draws them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from emcore.arrays import Floats
+from emcore.coins import CoinModel, Trace
+from emcore.player.panel import COLOURS, Panel, rounded, table
+
+NAMES = ("A", "B")
+WORDS = {"round": "Round {0}: {1} heads", "heads": "{0} heads", "faces": ["H", "T"], "sides": ["heads", "tails"]}
+CAPTIONS = {
+    "start": "grey: which coin made each round is hidden",
+    "E": "each round splits by how well each coin explains it",
+    "M": "the shares pile up, and each coin is counted afresh",
+}
+
+
+@dataclass(frozen=True)
+class Coin:
+    name: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class CoinsDrawing:
+    heads: Floats  # (rounds,)
+    flips: int
+    coins: Sequence[Coin]
+    shares: Floats  # (frames of λ, rounds, coins) λ
+    pieces: Floats  # (frames of λ, rounds, coins, 2) the heads and the tails that a round gives a coin
+    piles: Floats  # (frames of λ, coins, 2) their sums
+    theta: Floats  # (frames of θ, coins)
+    words: Mapping[str, Sequence[str]]
+    kind: Literal["coins"] = "coins"
+
+
+def mechanism_panel(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> Panel:
+    """From the frames of λ (frames, rounds, 2) and of θ (frames, 2)."""
+    shares = np.nan_to_num(lam)
+    pieces = shares[..., None] * np.column_stack([model.heads, model.flips - model.heads])[:, None]
+    coins = list(map(Coin, NAMES, COLOURS))
+    drawing = CoinsDrawing(
+        model.heads, model.flips, coins, rounded(shares), rounded(pieces), rounded(pieces.sum(1)), rounded(theta), WORDS
+    )
+    columns = [f"{side} for {name}" for name in NAMES for side in WORDS["sides"]]
+    given = rounded(pieces + 0 * lam[..., None]).reshape(len(lam), len(model.heads), 4)
+    numbers = table("Round", range(1, len(model.heads) + 1), columns, frames=given, role="hidden")
+    hint = "Each round of flips is split between the two coins. The shares pile up as each coin's heads and tails."
+    readout = [CAPTIONS[step.kind] for step in trace.steps]
+    return Panel("mechanism", "Split and count", hint, {}, numbers, "step", readout=readout, drawing=drawing)

@@ -1,0 +1,163 @@
+"""The numbers behind a PWM that slides, and windows that stack into the logo.
+
+assets/player/14-motif-scan.js draws the E-step from strips (see `scan`), and 15-motif-stack.js the M-step from stacks.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from emcore.arrays import Floats, Ints
+from emcore.labs.motif.stage.frames import Frames, Tallest
+from emcore.labs.motif.stage.glyphs import outline
+from emcore.labs.motif.stage.logo import letter_colours
+from emcore.labs.motif.stage.scan import Strip, cell_name, reverse_complement
+from emcore.motif import Windows
+from emcore.player.figures import cell_table
+from emcore.player.panel import NOTHING, Panel, Table, rounded, table
+
+MOST_LISTED = 200  # sites in the table at the end of a run
+WORDS = {
+    "sequence": "Sequence",
+    "startHere": "Start EM from this window",
+    "wholes": ["here", "elsewhere", "no site"],
+    "background": "bg",
+    "proteinRows": ["p", "bg"],
+    "product": "R = {0}",
+    "aligned": ["line up the windows", "windows"],
+    "sites": ["the aligned sites", "sites"],
+    "counted": ["count the letters, and add β", "count, add β", "count"],
+    "pwm": ["the new PWM", "PWM"],
+    "others": "{0} other windows",
+    "reverse": "Reverse complement",
+}
+WITHOUT_BETA = {"counted": ["count the letters", "count"]}
+RATES = {"oops": "", "zoops": "γ = {:.3g}", "tcm": "π = {:.3g}"}
+CAPTIONS = {
+    "start": "drag the PWM along the sequence",
+    "E": "a window's cells, each over the background (bg), multiply to R",
+    "adjust": "Z is changed before it is counted",
+    "M": "each window is as tall as its Z",
+    "move": "",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    """A strand that the PWM can be put under."""
+
+    row: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Window:
+    word: str
+    name: Sequence[str]  # of its sequence, longest first
+    cell: str
+    left: float  # where it lies in its sequence, from 0 to 1
+    right: float
+
+
+@dataclass(frozen=True)
+class Stack:
+    """What one M-step counts. The windows that are not drawn share a band, so that the counts stay exact."""
+
+    windows: Ints  # (n,) places in `MotifDrawing.windows`
+    z: Floats  # (n,)
+    others: int
+    rest: float  # their ΣZ
+    rest_counts: Floats  # (W, A) their letters
+    total: float  # ΣZ
+
+
+@dataclass(frozen=True)
+class MotifDrawing:
+    alphabet: str
+    colours: Sequence[str]
+    outlines: Sequence[Sequence[Floats]]
+    width: int
+    beta: float
+    tables: Floats  # (frames, A, 1 + W) the background, then the PWM
+    ratios: Floats  # (frames, A, W) the PWM over the background
+    counts: Floats  # (frames, A, 1 + W)
+    rows: Sequence[Row]
+    strips: Sequence[Strip]
+    windows: Sequence[Window]
+    stacks: Sequence[Stack | None]  # for each frame of the parameters, unless no Z made them
+    consensus: str
+    reverse_complement: str  # empty for protein
+    words: Mapping[str, Sequence[str]]
+    kind: Literal["motif"] = "motif"
+
+
+def _window(windows: Windows, index: int) -> Window:
+    sequence, start, strand = windows.site(index)
+    name, length = windows.sequences.names[sequence], len(windows.sequences.letters[sequence])
+    sign = f" {strand.replace('-', '−')}" if windows.both_strands else ""
+    names = [f"{name}{sign}", *(f"{name[:n]}…{sign}" for n in (10, 7, 4))]
+    ends = round(start / length, 3), round((start + windows.width) / length, 3)
+    return Window(windows.word(index), names, cell_name(windows, index), *ends)
+
+
+def _stack(windows: Windows, tallest: Tallest, counts: Floats, listed: Ints) -> Stack:
+    letters = np.eye(len(windows.alphabet))[windows.codes[tallest.windows]]
+    rest = np.maximum(counts[:, 1:].T - np.tensordot(tallest.z, letters, 1), 0)
+    total, places = float(counts[:, 1].sum()), np.searchsorted(listed, tallest.windows)
+    return Stack(places, tallest.z.round(5), tallest.others, round(float(rest[0].sum()), 5), rest.round(5), total)
+
+
+def _rows(frames: Frames, strips: Sequence[Strip]) -> list[Row]:
+    windows = frames.run.model.windows
+    strands, names = 1 + windows.both_strands, windows.sequences.names
+    rows = sorted({*np.unique(frames.grid.row).tolist(), *(strip.row for strip in strips)})
+    signs = [" +", " −"] if windows.both_strands else [""]
+    return [Row(row, names[row // strands][:30] + signs[row % strands]) for row in rows]
+
+
+def _sites_table(frames: Frames) -> Table:
+    windows, sites = frames.run.model.windows, frames.sites[:MOST_LISTED].tolist()
+    places = list(map(windows.site, sites))
+    values = [
+        [place.start + 1, place.strand.replace("-", "−"), windows.word(site), round(float(z), 2)]
+        for site, place, z in zip(sites, places, frames.site_z, strict=False)
+    ]
+    corner = "Sequence" if len(sites) == len(frames.sites) else f"The first {len(sites)} of {len(frames.sites):,} sites"
+    names = [windows.sequences.names[place.sequence] for place in places]
+    return table(corner, names, ["start", "strand", "site", "Z"], values=values)
+
+
+def mechanism_panel(frames: Frames, strips: Sequence[Strip]) -> Panel:
+    run, model = frames.run, frames.run.model
+    windows, alphabet = model.windows, model.windows.alphabet
+    listed = np.unique(np.concatenate([np.zeros(0, int), *(one.windows for one in frames.tallest if one)]))
+    drawing = MotifDrawing(
+        alphabet=alphabet,
+        colours=letter_colours(alphabet),
+        outlines=list(map(outline, alphabet)),
+        width=windows.width,
+        beta=model.pseudocount,
+        tables=rounded(frames.table),
+        ratios=rounded(frames.table[..., 1:] / np.maximum(frames.table[..., :1], NOTHING), 3),
+        counts=frames.counts.round(4),
+        rows=_rows(frames, strips),
+        strips=strips,
+        windows=[_window(windows, index) for index in listed.tolist()],
+        stacks=[one and _stack(windows, one, n, listed) for one, n in zip(frames.tallest, frames.counts, strict=True)],
+        consensus=run.consensus,
+        reverse_complement=reverse_complement(run.consensus, alphabet) if len(alphabet) == 4 else "",
+        words=WORDS if model.pseudocount else WORDS | WITHOUT_BETA,
+    )
+    counts = np.where([[[one is not None]] for one in frames.tallest], frames.counts, np.nan)
+    numbers = cell_table("Count", list(alphabet), ["background", *range(1, windows.width + 1)], counts, "p", "params")
+    hint = (
+        "In the E-step the PWM slides along a sequence and gives each window a Z. In the M-step the windows line up, "
+        "each as tall as its Z, and their letters are counted into the new PWM."
+    )
+    rates = [RATES[model.kind].format(run.trace.params[step.params].rate) for step in run.trace.steps]
+    captions = (CAPTIONS[step.kind] for step in run.trace.steps)
+    readout = [" · ".join(filter(None, parts)) for parts in zip(rates, captions, strict=True)]
+    result = _sites_table(frames) if run.has_result else None
+    return Panel("mechanism", "Slide and stack", hint, {}, numbers, "step", (), readout, drawing, result)
