@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emcore import motif
+from emcore import em, motif
 from emcore.arrays import Floats, Ints, safe_log
 from emcore.course import slips
 from emcore.course.slips import E_STEP, M_STEP, SCORE, Fault, Slip
@@ -116,14 +116,8 @@ def _slipped_iterations(
     model: motif.MotifModel, before: motif.Params, now: motif.Params
 ) -> Iterator[tuple[Fault, motif.Params]]:
     """The parameters that follow `before` after each fault. `now` is what follows without one."""
-
-    def adjusted(z: Floats, model: motif.MotifModel = model) -> Floats:
-        for adjustment in model.adjustments:
-            z = adjustment.apply(z)
-        return z
-
     plain = model.e_step(before).hidden
-    z = adjusted(plain)
+    z = em.adjusted(model, plain)
     if model.adjustments:
         yield Fault(NO_CAP, E_STEP), model.m_step(plain)
     for slip, table in slipped_tables(model, z):
@@ -137,9 +131,9 @@ def _slipped_iterations(
         yield Fault(FIXED_RATE, M_STEP), replace(now, rate=before.rate)
     wrong_zs = [(slip, wrong) for slip, wrong, _ in _slipped_posteriors(model, before)]
     for slip, wrong in [*wrong_zs, *slipped_zs(model, before)]:
-        yield Fault(slip, E_STEP), model.m_step(adjusted(wrong))
+        yield Fault(slip, E_STEP), model.m_step(em.adjusted(model, wrong))
     if (shorter := _without_last_windows(model)) is not None:  # TCM then counts its background over fewer windows too
         fewer = shorter[0]
-        yield Fault(LAST_WINDOW, E_STEP), fewer.m_step(adjusted(fewer.e_step(before).hidden, fewer))
+        yield Fault(LAST_WINDOW, E_STEP), fewer.m_step(em.adjusted(fewer, fewer.e_step(before).hidden))
     for moved in moved_windows(model.windows, z):
         yield Fault(OFF_BY_ONE, E_STEP), model.m_step(moved)
