@@ -51,6 +51,8 @@ def page() -> None:
         match place := opened or {}:
             case {"question": int(question), "run": int(run)}:
                 _open_lab(lessons.lessons[slug], question, run, int(place.get("step", 0)), place.get("cell"))
+        tab.address(slug, lesson=slug)
+        tab.save()  # before the lesson shows, or an early Back would skip the one before it
 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.title(literal(lessons.heading(slug)), width="content", anchor=False)
@@ -70,5 +72,4 @@ def page() -> None:
         with st.container():
             for problem in problems:
                 st.warning(literal(problem))
-        tab.address(slug, lesson=slug)
         component.draw("lesson", _packed(lessons.lessons[slug], neighbours(lessons, slug)))
