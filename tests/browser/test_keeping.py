@@ -125,7 +125,11 @@ def test_a_reload_keeps_homework_and_a_lessons_question(app):
 
 @pytest.mark.parametrize("reloading", [False, True])
 def test_back_and_forward_take_one_press_a_scenario(app, reloading):
-    built = app.open("/rnaseq").table_cell(1, 3, 170).press("ArrowRight").scenario()
+    player = app.open("/rnaseq").drawn(0).page.locator(".emstep-root")
+    unedited = player.get_attribute("data-payload")
+    app.table_cell(1, 3, 170)
+    expect(player).not_to_have_attribute("data-payload", unedited)  # the edited run begins at step 0 again
+    built = app.press("ArrowRight").drawn(1).scenario()
     assert built.data.fits[3] == "110"
     slow = app.choose("Example", "Slow is not").scenario()
     app.click("Learn").choose("Lesson", "2. Reads").page.locator(".em-choice").first.click()

@@ -213,8 +213,12 @@ def test_uploaded_reads_are_searched_by_transcript(app):
     app.click("Load").fill("Search for a transcript", "504685")
     expect(app.page.get_by_role("combobox", name="Step through the group of")).to_have_value(re.compile("504685"))
     app.drawn().press("End")
-    expect(app.sentence).to_contain_text("Converged")
-    assert app.download("Estimates for the whole").read_text().startswith("Name\tLength\tEffectiveLength\tTPM")
+    expect(app.sentence).to_contain_text("the maximum. ENST00000513300.5 had 187.09 reads, and has 187.06.")
+    expect(app.press("ArrowLeft").sentence).to_contain_text("Converged")
+    estimates = app.download("Estimates for the whole").read_text()
+    assert estimates.startswith("Name\tLength\tEffectiveLength\tTPM")
+    [jumped] = [row for row in estimates.splitlines() if row.startswith("ENST00000513300.5")]
+    assert float(jumped.split()[-1]) == pytest.approx(187.06, abs=0.005)
 
 
 def test_the_paper_page_adds_a_case_live(app):
