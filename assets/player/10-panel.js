@@ -3,6 +3,20 @@
 const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, typesetMath: false, doubleClick: false };
 const DESIGN_FONT = 14; // Python gives margins for text of this size
 
+const PLOTLY_ADDRESS = document.currentScript.src.replace(/player\.js(?=\?|$)/, "plotly.js");
+let plotlyFetched = null;
+
+/** Plotly is half of a first visit's bytes, so the first panel that needs it fetches it. A single file has it inside. */
+function fetchPlotly() {
+  return (plotlyFetched ??= new Promise((onload) => {
+    const attempt = () => document.head.append(h("script", { src: PLOTLY_ADDRESS, onload, onerror({ target }) {
+      target.remove();
+      setTimeout(attempt, 2000); // the network may come back
+    } }));
+    attempt();
+  }));
+}
+
 /** A copy of a figure, with the page's own colours in place of "var(--em-…)". */
 function themed(figure, element) {
   const probe = element.appendChild(h("span", { hidden: "" }));
@@ -122,7 +136,7 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
   const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
   let plot = makePlot(), spare = makePlot();
   const { element, body, fillTable, label } = panelFrame(spec, plot, onCell);
-  let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null;
+  let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null, destroyed = false;
 
   /** Fit the figure to the room and the text size that the page gives it. */
   function prepare() {
@@ -144,7 +158,8 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
   }
 
   function outline() {
-    const [prefix, row, column] = (outlined ?? "").split(":");
+    const summed = base.data.find(({ meta }) => meta?.total && outlined?.startsWith(`${meta.total}:`))?.meta; // a column's total, in the last row
+    const [prefix, row, column] = summed ? [summed.cell, summed.rows - 1, outlined.split(":")[2]] : (outlined ?? "").split(":");
     const trace = base.data.find((t) => t.type === "heatmap" && t.meta.cell.replace("peak", "z") === prefix);
     if (!trace) return [];
     const x = trace.x0 + Math.floor(column / trace.dx) * trace.dx, color = base.layout.font.color;
@@ -172,6 +187,7 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
   }
 
   function draw() {
+    if (!window.Plotly) return;
     if (base && plot.picture === pictureOf(frame)) return;
     if (!base && !body.clientWidth) return;
     if (!base) prepare();
@@ -202,6 +218,13 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
     if (!base || `${base.layout.width} ${base.layout.height}` !== now) refit();
   });
   watcher.observe(body);
+  if (!window.Plotly) {
+    element.setAttribute("aria-busy", true);
+    fetchPlotly().then(() => {
+      element.removeAttribute("aria-busy");
+      if (!destroyed) draw();
+    });
+  }
   // A change of theme changes the text colour, which the style sheet turns into an event.
   element.addEventListener("transitionend", (event) => event.target === element && event.propertyName === "color" && refit());
 
@@ -221,8 +244,8 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
     destroy() {
       watcher.disconnect();
       clearTimeout(ahead);
-      Plotly.purge(plot);
-      Plotly.purge(spare);
+      destroyed = true;
+      for (const one of [plot, spare]) window.Plotly?.purge(one);
     },
   };
 }

@@ -8,12 +8,13 @@ mechanisms.reads = (drawing, stage) => {
 
   function layOut({ width, height, em }) {
     const sink = troughs.length > real.length ? Math.min(4.5 * em, width / 7) : 0, inner = width - em;
-    const top = 2.75 * em, depth = clamp(0.13 * height, 1.6 * em, 3.6 * em), floor = height - (hasExons ? 5.7 : 4.4) * em;
-    const rim = mix(top + depth, floor, 0.36);
     const across = inRow(real.map(({ places }) => places), em / 2, inner - (sink && sink + em / 2), 5.2 * em, 1.3 * em);
+    const roomy = across.every(({ room }) => room > 9.7 * em); // for a trough's reads and its α to share a line
+    const top = 2.75 * em, depth = clamp(0.13 * height, 1.6 * em, 3.6 * em), floor = height - (4.5 - roomy + 1.35 * hasExons) * em;
+    const rim = mix(top + depth, floor, 0.33);
     if (sink) across.push({ x: width - em / 2 - sink, w: sink, middle: width - em / 2 - sink / 2, room: sink + em });
     const row = inRow(blocks.map(({ most }) => most), em / 2, inner, 4.4 * em, 0.7 * em);
-    return { width, height, em, top, depth, floor, rim, across, row, perLevel: (floor - rim - 1.3 * em) / highest };
+    return { width, height, em, top, depth, floor, rim, roomy, across, row, perLevel: (floor - rim - 1.3 * em) / highest };
   }
 
   /** A trough's contents up to a level, or a layer of them. */
@@ -72,7 +73,7 @@ mechanisms.reads = (drawing, stage) => {
   }
 
   function drawWalls(pen, { step }, chosenBlock, opacity) {
-    const { em, floor, rim } = place;
+    const { em, floor, rim, roomy } = place;
     troughs.forEach(({ name, places, exons }, k) => {
       const { x, w, middle, room } = place.across[k], line = (n) => floor + (0.75 + 1.07 * n) * em;
       pen.path(`walls ${k}`, `M${x} ${rim}V${floor}h${w}V${rim}`, { class: places ? "line" : "thin dashed" });
@@ -82,11 +83,11 @@ mechanisms.reads = (drawing, stage) => {
       pen.path(`width ${k}`, wide, { class: "line", term: `width:${k}` });
       pen.text(`places ${k}`, middle, line(0), [filledIn(words.places, count), count], { room, size: 0.78, class: "soft", term: `width:${k}` });
       const about = { room, term: `area:${k}`, cell: `share:0:${k}`, opacity };
-      pen.text(`reads ${k}`, middle, line(2.1), [filledIn(words.reads, reads), reads], about);
-      pen.text(`alpha ${k}`, middle, line(3.05), `α = ${shareText(drawing.alpha[step.params][k])}`, { ...about, size: 0.8 });
-      // Every transcript's exons along the same gene, with reads of the chosen block where they really lie.
+      const alpha = `α = ${shareText(drawing.alpha[step.params][k])}`, counted = filledIn(words.reads, reads);
+      pen.text(`reads ${k}`, middle, line(2.1), roomy ? `${counted}, ${alpha}` : [counted, reads], about);
+      if (!roomy) pen.text(`alpha ${k}`, middle, line(3.05), alpha, { ...about, size: 0.8 });
       const span = Math.min(room - em, 11 * em), along = ([from, to], y, h) => boxPath({ x: middle + (from - 0.5) * span, w: (to - from) * span, y, h });
-      const y = line(4.35), lying = blocks[chosenBlock]?.fits.includes(k) ? blocks[chosenBlock].lying : [];
+      const y = line(roomy ? 3.5 : 4.45), lying = blocks[chosenBlock]?.fits.includes(k) ? blocks[chosenBlock].lying : [];
       if (exons.length) pen.path(`introns ${k}`, along([exons[0][0], exons.at(-1)[1]], y - 0.5, 1), { class: "soft" });
       pen.path(`exons ${k}`, exons.map((exon) => along(exon, y - 0.22 * em, 0.44 * em)).join(""), { fill: troughs[k].colour });
       pen.path(`lying ${k}`, lying.flatMap((read, n) => read.map((part) => along(part, y - (0.45 + 0.17 * (n % 3)) * em, 0.11 * em))).join(""), { class: "soft" });
@@ -116,7 +117,7 @@ mechanisms.reads = (drawing, stage) => {
 
   function drawPiece(pen, piece, box, shares, opacity, pale = false) {
     const { f, k, fill, term, cell } = piece, { em } = place, x = box.x + box.w / 2, y = box.y + box.h / 2;
-    pen.rect(`piece ${f} ${k}`, box, { class: "parted", fill, term, cell, "fill-opacity": pale ? 0.28 : 1, opacity });
+    pen.rect(`piece ${f} ${k}`, box, { class: box.w > 4 ? "parted" : null, fill, term, cell, "fill-opacity": pale && box.w > 4 ? 0.28 : 1, opacity });
     const about = { room: box.w, class: pale ? null : "on-colour", opacity }, tall = box.h > 2.2 * em;
     const value = blocks[f].rest ? [brief(piece.amount)] : [shares[f][k].toFixed(2), shares[f][k].toFixed(2).replace(/^0/, "")];
     if (tall) pen.text(`piece tag ${f} ${k}`, x, y - 0.55 * em, troughs[k].tag, about);
@@ -192,7 +193,8 @@ mechanisms.reads = (drawing, stage) => {
     }
     real.forEach((_, k) => {
       const { x, y, w } = filled(k, before[k]);
-      pen.path(`before ${k}`, `M${x} ${y}h${w}`, { class: "line dashed" });
+      const side = Math.max(0.12 * w, (w - 10 * em) / 2); // the middle is left to the labels
+      pen.path(`before ${k}`, `M${x} ${y}h${side}M${x + w} ${y}h${-side}`, { class: "line dashed" });
     });
     return phase(t, 0.85, 1);
   }

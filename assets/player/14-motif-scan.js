@@ -22,8 +22,8 @@ function motifScan(drawing, stage) {
   }
 
   function layOut({ width, height, em }) {
-    const length = strip.letters.length, right = Math.min(7 * em, 0.19 * width), room = width - right - 1.3 * em;
-    const pitch = Math.min(clamp(room / (length + 1), 1.5 * em, 2.8 * em), room / (Math.min(W + 3, length) + 1));
+    const length = strip.letters.length, right = strip.wholes ? Math.min(7 * em, 0.19 * width) : 2.6 * em, room = width - right - 1.3 * em;
+    const pitch = Math.min(clamp(room / (length + 1), (length < room / 1.3 / em ? 1.3 : 1.5) * em, 3.2 * em), room / (Math.min(W + 3, length) + 1));
     const shown = Math.min(length, Math.floor(room / pitch + 1e-6) - 1), left = 1.3 * em + pitch + (room - (shown + 1) * pitch) / 2;
     if (at < scroll || at + W > scroll + shown) scroll = Math.abs(at - scroll - (shown - W) / 2) < shown / 2 ? clamp(scroll, at + W - shown, at) : Math.round(at - (shown - W) / 2);
     scroll = clamp(scroll, 0, length - shown);
@@ -34,10 +34,10 @@ function motifScan(drawing, stage) {
 
   const xOf = (index) => place.left + (index - scroll) * place.pitch;
 
-  function drawOverview(pen, z) {
+  function drawOverview(pen, z, opacity) {
     const { left, shown, pitch, overview, em } = place, scale = (shown * pitch) / strip.letters.length, high = overview - 0.35 * em;
     pen.rect("overview", { x: left, y: 1, w: shown * pitch, h: high }, { class: "faint", grab: "overview" });
-    pen.path("peaks", z.map((value, i) => (value > 0.01 ? boxPath({ x: left + i * scale, w: Math.max(W * scale, 2), y: 1 + high * (1 - value), h: high * value }) : "")).join(""), { class: "heat" });
+    pen.path("peaks", z.map((value, i) => (value > 0.01 ? boxPath({ x: left + i * scale, w: Math.max(W * scale, 2), y: 1 + high * (1 - value), h: high * value }) : "")).join(""), { class: "heat", opacity });
     pen.rect("in view", { x: left + scroll * scale, y: 1, w: shown * scale, h: high }, { class: "line", grab: "overview" });
   }
 
@@ -53,13 +53,14 @@ function motifScan(drawing, stage) {
 
   /** The whole of a sequence's probability: on this stretch, on the rest of it, and on there being no site. */
   function drawShares(pen, shares, opacity) {
-    const { width, right, base, ceiling, em } = place, x = width - right + 0.6 * em;
+    const { right, base, ceiling, em, shown } = place, x = xOf(scroll + shown) + 0.6 * em;
     let y = base;
     [["heat", "sum"], ["grey", "sum"], ["faint", "none"]].forEach(([look, term], n) => {
       const h = shares[n] * (base - ceiling), text = shares[n].toFixed(2);
       pen.rect(`whole ${n}`, { x, y: (y -= h), w: 0.7 * em, h }, { class: look, term, opacity });
       if (h > 0.75 * em) pen.text(`whole label ${n}`, x + em, y + h / 2, [`${text} ${words.wholes[n]}`, text], { anchor: "start", size: 0.74, room: right - 1.6 * em + 4, class: "soft", term, opacity });
     });
+    pen.text("whole heading", x, ceiling - 0.6 * em, "ΣZ", { anchor: "start", size: 0.74, class: "heat strong", opacity });
     pen.rect("whole", { x, y: ceiling, w: 0.7 * em, h: base - ceiling }, { class: "thin", opacity });
   }
 
@@ -91,7 +92,7 @@ function motifScan(drawing, stage) {
     rowNames.forEach((name, row) => pen.text(`row ${row}`, x - (rows === 4 ? pitch + 0.5 * em : 0.3 * em), grid + (row + 0.5) * line, name, { anchor: "end", size, class: "strong" }));
     if (rows === 4) {
       rowNames.forEach((_, c) => entry(`${c} 0`, box(0, c), c, table[c][0], false, `p:${c}:0`));
-      pen.text("background", x - pitch / 2 - 0.25 * em, bottom + 0.6 * line, words.background, { size, class: "soft" });
+      pen.text("background", x - 0.3 * em, bottom + 0.6 * line, words.overBackground, { size, anchor: "end", class: "soft" });
     }
     for (let k = 1; k <= W; k++) {
       const used = alphabet.indexOf(strip.letters[index + k - 1]), term = `factor:${k}`;
@@ -120,7 +121,7 @@ function motifScan(drawing, stage) {
       // An E-step slides the PWM through the windows in view, and then back to the chosen one.
       const last = scroll + shown - W, sliding = step.kind === "E" && t < 1, swept = mix(scroll, last, Math.min(t / 0.8, 1));
       const position = sliding ? mix(swept, at, phase(t, 0.82, 1)) : at, index = Math.round(position);
-      if (place.overview) drawOverview(pen, z);
+      if (place.overview) drawOverview(pen, z, sliding ? phase(t, 0.8, 1) : 1);
       pen.path("axis", `M${xOf(scroll)} ${ceiling}h-4m4 0V${base}h${shown * place.pitch}`, { class: "thin" });
       for (const [name, y] of [["1", ceiling], ["Z", (base + ceiling) / 2], ["0", base]]) pen.text(`axis ${name}`, xOf(scroll) - 0.7 * em, y, name, { class: name === "Z" ? "heat strong" : "soft", size: name === "Z" ? 1 : 0.72 });
       drawBars(pen, z, (i) => (sliding ? Math.max(phase(swept - i, -0.6, 1), phase(t, 0.8, 0.9)) : 1));

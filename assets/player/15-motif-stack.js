@@ -1,5 +1,7 @@
 // Windows that stack into the logo. emcore/labs/motif/stage/mechanism.py describes the numbers.
 
+const FAINT_Z = 0.15; // windows below it are drawn paler, so that the tall ones stand out
+
 /** The M-step's half of the motif mechanism. */
 function motifStack(drawing, stage) {
   const { alphabet, colours, words, windows, beta, width: W } = drawing, letters = [...alphabet].map((_, c) => c);
@@ -14,7 +16,7 @@ function motifStack(drawing, stage) {
 
   function layOut({ width, height, em }) {
     const names = width > 34 * em ? Math.min(13 * em, 0.21 * width) : 0, gap = Math.min(2.6 * em, 0.05 * width);
-    const pitch = Math.min((width - names - 2 * gap - 2.2 * em) / (3 * W), 2.6 * em), block = W * pitch;
+    const pitch = Math.min((width - names - 2 * gap - 2.2 * em) / (3 * W), 3.4 * em), block = W * pitch;
     const left = names + (width - names - 2 * gap - 3 * block - 1.9 * em) / 2;
     const xs = [0, 1, 2].map((n) => left + n * (block + gap));
     return { em, names, gap, pitch, block, xs, top: 1.5 * em, floor: height - 1.2 * em };
@@ -34,7 +36,7 @@ function motifStack(drawing, stage) {
   /** The windows leave their sequences and line up. Returns each letter of each, with its box. */
   function drawAligned(pen, stack, place, perCount, { t, cell }) {
     const { em, names, pitch, block, xs, top } = place, cells = [], nameEnd = xs[0] - names + 0.36 * names;
-    const track = { x: nameEnd + 0.3 * em, w: 0.64 * names - 2.9 * em }, tracks = [], marks = [], flying = letters.map(() => []), rows = [];
+    const track = { x: nameEnd + 0.3 * em, w: 0.64 * names - 2.9 * em }, tracks = [], marks = [], flying = letters.map(() => [[], []]), rows = [];
     let y = top;
     stack.windows.forEach((id, n) => {
       const { word, left: from, right: to } = windows[id], row = { x: xs[0], y, w: block, h: stack.z[n] * perCount }, middle = y + row.h / 2;
@@ -44,15 +46,18 @@ function motifStack(drawing, stage) {
       marks.push(boxPath(home));
       [...word].forEach((letter, column) => {
         const c = alphabet.indexOf(letter), k = column + 1, gap = now.h > 5 && pitch > 6 ? 1 : 0;
-        flying[c].push(boxPath({ x: now.x + (across(k) * now.w) / W, w: now.w / W - gap * u, y: now.y, h: now.h - gap }));
-        cells.push({ c, k, y, h: row.h });
+        flying[c][Number(stack.z[n] < FAINT_Z)].push(boxPath({ x: now.x + (across(k) * now.w) / W, w: now.w / W - gap * u, y: now.y, h: now.h - gap }));
+        cells.push({ c, k, y, h: row.h, count: stack.z[n] });
       });
-      rows.push({ id, row, middle, z: stack.z[n], opacity: Number(u === 1 && row.h > 0.6 * em) });
+      rows.push({ id, row, middle, z: stack.z[n], opacity: Number(u === 1 && row.h > 0.55 * em) });
       y += row.h;
     });
     if (names) pen.path("tracks", tracks.join(""), { class: "thin" });
     if (names) pen.path("marks", marks.join(""), { class: "heat" });
-    for (const c of letters) pen.path(`aligned ${c}`, flying[c].join(""), { fill: colours[drawnAs(c)] });
+    for (const c of letters) {
+      pen.path(`aligned ${c}`, flying[c][0].join(""), { fill: colours[drawnAs(c)] });
+      pen.path(`aligned faint ${c}`, flying[c][1].join(""), { fill: colours[drawnAs(c)], opacity: 0.45 });
+    }
     for (const { id, row, middle, z, opacity } of rows) {
       const { word, name, cell: its } = windows[id], size = Math.min(row.h * 0.92, pitch * 1.1, 1.15 * em) / em, small = Math.min(0.78, row.h / em);
       if (row.h > 2) pen.rect(`window ${id}`, row, { class: its === cell ? "chosen" : "clear", cell: its, term: its === cell ? "z" : null });
@@ -71,7 +76,7 @@ function motifStack(drawing, stage) {
         const h = stack.rest_counts[k - 1][c] * perCount;
         if (h < 0.05) continue;
         pale[c].push(boxPath({ x: xs[0] + across(k) * pitch, w: pitch, y: from, h }));
-        cells.push({ c, k, y: from, h });
+        cells.push({ c, k, y: from, h, count: stack.rest_counts[k - 1][c] });
         from += h;
       }
     }
@@ -88,9 +93,10 @@ function motifStack(drawing, stage) {
     const { em, pitch, xs, top, floor } = place, sorted = phase(t, 0.36, 0.64), xOf = (k) => xs[1] + across(k) * pitch;
     if (sorted > 0 && sorted < 1) {
       const moving = letters.map(() => []), filled = boxes.map(() => letters.map(() => 0));
-      for (const { c, k, y, h } of cells) {
-        moving[c].push(boxPath({ x: mix(xs[0], xs[1], phase(t, 0.36, 0.52)) + across(k) * pitch, w: pitch - 1, y: mix(y, boxes[k][c].y + filled[k][c], phase(t, 0.48, 0.64)), h }));
-        filled[k][c] += h;
+      const u = phase(t, 0.48, 0.64); // the counts shrink as they sort, to leave room for β
+      for (const { c, k, y, h, count } of cells) {
+        moving[c].push(boxPath({ x: mix(xs[0], xs[1], phase(t, 0.36, 0.52)) + across(k) * pitch, w: pitch - 1, y: mix(y, boxes[k][c].y + filled[k][c], u), h: mix(h, count * perCount, u) }));
+        filled[k][c] += count * perCount;
       }
       for (const c of letters) pen.path(`sorting ${c}`, moving[c].join(""), { fill: colours[drawnAs(c)] });
     }
@@ -109,8 +115,13 @@ function motifStack(drawing, stage) {
     if (name !== "p" || !(chosenColumn >= 1 && chosenColumn <= W) || t < 1) return;
     // What the chosen cell adds up, from the windows to the logo.
     const [c, k] = [chosenLetter, chosenColumn], outline = (x, { y, h }) => boxPath({ x: x + across(k) * pitch, w: pitch, y, h });
-    const sources = cells.filter((one) => one.c === c && one.k === k && one.h > 1.5);
-    pen.path("sources", sources.map((one) => outline(xs[0], one)).join(""), { class: "line", term: `n:${c}:${k}` });
+    const sources = [];
+    for (const { y, h } of cells.filter((one) => one.c === c && one.k === k)) {
+      const run = sources.at(-1);
+      if (run && y - run.y - run.h < 0.01) run.h += h; // neighbours share one outline
+      else sources.push({ y, h });
+    }
+    pen.path("sources", sources.filter(({ h }) => h > 3).map((one) => outline(xs[0], one)).join(""), { class: "line", term: `n:${c}:${k}` });
     pen.path("column", outline(xs[1], { y: top, h: floor - top }), { fill: "none", term: `total:${k}` });
     pen.path("chosen", outline(xs[1], boxes[k][c]) + outline(xs[2], boxes[k][c]), { class: "chosen" });
   }
@@ -145,7 +156,7 @@ function motifStack(drawing, stage) {
         const perCount = (floor - top) / (stack.total + letters.length * beta || 1);
         if (names) pen.text("z heading", xs[0] - 1.2 * em, 0.65 * em, "Z", { class: "heat strong" });
         drawLogo(pen, boxes, place, phase(t, 0.78, 1));
-        drawCounts(pen, drawAligned(pen, stack, place, perCount, view), boxes, drawing.counts[params], place, perCount, view);
+        drawCounts(pen, drawAligned(pen, stack, place, (floor - top) / (stack.total || 1), view), boxes, drawing.counts[params], place, perCount, view);
       } else drawLogo(pen, boxes, place, 1);
       pen.text("background", xs[2] + block + 1.25 * em, floor + 0.6 * em, words.background, { size: 0.7, class: "soft", opacity: phase(t, 0.78, 1) });
     },

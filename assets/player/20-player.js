@@ -64,12 +64,12 @@ function formulaOf(sheet, cell, frame) {
 kinds.player = (element, payload, host) => {
   const { steps, sheets } = payload, last = steps.length - 1;
   let step = Math.max(0, Math.min(host.step ?? 0, last)), locked = Boolean(host.locked);
-  // The formula goes with the step: one cell for the E-steps and one for the M-steps, until the learner chooses others.
-  const cells = { hidden: payload.cell, params: payload.params_cell ?? payload.cell }, fetched = [];
-  const roleOfStep = () => (["M", "move"].includes(steps[step].kind) ? "params" : "hidden");
+  // The formula is about what the step's sentence is about, until the learner chooses a cell for the E-steps or the M-steps.
+  const cells = {}, fetched = [];
+  const cellOfStep = () => cells[["M", "move"].includes(steps[step].kind) ? "params" : "hidden"] ?? steps[step].cell ?? payload.cell;
   const sheetOf = (name) => [...sheets, ...fetched].find((sheet) => sheet.cells[name]);
   const fetchable = (name) => /^(z|peak):/.test(name) && Boolean(host.onFetch);
-  let cell = cells[roleOfStep()], chosen, timer = null, pending = null, catchingUp = null, asking = null, asked = null;
+  let cell = cellOfStep(), chosen, timer = null, pending = null, catchingUp = null, asking = null, asked = null;
   let steppedAt = -Infinity, lasts = step ? 0 : Infinity; // the most milliseconds that the next motion may take
 
   const button = (name, label, action) => h("button", { "aria-label": label, title: label, onclick: action }, icon(ICONS[name]));
@@ -180,7 +180,7 @@ kinds.player = (element, payload, host) => {
   function showFigures() {
     for (const panel of figures) panel.show(steps[step], cell);
     fitFormula();
-    root.dataset.drawn = step;
+    if (window.Plotly || !figures.length) root.dataset.drawn = step;
   }
 
   /** Only a single step forwards is shown in motion, and so is a return to the start. */
@@ -190,7 +190,7 @@ kinds.player = (element, payload, host) => {
     const hurried = performance.now() - steppedAt < HURRIED;
     lasts = hurried || (target !== step + 1 && target) ? 0 : timer ? 900 / speed.value : Infinity;
     [step, steppedAt] = [target, performance.now()];
-    cell = cells[roleOfStep()];
+    cell = cellOfStep();
     render(hurried);
   }
 
@@ -259,6 +259,7 @@ kinds.player = (element, payload, host) => {
     root.addEventListener(name, () => (players = [player, ...players.filter((other) => other !== player)]));
   }
   players.push(player);
+  if (figures.length && !window.Plotly) fetchPlotly().then(() => players.includes(player) && showFigures());
   element.replaceChildren(root);
   if (host.cell && (sheetOf(host.cell) || fetchable(host.cell))) choose(host.cell);
   root.classList.toggle("em-presenting", Boolean(host.presenting));

@@ -124,7 +124,9 @@ def player_of(showing: Showing) -> Player:
         player = _arranged(player, lab.lesson_panels(run), showing.panels)
     if showing.cell and not any(showing.cell in sheet.cells for sheet in player.sheets or ()):
         raise InputError(f"This run has no formula for the cell “{showing.cell}”.")
-    return replace(player, cell=showing.cell, params_cell=None) if showing.cell else player
+    if not showing.cell:
+        return player
+    return replace(player, cell=showing.cell, steps=[replace(step, cell=None) for step in player.steps])
 
 
 def _run_payload(showing: Showing) -> RunPayload:

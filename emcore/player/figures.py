@@ -57,6 +57,7 @@ def iteration_axis(last: int, title: str = "") -> Plotly:
         showgrid=False,
         tickangle=0,
         dtick=1 if last < 6 else None,
+        nticks=4 if last >= 100 and not title else None,  # a narrow panel has no room for more long numbers
     )
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import gzip
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -33,6 +33,7 @@ class PlayerStep:
     hidden: int
     params: int
     step: int
+    cell: str | None = None  # the cell that its sentence is about, if that is not the player's own
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,6 @@ class Player:
     sheets: Sequence[Sheet] = ()
     cell: str | None = None  # whose formula is shown until the learner chooses another
     notes: Sequence[str] = ()
-    params_cell: str | None = None  # the one that takes its place after an M-step
     kind: Literal["player"] = "player"
 
 
@@ -74,8 +74,10 @@ class Prose:
     kind: Literal["prose"] = "prose"
 
 
-def steps_of(trace: em.Trace, sentences: Sequence[str]) -> list[PlayerStep]:
-    """A trace's steps, each with its sentence."""
+def steps_of(
+    trace: em.Trace, sentences: Sequence[str], cell_of: Callable[[em.Step], str | None] = lambda _: None
+) -> list[PlayerStep]:
+    """A trace's steps, each with its sentence and the cell that the sentence is about."""
     return [
         PlayerStep(
             step.kind,
@@ -86,6 +88,7 @@ def steps_of(trace: em.Trace, sentences: Sequence[str]) -> list[PlayerStep]:
             hidden,
             step.params,
             number,
+            cell_of(step),
         )
         for number, (step, sentence, hidden) in enumerate(
             zip(trace.steps, sentences, hidden_frames(trace), strict=True)

@@ -92,10 +92,9 @@ def coin_stage(trace: Trace) -> Player:
     parts, featured = (trace, model, lam, theta), int(model.heads.argmax())
     sheets = [lambda_sheet(*parts), theta_sheet(*parts)]
     return Player(
-        steps_of(trace, sentences(*parts, featured)),
+        steps_of(trace, sentences(*parts, featured), lambda step: "theta:0:0" if step.kind == "M" else None),
         stage_panels(*parts),
         GRID,
         sheets,
         f"lam:{featured}:0",
-        params_cell="theta:0:0",
     )

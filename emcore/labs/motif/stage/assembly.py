@@ -1,6 +1,7 @@
 """A motif run as the player's payload, and the parts of it that are fetched when the learner asks for them."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -60,16 +61,13 @@ def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
     evidence = evidence_of(run.trace, run.consensus, run.polish[1] if run.polish[0] else None)
     notes = [*windows.sequences.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
     part(progress)(0.9)
-    last = frames.table[-1][:, 1:]
-    c, k = np.unravel_index(last.argmax(), last.shape)
     return Player(
-        steps_of(run.trace, narration.sentences(frames, evidence > STANDS_OUT)),
+        steps_of(run.trace, narration.sentences(frames, evidence > STANDS_OUT), partial(narration.cell_of, frames)),
         [mechanism_panel(frames, strips), *figures.stage_panels(frames)],
         figures.GRID,
         sheets,
         cell_name(windows, featured),
         notes,
-        params_cell=f"p:{c}:{k + 1}",
     )
 
 

@@ -28,7 +28,7 @@ from emcore.player.panel import (
 
 THOUSANDTHS = 1000  # Z is only drawn, so it travels as whole thousandths
 GRID = (
-    '"mechanism mechanism mechanism" 1.85fr "hidden logo objective" 1fr'
+    '"mechanism mechanism mechanism" 2.05fr "hidden logo objective" 1fr'
     " / minmax(0, 1.9fr) minmax(0, 1.25fr) minmax(0, 1fr)"
 )
 

@@ -24,6 +24,7 @@ WORDS = {
     "startHere": "Start EM from this window",
     "wholes": ["here", "elsewhere", "no site"],
     "background": "bg",
+    "overBackground": "÷ bg",
     "proteinRows": ["p", "bg"],
     "product": "R = {0}",
     "aligned": ["line up the windows", "windows"],
@@ -37,7 +38,7 @@ WITHOUT_BETA = {"counted": ["count the letters", "count"]}
 RATES = {"oops": "", "zoops": "γ = {:.3g}", "tcm": "π = {:.3g}"}
 CAPTIONS = {
     "start": "drag the PWM along the sequence",
-    "E": "a window's cells, each over the background (bg), multiply to R",
+    "E": "each lit cell ÷ the background (bg), multiplied: R",
     "adjust": "Z is changed before it is counted",
     "M": "each window is as tall as its Z",
     "move": "",

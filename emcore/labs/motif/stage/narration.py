@@ -44,11 +44,25 @@ def _e_step(frames: Frames, frame: int) -> str:
     )
 
 
+def _gainer(frames: Frames, frame: int) -> tuple[int, int]:
+    """The letter and column, from 0, whose probability rose the most on the way to this frame."""
+    old, new = frames.table[frame - 1 : frame + 1, :, 1:]
+    return divmod(int((new - old).argmax()), new.shape[1])
+
+
+def cell_of(frames: Frames, step: em.Step) -> str | None:
+    """The cell of the PWM that a step's sentence is about."""
+    if step.kind not in ("M", "move"):
+        return None
+    c, k = _gainer(frames, step.params)
+    return f"p:{c}:{k + 1}"
+
+
 def _m_step(frames: Frames, frame: int) -> str:
     old, new = frames.table[frame - 1 : frame + 1, :, 1:]
     if np.array_equal(old, new):
         return "The PWM is recounted from the same Z as before, so it stays as it is."
-    c, k = np.unravel_index((new - old).argmax(), new.shape)
+    c, k = _gainer(frames, frame)
     return change(
         old[c, k],
         new[c, k],

@@ -37,7 +37,7 @@ class Strip:
     letters: str
     z: Floats  # (frames of Z, windows), NaN where a window holds an unknown letter
     ratio: Floats
-    wholes: Floats | None  # (frames of Z, 3) Z's sum here, on the rest of the sequence, and for no site; not in TCM
+    wholes: Floats | None  # (frames of Z, 3) ΣZ here, elsewhere and for no site; None in TCM, or if all is here
     known: Sequence[tuple[int, int]]  # the letters from and to which known sites lie, if those are revealed
     best: int  # the window with the highest Z at the end
 
@@ -106,7 +106,7 @@ def strip_of(run: MotifRun, stretch: Ints, scores: Scores) -> Strip:
         starts = [site.start - low for site in run.known.sites if site.sequence == sequence]
         known = [(a, a + length) if strand == "+" else (len(letters) - a - length, len(letters) - a) for a in starts]
     best = int(np.nanargmax(z[-1] if len(z) > 1 else ratio[0]))
-    shared = None if run.model.site_model.many_per_sequence else wholes
+    shared = None if run.model.site_model.many_per_sequence or not wholes[1:, 1:].any() else wholes
     row = int(row_of(windows, int(stretch[0])))
     return Strip(row, first, direction, letters, z.round(4), rounded(ratio, 3), shared, known, best)
 

@@ -1,6 +1,7 @@
 """An RNA-seq run as the player's payload."""
 
 from dataclasses import replace
+from functools import partial
 
 from emcore import rnaseq
 from emcore.labs.rnaseq.run import RnaSeqRun
@@ -30,7 +31,6 @@ def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Player:
         notes.append("α and ρ are shares of this group alone. No transcript outside it shares its reads.")
     sheets = [lambda_sheet(frames), share_sheet(frames)]
     f, k = rnaseq_words.featured(frames)
-    steps = steps_of(run.trace, rnaseq_words.sentences(frames, ending))
+    steps = steps_of(run.trace, rnaseq_words.sentences(frames, ending), partial(rnaseq_words.cell_of, frames, f, k))
     panels = [mechanism_panel(frames, f), *rnaseq_figures.stage_panels(frames)]
-    share = f"share:{int(run.scenario.form == 'rho')}:{k}"
-    return Player(steps, panels, rnaseq_figures.GRID, sheets, f"lam:{f}:{k}", notes, params_cell=share)
+    return Player(steps, panels, rnaseq_figures.GRID, sheets, f"lam:{f}:{k}", notes)

@@ -26,7 +26,7 @@ class Frames:
     transcripts: Ints  # (K,) columns of the problem
     classes: Ints  # (F,) rows of the problem
     names: list[str]  # (K,)
-    tags: list[str]  # (K,) the names if they are short, or else numbers
+    tags: list[str]  # (K,) the names if they are short, or else letters
     class_names: list[str]  # (F,) as the user named them, or else the tags that each fits
     classes_are_named: bool
     weights: Floats  # (F, K)
@@ -94,7 +94,7 @@ def frames_of(run: RnaSeqRun) -> Frames:
             lam[frame], totals[frame] = drawn.matrix().toarray(), drawn.totals
 
     short = max(map(len, part.names)) <= 4
-    tags = list(part.names) if short else [str(k + 1) for k in range(len(transcripts))]
+    tags = list(part.names) if short else list(ascii_uppercase[: len(transcripts)])
     class_names = list(part.class_names)
     # Classes that are named after their transcripts, as in A+B, go by the tags.
     named = not set("+".join(class_names).split("+")) <= {*problem.names, ""}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from emcore import em
 from emcore.errors import listed
 from emcore.labs.rnaseq.run import is_weighted
 from emcore.labs.rnaseq.stage.frames import Frames
@@ -53,6 +54,22 @@ def featured(frames: Frames) -> tuple[int, int]:
     return f, focus if focus is not None and has_focus[f] else int(final[f].argmax())
 
 
+def _taker(frames: Frames, f: int, k: int, iteration: int) -> int:
+    return k if k == frames.focus else int(frames.lam[iteration, f].argmax())
+
+
+def _gainer(frames: Frames, iteration: int) -> int:
+    old, new = (frames.rho if frames.run.scenario.form == "rho" else frames.alpha)[iteration - 1 : iteration + 1]
+    return int((new - old).round(12).argmax()) if frames.focus is None else frames.focus
+
+
+def cell_of(frames: Frames, f: int, k: int, step: em.Step) -> str:
+    """The cell that a step's sentence is about, given the featured class and transcript."""
+    if step.kind in ("M", "move"):
+        return f"share:{int(frames.run.scenario.form == 'rho')}:{_gainer(frames, step.params)}"
+    return f"lam:{f}:{_taker(frames, f, k, step.iteration) if step.iteration else k}"
+
+
 def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
     problem, members = frames.run.problem, np.flatnonzero(frames.weights[f])
     sizes, count = np.diff(problem.weights.indptr), problem.counts[frames.classes[f]]
@@ -60,7 +77,7 @@ def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
         return "Every read fits just one transcript, so each λ is 1 and there is nothing to share out."
     size, names = sizes[frames.classes[f]], [frames.names[k] for k in members]
     lam, alpha = frames.lam[iteration, f], frames.alpha[iteration - 1]
-    followed = k if k == frames.focus else int(lam.argmax())
+    followed = _taker(frames, f, k, iteration)
     if size > len(names) or sum(map(len, names)) >= 50:
         case = "many"
     elif size > 1 and lam.max() - 1 / size < 1e-9:
@@ -81,7 +98,7 @@ def _m_step(frames: Frames, iteration: int) -> str:
     total = frames.run.problem.n_reads
     letter, shares = ("ρ", frames.rho) if frames.run.scenario.form == "rho" else ("α", frames.alpha)
     old, new = shares[iteration - 1 : iteration + 1]
-    k = int((new - old).round(12).argmax()) if frames.focus is None else frames.focus
+    k = _gainer(frames, iteration)
     return change(
         old[k],
         new[k],
