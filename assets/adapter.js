@@ -57,7 +57,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   shared.loaded ??= Promise.all([
     load("link", { rel: "stylesheet", href: `emstep/player.css?v=${data.version}` }),
     load("script", { src: `emstep/player.js?v=${data.version}` }),
-    load("script", { src: `emstep/plotly.js?v=${data.version}` }),
   ]);
   const element = parentElement.querySelector(".emstep-root");
   element.ariaBusy = "true";

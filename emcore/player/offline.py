@@ -1,5 +1,6 @@
 """The player's scripts as single files, and pages that need no server."""
 
+import base64
 import html
 from functools import cache
 from importlib.resources import files
@@ -11,11 +12,18 @@ def _joined(suffix: str) -> str:
     return "\n".join(path.read_text("utf-8") for path in sorted((ASSETS / "player").glob(f"*.{suffix}")))
 
 
+def _font_face() -> str:
+    """The maths font as a rule that needs no other file. Its licence must go wherever it does."""
+    font = base64.b64encode((ASSETS / "fonts" / "math.woff2").read_bytes()).decode()
+    licence = (ASSETS / "fonts" / "OFL.txt").read_text("utf-8")
+    return f'/* {licence} */\n@font-face {{ font-family: "EMstep Math"; src: url(data:font/woff2;base64,{font}); }}\n'
+
+
 @cache
 def bundle() -> dict[str, str]:
     """The files that a page with a player loads, by name."""
     return {
-        "player.css": _joined("css"),
+        "player.css": _font_face() + _joined("css"),
         "player.js": f'(() => {{\n"use strict";\n{_joined("js")}}})();\n',
         "plotly.js": (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
     }
@@ -33,7 +41,7 @@ def page(title: str, body: str, inline: bool = True) -> str:
         scripts = "".join(f"<script>{bundle()[name]}</script>" for name in ("plotly.js", "player.js"))
     else:
         style = '<link rel="stylesheet" href="player.css">'
-        scripts = '<script src="plotly.js"></script><script src="player.js"></script>'
+        scripts = '<script src="player.js"></script>'  # which fetches plotly.js if a panel needs it
     return f"""<!doctype html>
 <html lang="en">
 <head>

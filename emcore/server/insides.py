@@ -1,9 +1,10 @@
 """Where EMstep reaches past Streamlit's public interface. tests/ui/test_insides.py fails if an upgrade breaks one."""
 
 from functools import cache
+from pathlib import Path
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit import net_util
+from streamlit import file_util, net_util
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
@@ -30,6 +31,14 @@ def release(upload: UploadedFile) -> None:
     """Free an upload's memory now. Streamlit would keep it until the session ends."""
     if (context := get_script_run_ctx()) and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
         files.remove_file(context.session_id, upload.file_id)
+
+
+@cache
+def streamlit_files() -> dict[str, Path]:
+    """Streamlit's scripts and style sheets, by the end of their addresses, such as "static/js/index.Cf43AZAx.js"."""
+    folder = Path(file_util.get_static_dir())
+    paths = [*folder.glob("static/js/*.js"), *folder.glob("static/css/*.css")]
+    return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
 class NoErrorDialogs:

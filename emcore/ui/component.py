@@ -11,7 +11,7 @@ import orjson
 import streamlit as st
 
 from emcore.player.payload import Payload, pack, to_json
-from emcore.server.routes import version
+from emcore.server.static import version
 from emcore.ui.shell import asset
 
 _recording: ContextVar[list[str] | None] = ContextVar("recording", default=None)

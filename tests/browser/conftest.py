@@ -86,7 +86,7 @@ class App:
         self.page.wait_for_timeout(300)
         expect(self.page.locator("[data-test-script-state=notRunning]")).to_be_attached(timeout=90_000)
         self.page.wait_for_timeout(200)
-        expect(self.page.locator(".emstep-root[aria-busy=true], [data-stale=true]")).to_have_count(0)
+        expect(self.page.locator(":is(.emstep-root, .em-panel)[aria-busy=true], [data-stale=true]")).to_have_count(0)
         return self
 
     def drawn(self, step=None):
