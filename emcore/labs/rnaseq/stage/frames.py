@@ -1,6 +1,7 @@
 """The numbers of an RNA-seq run that the stage shows, read from its trace once."""
 
 from dataclasses import dataclass, replace
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -94,7 +95,8 @@ def frames_of(run: RnaSeqRun) -> Frames:
             lam[frame], totals[frame] = drawn.matrix().toarray(), drawn.totals
 
     short = max(map(len, part.names)) <= 4
-    tags = list(part.names) if short else list(ascii_uppercase[: len(transcripts)])
+    unused = [letter for letter in ascii_uppercase if letter not in part.names]
+    tags = list(part.names) if short else unused[: len(transcripts)]
     class_names = list(part.class_names)
     # Classes that are named after their transcripts, as in A+B, go by the tags.
     named = not set("+".join(class_names).split("+")) <= {*problem.names, ""}
