@@ -1,4 +1,4 @@
-"""Scripts and style sheets, the player's and Streamlit's own. Each is compressed once, and browsers keep it for good."""
+"""Scripts and style sheets, ours and Streamlit's. Each is compressed once, and browsers keep it for good."""
 
 import gzip
 import hashlib
