@@ -70,6 +70,7 @@ def test_the_list_the_back_button_the_glossary_and_an_unknown_address(app):
     app.choose("Lesson", "3. One iteration by hand")
     page.get_by_role("link", name="Next lesson").click()
     expect(page.locator("h1")).to_have_text(COURSE.heading("unique-reads"))
+    page.wait_for_url("**/learn?lesson=unique-reads")
     page.go_back()
     expect(page.locator("h1")).to_have_text(COURSE.heading("one-iteration"))
     app.click("Glossary")
