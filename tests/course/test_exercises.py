@@ -66,7 +66,7 @@ def test_the_statement_gives_the_answer_and_the_solution_shows_it(topic):
         task = exercise(topic, seed)
         weights = on_paper(topic, task)
         assert task.answer == pytest.approx(weights / weights.sum())
-        shown = np.array(re.findall(r"<mo>=</mo><mn>([\d.]+)</mn>", task.solution), dtype=float)
+        shown = np.array(re.findall(r"<mo>=</mo>(?:<mrow[^>]*>)?<mn>([\d.]+)</mn>", task.solution), dtype=float)
         assert all(np.abs(shown - value).min() < 1e-4 for value in task.answer)
     assert len({exercise(topic, seed).statement for seed in SEEDS}) >= len(SEEDS) - 2
 

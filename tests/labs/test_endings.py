@@ -67,7 +67,7 @@ def test_the_truth_is_inside_the_axes_and_in_the_tables_only_when_shown(title):
             for trace, name in ((trace, name) for trace in marks for name in "xy"):
                 low, high = panel.figure["layout"][f"{name}axis"]["range"]
                 assert all(low <= value <= high for value in trace[name])
-        assert bool(panels["shares"].table.fixed) == reveal
+        assert (panels["mechanism"].drawing.truth is not None) == reveal
 
 
 def test_plain_em_on_noise_says_that_it_may_be_chance():

@@ -13,7 +13,8 @@ from emcore import scenario as sc
 from emcore.course.code_check.iterations import iterations_csv
 from emcore.labs.motif.scenario import Letters, MotifScenario, RouteStart
 from emcore.labs.motif.stage import frames as motif_frames
-from emcore.labs.motif.stage.formulas import cell_name, fetched_sheet
+from emcore.labs.motif.stage.assembly import fetched
+from emcore.labs.motif.stage.scan import cell_name
 from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario, UploadedGroup
 from emcore.labs.rnaseq.views import trust, why
 from emcore.player.payload import to_json
@@ -90,17 +91,25 @@ def check_panels(payload):
             assert [trace.get("uid") for trace in panel["figure"]["data"]].count(patch["uid"]) == 1
 
 
-def value_of(nodes):
-    """The number that a run of MathML comes to. A symbol makes it raise ValueError."""
+def arithmetic(nodes):
+    """A run of MathML as Python. A symbol makes it raise ValueError."""
     parts = []
     for node in nodes:
         if node.tag == "mfrac":
             parts.append(f"({value_of(node[0])} / ({value_of(node[1])} or float('nan')))")
+        elif node.tag == "mrow":  # a term that lights up; it draws no brackets, so it gets none
+            parts.append(arithmetic(node))
+        elif node.get("class") == "em-letter":
+            continue
         elif node.tag == "mn" or (node.tag == "mo" and node.text in "+−×/()"):
             parts.append(node.text.replace("−", "-").replace("×", "*"))
         else:
             raise ValueError(node.tag)
-    return eval(" ".join(parts))
+    return " ".join(parts)
+
+
+def value_of(nodes):
+    return eval(arithmetic(nodes))
 
 
 def numeric_sides(markup):
@@ -126,7 +135,9 @@ def test_a_stage_is_whole(name):
     short = "this is not the maximum" in text
     assert short == (name == "a start of 0")
     assert ("Converged" in text or short) == run.trace.converged != ("not converged" in text)
-    assert any(payload["cell"] in sheet["cells"] for sheet in payload["sheets"])
+    cells = {sheet["role"]: sheet["cells"] for sheet in payload["sheets"]}
+    for step in payload["steps"]:
+        assert (step["cell"] or payload["cell"]) in cells["params" if step["kind"] in ("M", "move") else "hidden"]
     assert len(iterations_csv(run).splitlines()) == 1 + len(run.trace.params)
 
 
@@ -164,16 +175,18 @@ def test_pooling_keeps_every_peak_and_a_click_finds_it():
     run = runs.run_of(MOTIF["The (15,4) challenge"])
     frames, z = motif_frames.frames_of(run), run.trace.hidden(run.trace.steps[-1])
     assert frames.snapshots[-1].pooled.max(axis=1) == pytest.approx(run.model.windows.max_by_sequence(z))
-    cell = cell_name(frames.grid, z.argmax())
-    sheet = fetched_sheet(run, cell, len(run.trace.steps) - 1)
-    assert run.model.windows.word(z.argmax()) in sheet.cells[cell].words
-    assert fetched_sheet(run, "z:99:1", 1) is None
+    row, column = divmod(frames.grid.cell[z.argmax()], frames.grid.shape[1])
+    found = fetched(run, f"peak:{row}:{column}", len(run.trace.steps) - 1)
+    assert found.cell == cell_name(run.model.windows, z.argmax()) and found.cell in found.sheet.cells
+    assert run.model.windows.word(z.argmax()) in found.strip.letters
+    assert fetched(run, "z:99:1", 1) is None
 
 
 def test_planted_sites_do_not_travel_until_revealed():
-    hidden, revealed = (sent(stage(runs.run_of(sc.changed(SMALL, reveal=on))))["panels"][0] for on in (False, True))
+    hidden, revealed = (sent(stage(runs.run_of(sc.changed(SMALL, reveal=on))))["panels"][1] for on in (False, True))
     assert len(revealed["figure"]["data"]) == len(hidden["figure"]["data"]) + 1
-    assert "planted" not in " ".join(hidden["readout"])
+    assert "planted" in revealed["readout"][-1] and "overlap" in revealed["readout"][-1]
+    assert not any(hidden["readout"])
 
 
 def test_the_default_motif_is_found_over_several_iterations():
