@@ -19,6 +19,9 @@ const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const boxPath = ({ x, y, w, h }) => `M${x.toFixed(1)} ${y.toFixed(2)}h${w.toFixed(1)}v${h.toFixed(2)}h${(-w).toFixed(1)}z`;
 const filledIn = (words, ...values) => words.replace(/\{(\d)\}/g, (_, n) => values[n]);
 
+/** The thing after (by = 1) or before (by = −1) another in a ring. From outside the ring, its first or its last. */
+const neighbour = (ring, current, by) => ring.at((Math.max(ring.indexOf(current), by < 0 ? 0 : -1) + by) % ring.length);
+
 /** How far the part of a motion between two moments has come, eased at both ends. */
 function phase(t, begin, end) {
   const u = clamp((t - begin) / (end - begin), 0, 1);
@@ -146,7 +149,7 @@ function makeMechanism(spec, { onCell, onStart, canFetch }) {
   }
 
   holder.addEventListener("pointerdown", (event) => {
-    follow = event.target.dataset.grab && mechanism.grab(pointOf(event), event.target.dataset.grab);
+    follow = event.button ? null : event.target.dataset.grab && mechanism.grab(pointOf(event), event.target.dataset.grab);
     if (!follow) return;
     motion = null;
     holder.setPointerCapture(event.pointerId);
@@ -157,6 +160,7 @@ function makeMechanism(spec, { onCell, onStart, canFetch }) {
     else if (event.target.dataset.cell) onCell?.(event.target.dataset.cell);
     follow = null;
   });
+  holder.addEventListener("pointercancel", () => (follow = null));
   holder.addEventListener("touchmove", (event) => follow && event.preventDefault(), { passive: false });
   // With the keyboard in the drawing, the arrows go through its shapes, and each shows its formula.
   holder.addEventListener("keydown", (event) => {
@@ -166,7 +170,7 @@ function makeMechanism(spec, { onCell, onStart, canFetch }) {
     motion = null;
     if (mechanism.nudge?.(by)) return;
     const shapes = [...svg.querySelectorAll("[data-cell]")], cells = [...new Set(shapes.map((shape) => shape.dataset.cell))];
-    const cell = cells.at((cells.indexOf(view.cell) + by) % cells.length);
+    const cell = neighbour(cells, view.cell, by);
     onCell?.(cell);
     shapes.find((shape) => shape.dataset.cell === cell)?.dispatchEvent(new Event("pointerover", { bubbles: true }));
   });

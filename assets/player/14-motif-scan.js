@@ -6,7 +6,8 @@ function motifScan(drawing, stage) {
   let strip = strips[0], at = strip.best, scroll = 0, place = null;
 
   const cellOf = (one, index) => `z:${one.row}:${one.first + one.direction * index}`;
-  const select = (index) => stage.select(cellOf(strip, clamp(Math.round(index), 0, strip.letters.length - W)));
+  const usable = () => strip.ratio[0].flatMap((ratio, index) => (ratio === null ? [] : [index])); // windows with no unknown letter
+  const select = (near) => stage.select(cellOf(strip, usable().reduce((a, b) => (Math.abs(b - near) < Math.abs(a - near) ? b : a))));
   const chooser = h("select", { "aria-label": words.sequence, onchange() {
     const chosen = strips.find(({ row }) => row === Number(chooser.value));
     stage.select(chosen ? cellOf(chosen, chosen.best) : `peak:${chooser.value}:all`);
@@ -109,7 +110,7 @@ function motifScan(drawing, stage) {
     controls: [chooser, starter].filter(Boolean),
     supply: (fetched) => strips.push(fetched),
     nudge(by) {
-      select(at + by);
+      select((by > 0 ? usable().find((index) => index > at) : usable().findLast((index) => index < at)) ?? at);
       return true;
     },
     scene(pen, view) {

@@ -122,7 +122,12 @@ kinds.player = (element, payload, host) => {
   function showFormula() {
     const sheet = sheetOf(cell);
     clearTimeout(asking);
-    if (sheet) return formula.replaceChildren(...formulaOf(sheet, cell, steps[step][sheet.role]));
+    if (sheet) {
+      const focused = formula.contains(document.activeElement);
+      formula.replaceChildren(...formulaOf(sheet, cell, steps[step][sheet.role]));
+      if (focused) formula.firstChild.focus({ preventScroll: true });
+      return;
+    }
     const words = host.onFetch ? "Fetching this window's numbers…" : "At this size, only the app can show this window's formula.";
     formula.replaceChildren(h("p", {}, words));
     // Not at once, since a PWM that is being dragged passes many windows.
@@ -246,6 +251,7 @@ kinds.player = (element, payload, host) => {
       if (sheet) fetched.push(sheet);
       if (strip) mechanism?.supply(strip);
       if (cell === asked) select(found ?? payload.cell);
+      asked = null; // a peak can be asked for again
     },
     destroy() {
       stop();

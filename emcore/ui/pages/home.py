@@ -12,7 +12,7 @@ from emcore.player.payload import Loop, pack
 from emcore.presets import first_scenario
 from emcore.runs import run_of, stage
 from emcore.server.launcher import CLASSROOM
-from emcore.ui import component
+from emcore.ui import component, tab
 from emcore.ui.session import open_and_go
 
 LOOPED_STEPS = 7  # the start and three iterations
@@ -43,6 +43,7 @@ def page() -> None:
                 "again."
             )
         if st.button("New to EM? Start with lesson 1", type="primary", icon=":material/school:"):
+            tab.recall("learn").pop("lesson", None)  # or it would open the lesson that was last read
             st.switch_page(ROOT / "pages" / "learn.py")
         if address := os.environ.get(CLASSROOM):
             _invitation(address)

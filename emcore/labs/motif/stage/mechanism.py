@@ -20,7 +20,7 @@ from emcore.player.panel import NOTHING, Panel, Table, rounded, table
 
 MOST_LISTED = 200  # sites in the table at the end of a run
 WORDS = {
-    "sequence": "Sequence",
+    "sequence": "Sequence to draw",
     "startHere": "Start EM from this window",
     "wholes": ["here", "elsewhere", "no site"],
     "background": "bg",
