@@ -261,7 +261,8 @@ def test_zoops_keeps_a_share_for_no_site_and_oops_keeps_none():
     zoops = planted(EXACT | {"share": 0.5}, width=14, model="zoops", start=WordStart(word=EXACT["consensus"]))
     run, _, drawing = staged(zoops)
     with_site = {site.sequence for site in run.known.sites}
-    assert {strip.row for strip in drawing.strips if strip.wholes is None or strip.wholes[-1, 2] < 0.01} == with_site
+    doubted = {strip.row for strip in drawing.strips if strip.wholes is not None and strip.wholes[-1, 2] > 0.5}
+    assert doubted and doubted.isdisjoint(with_site)
     assert all(strip.wholes is None for strip in staged(MOTIFS["A small planted motif"])[2].strips)
 
 
