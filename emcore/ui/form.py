@@ -149,9 +149,12 @@ def _from_text(text: str) -> "pd.DataFrame":
     return pd.DataFrame({name: pd.Series(cells, dtype=kind) for name, (kind, cells) in orjson.loads(text).items()})
 
 
-def number_column(label: str, default: str | None = None, width: int | None = None) -> Any:
-    """A column of numbers, held as text: Streamlit's own would silently drop an entry such as 1,200."""
-    return st.column_config.TextColumn(label, default=default, width=width, alignment="right")
+def number_column(label: str, default: str | None = None, width: int | None = None, pinned: bool = False) -> Any:
+    """A column of numbers, held as text: Streamlit's own would silently drop an entry such as 1,200.
+
+    A `pinned` column stays in view while the others scroll.
+    """
+    return st.column_config.TextColumn(label, default=default, width=width, pinned=pinned, alignment="right")
 
 
 def number_cells(values: Sequence[float]) -> "pd.Series":

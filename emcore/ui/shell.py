@@ -24,6 +24,27 @@ def begin() -> None:
     st.html(f"<style>{asset('app.css')}</style>")
 
 
+def _script(code: str) -> None:
+    """Run our own JavaScript once, when this place on the page is drawn."""
+    st.html(f"<script data-unseen>{{ {code} }}</script>", unsafe_allow_javascript=True)
+
+
+def take_focus(key: str) -> None:
+    """Move the keyboard to the container of this key, so that Tab goes on to its first item."""
+    _script(f'Object.assign(document.querySelector(".st-key-{key}"), {{ tabIndex: -1 }}).focus();')
+
+
+def bring_into_view(key: str) -> None:
+    """Scroll as little as shows the container of this key, and follow it while it fills."""
+    _script(
+        f'const box = document.querySelector(".st-key-{key}");'
+        'const watcher = new ResizeObserver(() => box.scrollIntoView({ block: "nearest" }));'
+        "watcher.observe(box);"
+        'for (const act of ["pointerdown", "keydown", "wheel"])'
+        "  addEventListener(act, () => watcher.disconnect(), { once: true });"
+    )
+
+
 def literal(text: str) -> str:
     """Markdown that shows text as it is. Backslashes would not stop links or emoji, so odd words go in code spans.
 

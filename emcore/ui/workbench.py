@@ -21,7 +21,7 @@ from emcore.scenario import Scenario, data_of
 from emcore.server import insides
 from emcore.ui import code_check, component, computing, jobs, tab
 from emcore.ui.session import LabState, open_and_go, open_scenario, restart, state_of
-from emcore.ui.shell import literal, refusing
+from emcore.ui.shell import literal, refusing, take_focus
 
 T = TypeVar("T")
 UNLINKED = "This data is too large for a link. This tab keeps it; to share it or keep it longer, save a scenario file."
@@ -224,9 +224,10 @@ def show(
         state.opened.link = link
     tab.address(state.token, s=state.opened.link, view=None if view == "steps" else view)
     if popover.open:
-        with popover:
+        with popover, st.container(key="menu"):
             saving = st.container(gap=None)
             _scenario_opener(state)
+            take_focus("menu")
     with st.container(gap="xsmall"), refusing():
         if state.problem and scenario == state.base:
             st.error(literal(state.problem))

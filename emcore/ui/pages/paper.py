@@ -53,10 +53,18 @@ def page() -> None:
     work = tab.recall("paper")
     results = Results.from_plain(work) if work else Results.saved()
     st.title("Huang's experiment", anchor=False)
-    st.markdown(
-        f"Each sample is {experiment.T} random sequences of {experiment.N} letters. Each sequence hides a copy of one "
-        "word of l letters, with d of them changed. A performance coefficient of 1 means that every site was found."
-    )
+    with st.container(key="opening"):
+        st.markdown(
+            "This page repeats a 2015 paper by **Huang Ying**, who tested how well EM finds a word hidden in DNA. "
+            "Its rival there is **PROJECTION**, Buhler and Tompa's search, which starts EM from windows that agree at "
+            "a few random positions. The **oracle** is our yardstick: it is told the word, and only has to find its "
+            "copies."
+        )
+        st.markdown(
+            f"A sample is {experiment.T} random sequences of {experiment.N} letters. Each hides a copy of one word of "
+            "l letters with d of them changed, which is the case (l,d). A method's score, its performance "
+            "coefficient, is 1 if it finds every copy exactly and 0 if it misses them all."
+        )
     with st.container(horizontal=True, gap="medium"):
         with st.form("rerun", border=False, width="content"), st.container(horizontal=True):
             # The box has no bounds, since it would submit its last value in place of one that it refuses.

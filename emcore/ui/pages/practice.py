@@ -21,7 +21,7 @@ from emcore.presets import presets_by_id
 from emcore.runs import run_of
 from emcore.scenario import Scenario
 from emcore.ui import code_check, component, jobs, tab
-from emcore.ui.shell import refusing
+from emcore.ui.shell import bring_into_view, refusing
 
 LAST_NUMBER = 999_999
 ALERTS = {"right": st.success, "slip": st.warning, "wrong": st.warning, "unread": st.info}
@@ -133,16 +133,17 @@ def _exercises() -> None:
         with st.container(horizontal=True):
             level = 2 if solved or now.help else 1
             label = ("Show a hint", "Show the worked solution")[level - 1]
-            st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
+            asked = st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
             following = now.topic, now.number % LAST_NUMBER + 1
             st.button("Next exercise", key="next", on_click=_begin, args=following)
     with working:
-        if now.help:
-            st.header("Hint", anchor=False)
-            _show_html("hint", task.hint)
-        if now.help > 1:
-            st.header("Worked solution", anchor=False)
-            _show_html("solution", task.solution)
+        helps = ("hint", "Hint", task.hint), ("solution", "Worked solution", task.solution)
+        for name, title, markup in helps[: now.help]:
+            with st.container(key=f"help-{name}"):
+                st.header(title, anchor=False)
+                _show_html(name, markup)
+        if asked and now.help:  # on a phone it is below the question, and may be off the screen
+            bring_into_view(f"help-{helps[now.help - 1][0]}")
 
 
 def _choose_homework(last: HomeworkSet) -> None:

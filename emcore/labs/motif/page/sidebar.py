@@ -26,6 +26,7 @@ from emcore.ui.session import LabState
 
 MODELS = {"oops": "OOPS", "zoops": "ZOOPS", "tcm": "TCM"}
 MODELS_HELP = "Sites in each sequence. OOPS: exactly one. ZOOPS: one or none. TCM: any number."
+PSEUDOCOUNT_HELP = "Added to every letter's count, so that no letter becomes impossible."
 STARTS = {"best": "The best window", "random": "A random PWM", "window": "A window I choose", "word": "A word I type"}
 GIVEN = {"pwm": "The example's PWM", "route": "The search's winning run"}
 SEEDS = 0, 2**32 - 1
@@ -38,18 +39,18 @@ def _first_planting() -> Planting:
 def _planting_inputs(form: Form[Planting]) -> Planting:
     with side_by_side():
         t = form.number("t", "Sequences t", 1, limits.SEQUENCES)
-        n = form.number("n", "Length n", 1, limits.LETTERS, step=10)
+        n = form.number("n", "Their length n", 1, limits.LETTERS, step=10)
     with side_by_side():
-        length = form.number("length", "Motif l", 1, limits.WIDTH)
-        mutations = form.number("mutations", "Changes d", 0, limits.WIDTH)
+        length = form.number("length", "Motif length l", 1, limits.WIDTH)
+        mutations = form.number("mutations", "Changed letters d", 0, limits.WIDTH)
     fields = {"t": t, "n": n, "length": length, "mutations": mutations, "seed": form.number("seed", "Seed", *SEEDS)}
-    with st.expander("More planting"):
-        fields["consensus"] = form.text("consensus", "Consensus", placeholder="Random")
+    with st.expander("More about the planted sites"):
+        fields["consensus"] = form.text("consensus", "Word to plant", placeholder="Random")
         fields["alphabet"] = form.choice("alphabet", "Alphabet", {DNA: "DNA", RNA: "RNA", PROTEIN: "Protein"})
         fields["share"] = form.number(
             "share", "Share of sequences with a site", 0, 1, step=0.1, help="Under 1 suits ZOOPS."
         )
-        fields["copies"] = form.number("copies", "Sites in each of those", 1, 100, help="Over 1 suits TCM.")
+        fields["copies"] = form.number("copies", "Sites in each such sequence", 1, 100, help="Over 1 suits TCM.")
         fields["at_content"] = form.number("at_content", "A+T content around the sites", 0, 1, step=0.1)
         fields["both_strands"] = form.switch("both_strands", "Plant on both strands")
     return sc.make(Planting, **fields)
@@ -99,15 +100,21 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
     if length and before and length != before == st.session_state.get(width):
         st.session_state[width] = length
     with side_by_side():
-        fields["width"] = form.number("width", "Width W", 1, limits.WIDTH)
-        fields["pseudocount"] = form.number("pseudocount", "Pseudocount β", 0, 1e6, step=0.25, format="%g")
+        fields["width"] = form.number("width", "PWM width W", 1, limits.WIDTH)
+        fields["pseudocount"] = form.number(
+            "pseudocount", "Pseudocount β", 0, 1e6, step=0.25, format="%g", help=PSEUDOCOUNT_HELP
+        )
     start = st.container()
     with st.expander("Model and stopping"):
         fields["model"] = form.choice("model", "Model", MODELS, help=MODELS_HELP)
         fields["both_strands"] = form.switch("both_strands", "Search both strands")
-        fields["fit_background"] = form.switch("fit_background", "Fit the background", help="Off: all letters alike.")
-        fields["hard"] = form.switch("hard", "Hard assignment", help="Round Z to 0 or 1 before each M-step.")
-        fields["cap"] = form.switch("cap", "Cap overlapping sites") if fields["model"] == "tcm" else base.cap
+        fields["fit_background"] = form.switch(
+            "fit_background", "Learn the background", help="Off: outside the sites, every letter is equally likely."
+        )
+        fields["hard"] = form.switch(
+            "hard", "Hard assignment", help="The winner takes all: each Z becomes 0 or 1 before the M-step."
+        )
+        fields["cap"] = form.switch("cap", "Hold back overlapping sites") if fields["model"] == "tcm" else base.cap
         fields["select_sites"] = base.select_sites
         if fields["model"] != "oops":
             # A scenario that was opened keeps its own choice, and a new run of ZOOPS or TCM selects sites.
@@ -115,12 +122,14 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
             hint = "A last step, which is not EM, drops the look-alikes that EM took for sites."
             label, on = "End by selecting sites", new or base.select_sites
             fields["select_sites"] = form.switch(f"select_sites {on}", label, on, help=hint)
-        fields["logo"] = form.choice("logo", "Logo in", {"bits": "Bits", "probability": "Probabilities"})
+        fields["logo"] = form.choice(
+            "logo", "Letter heights in the logo", {"bits": "Bits", "probability": "Probabilities"}
+        )
         with side_by_side():
             fields["tol"] = form.number(
-                "tol", "ε", 0, 1, format="%g", step=1e-4, help="EM stops when no p changes by this much."
+                "tol", "Tolerance ε", 0, 1, format="%g", step=1e-4, help="EM stops when no p changes by this much."
             )
-            fields["max_iter"] = form.number("max_iter", "Most iterations", 0, limits.MOTIF_LAB_ITERATIONS, step=50)
+            fields["max_iter"] = form.number("max_iter", "Iteration limit", 0, limits.MOTIF_LAB_ITERATIONS, step=50)
     with start:
         tied = ("data", "width", "model", "both_strands") if base.start.kind == "route" else ("width",)
         fits = all(fields[name] == getattr(base, name) for name in tied)

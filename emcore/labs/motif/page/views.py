@@ -132,16 +132,16 @@ def _projection(shown: Shown) -> None:
     def number(name: str, label: str, high: int, usual: int, low: int = 1) -> int:
         """It returns to its usual value when that, or its range, changes."""
         option = shown.state.option_widget(name, range(low, high + 1), min(usual, high), f"{high} {usual}")
-        return st.number_input(label, low, high, width=115, **option)
+        return st.number_input(label, low, high, width=125, **option)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        d = number("changes", "Changes d", width - 1, getattr(scenario.data, "mutations", width // 4), low=0)
+        d = number("changes", "Changed letters d", width - 1, getattr(scenario.data, "mutations", width // 4), low=0)
         k = number("columns", "Columns k", width - d, 7 if len(windows) > 4**6 else 5)
         s = number("bucket", "Bucket size s", len(windows.first), motif.bucket_size_needed(windows, d, k))
         m = number(
             "trials", "Trials m", limits.PROJECTION_TRIALS, motif.trials_needed(len(windows.first), width, d, k, s)
         )
-        trial = number("trial", "Show trial", min(m, 50), 1)
+        trial = number("trial", "Trial to draw", min(m, 50), 1)
         go = st.button("Run PROJECTION")
     if go:
         shown.restart(jobs.run("Projecting…", actions.project, scenario, d, k, s, m), LAST)

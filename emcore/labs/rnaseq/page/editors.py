@@ -48,6 +48,7 @@ def _ticked_table(names: Sequence[str], rows: Sequence[str], size: int, amounts:
 
 def matrix_inputs(form: Form[Matrix]) -> Matrix:
     base = form.part
+    st.caption("Give each transcript's length.")
     transcripts = form.table(
         "transcripts",
         lambda: pd.DataFrame({"name": pd.Series(base.names, dtype="str"), "length": number_cells(base.lengths)}),
@@ -64,9 +65,9 @@ def matrix_inputs(form: Form[Matrix]) -> Matrix:
         "reads",
         lambda: _ticked_table(base.reads, base.fits, len(base.names), base.counts),
         {
-            "name": Column.TextColumn("Read", width=58),
+            "name": Column.TextColumn("Read", width=58, pinned=True),
+            "amount": number_column("Count", "1", 63, pinned=True),
             **_tick_config(names),
-            "amount": number_column("Count", "1", 63),
         },
         names,
         lambda table, old: _with_ticks(table, matched(old, names)),
@@ -117,19 +118,19 @@ def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
         "isoforms",
         lambda: _with_exons(_ticked_table(base.names, base.has, len(base.exons), base.copies), base.exons, lengths),
         {
-            "name": Column.TextColumn("Name", width=64),
+            "name": Column.TextColumn("Name", width=58, pinned=True),
+            "amount": number_column("Copies", "10", 68, pinned=True),
             **ticks,
-            "amount": number_column("Copies", "10", 72),
         },
         lengths,
         lambda table, old: _with_exons(table, old, lengths),
         NAMES,
-        column_order=["name", *ticks, "amount"],
+        column_order=["name", "amount", *ticks],
         alt="Which exons each isoform has",
     )
     with side_by_side():
         read_length = form.number("read_length", "Read length", 1, 100_000)
-        reads = form.number("reads", "Reads", 1, limits.SIMULATED_READS, step=100)
+        reads = form.number("reads", "Number of reads", 1, limits.SIMULATED_READS, step=100)
     seed = form.number("seed", "Seed", 0, 2**32 - 1)
     if problem:
         raise problem

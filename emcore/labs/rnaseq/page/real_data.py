@@ -111,7 +111,7 @@ def _search(state: LabState[RnaSeqScenario], name: str) -> UploadedGroup:
     matches = _shared((name, query), lambda: {k: whole.label(k) for k in whole.matches(query)}, lambda _: 10_000)
     if not matches:
         raise InputError(f"No transcript's name holds “{query[:60]}”. Try a shorter part of the name.")
-    chosen = form.choice(f"transcript {upload} {query}", "Step through the group of", matches, -1, listed=True)
+    chosen = form.choice(f"transcript {upload} {query}", "Transcript to follow", matches, -1, listed=True)
     if whole.notices:
         with st.expander(f"Notices about the whole data ({len(whole.notices)})"):
             for notice in whole.notices:

@@ -18,7 +18,7 @@ from emcore.ui.form import Form, filled, matched, number_cells, number_column, s
 from emcore.ui.session import LabState
 
 SOURCES = {"matrix": "Table", "gene": "Exons", "example": "Real data"}
-STARTS = {"alpha": "Equal α", "rho": "Equal ρ", "typed": "Typed α"}
+STARTS = {"alpha": "Equal shares of reads", "rho": "Equal shares of molecules", "typed": "Shares that I type"}
 
 
 def _data_inputs(state: LabState[RnaSeqScenario], first: Data) -> Data:
@@ -38,6 +38,7 @@ def _typed_start(form: Form[RnaSeqScenario], data: Data) -> list[float]:
     def table(shares: Sequence[float]) -> pd.DataFrame:
         return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": number_cells(shares)})
 
+    st.caption("These are scaled to sum to 1.")
     edited = form.table(
         "start",
         lambda: table(given if len(given) == len(names) else [even] * len(names)),
@@ -50,7 +51,6 @@ def _typed_start(form: Form[RnaSeqScenario], data: Data) -> list[float]:
         disabled=["name"],
         alt="Starting shares",
     )
-    st.caption("These are scaled to sum to 1.")
     return filled(edited, "share", "Row {row} has no starting α.", "Row {row} has “{cell}” as its starting α.")
 
 
@@ -72,13 +72,15 @@ def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
     reveal = state.base.reveal
     if isinstance(data, GeneRecipe) or getattr(data, "truth", None):
         reveal = form.switch("reveal", "Show the truth")
-    form_of = form.choice("form", "Write the recursion in", {"alpha": "α (reads)", "rho": "ρ (molecules)"})
+    form_of = form.choice("form", "Formulas use shares of", {"alpha": "Reads (α)", "rho": "Molecules (ρ)"})
     began = state.base.start if isinstance(state.base.start, str) else "typed"
     with st.expander("Start and stop", expanded=began == "typed"):
         start: str | list[float] = form.choice("start", "Start from", STARTS, began)
         with side_by_side():
-            tol = form.number("tol", "ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much.")
-            max_iter = form.number("max_iter", "Most iterations", 0, limits.RNASEQ_LAB_ITERATIONS, step=100)
+            tol = form.number(
+                "tol", "Tolerance ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much."
+            )
+            max_iter = form.number("max_iter", "Iteration limit", 0, limits.RNASEQ_LAB_ITERATIONS, step=100)
         jump = state.base.jump and data == base
         if isinstance(data, UploadedGroup):  # a group that was opened keeps its own choice
             jump = jump or data != base

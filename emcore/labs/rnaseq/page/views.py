@@ -90,12 +90,15 @@ def _how_sure(shown: Shown) -> None:
         reading = st.container()
         if chosen is not None and len(found.choices) > 1:
             option = shown.state.option_widget("profile", found.choices, chosen, f"{names[chosen]} of {len(names)}")
-            chosen = st.selectbox("Profile of", found.choices, format_func=names.__getitem__, width=230, **option)
+            chosen = st.selectbox(
+                "Draw the curve for", found.choices, format_func=names.__getitem__, width=230, **option
+            )
     with above:
         figures, said = shown.worked_out(trust.figures, found, chosen)
         component.draw("trust", figures)
     reading.markdown(said)
-    st.dataframe(found.table, hide_index=True, alt="The estimates at the maximum")
+    names_stay = {"Transcript": st.column_config.TextColumn(pinned=True)}
+    st.dataframe(found.table, hide_index=True, column_config=names_stay, alt="The estimates at the maximum")
     if found.footnotes:
         st.caption(literal(" ".join(found.footnotes)))
     with st.expander("Questions about these numbers"), st.container(key="reading"):

@@ -1,5 +1,6 @@
 """The numbers of an RNA-seq run that the stage shows, read from its trace once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
@@ -81,6 +82,12 @@ def drawn_part(run: RnaSeqRun) -> tuple[Ints, Ints]:
     ]
 
 
+def tags_of(names: Sequence[str]) -> list[str]:
+    """What stands for each drawn transcript in a figure: the names if all are short, or else letters."""
+    unused = [letter for letter in ascii_uppercase if letter not in names]
+    return list(names) if max(map(len, names)) <= 4 else unused[: len(names)]
+
+
 def frames_of(run: RnaSeqRun) -> Frames:
     problem, trace = run.problem, run.trace
     transcripts, classes = drawn_part(run)
@@ -94,9 +101,7 @@ def frames_of(run: RnaSeqRun) -> Frames:
             drawn = hidden._replace(problem=part, alpha=hidden.alpha[transcripts], totals=hidden.totals[classes])
             lam[frame], totals[frame] = drawn.matrix().toarray(), drawn.totals
 
-    short = max(map(len, part.names)) <= 4
-    unused = [letter for letter in ascii_uppercase if letter not in part.names]
-    tags = list(part.names) if short else unused[: len(transcripts)]
+    tags = tags_of(part.names)
     class_names = list(part.class_names)
     # Classes that are named after their transcripts, as in A+B, go by the tags.
     named = not set("+".join(class_names).split("+")) <= {*problem.names, ""}

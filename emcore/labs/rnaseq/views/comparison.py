@@ -7,7 +7,7 @@ import numpy as np
 from emcore import rnaseq
 from emcore.arrays import Floats
 from emcore.labs.rnaseq.run import RnaSeqRun
-from emcore.labs.rnaseq.stage.frames import drawn_part
+from emcore.labs.rnaseq.stage.frames import drawn_part, tags_of
 from emcore.player.figures import curve
 from emcore.player.panel import (
     BLUE,
@@ -33,27 +33,27 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
     """While the truth is unknown or hidden, the errors are distances from EM's answer."""
     if run.truth is not None and run.scenario.reveal:
         answers, against = {"The truth": run.truth}, "Error against the truth"
-        measure, advice = "molecules given to the wrong transcript", "Shorter is better."
+        measure, advice = "molecules placed wrongly", "Shorter is better."
     else:
-        answers, measure, advice = {}, "molecules that EM gives to another transcript", "Shorter is closer to EM."
+        answers, measure, advice = {}, "molecules placed unlike EM", "Shorter is closer to EM."
         known = run.truth is not None
         against = "Distance from EM (the truth is hidden)" if known else "Distance from EM (the truth is not known)"
     answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in shortcuts}
     rho, drawn = np.array(list(answers.values())), drawn_part(run)[0]
     names, rows = [best.names[k] for k in drawn], named_axis(list(answers), reverse=True)
+    tags = tags_of(names)
     stacks = [
         bars(
             rho[:, k],
             colour,
-            text=[f"{label(name, 6) if len(name) < 7 else n + 1} {v:.2f}" for v in rho[:, k]],
-            name=label(name if len(name) < 7 else f"{n + 1}: {name}"),
+            text=[f"{label(tag)} {v:.2f}" for v in rho[:, k]],
+            name=label(name if name == tag else f"{tag}: {name}"),
         )
         | {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
-        for n, (k, name, colour) in enumerate(zip(drawn, names, COLOURS, strict=False))
+        for k, name, tag, colour in zip(drawn, names, tags, COLOURS, strict=False)
     ]
-    shares = figure(
-        stacks, axis("ρ", range=[0, 1]), rows, (135, 14, 6, 42), barmode="stack", showlegend=max(map(len, names)) >= 7
-    )
+    shares = figure(stacks, axis("ρ", range=[0, 1]), rows, (135, 14, 6, 42), barmode="stack", showlegend=tags != names)
+    shares["layout"]["uniformtext"] = {"minsize": 11, "mode": "hide"}  # or a narrow bar's text shrinks to a smudge
     # Half the summed differences is the share of molecules that the first row gives to another transcript.
     errors = 100 * np.abs(rho - rho[0]).sum(axis=1) / 2
     words = [""] + [f"{error:.1f}%" for error in errors[1:]]
