@@ -250,8 +250,9 @@ kinds.player = (element, payload, host) => {
     supply({ cell: found, sheet, strip }) {
       if (sheet) fetched.push(sheet);
       if (strip) mechanism?.supply(strip);
-      if (cell === asked) select(found ?? payload.cell);
+      if (cell === asked) choose(found ?? payload.cell);
       asked = null; // a peak can be asked for again
+      render();
     },
     destroy() {
       stop();
