@@ -30,6 +30,8 @@ async function draw(element, data, report) {
   const slot = Object.assign(shared.mounted.get(element), { latest: data, report });
   const identity = `${data.id} ${data.place?.opened}`;
   const payload = identity === slot.identity ? null : await EMstep.unpack(data.payload);
+  // assets/tab.js is another component, and Streamlit starts the components of a page in no fixed order.
+  while (data.place && !window.emstepTab) await new Promise((resume) => setTimeout(resume, 20));
   if (slot.latest !== data || !element.isConnected) return;
   if (payload) {
     for (const [other, { view }] of shared.mounted) {
