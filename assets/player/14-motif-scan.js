@@ -74,7 +74,7 @@ function motifScan(drawing, stage) {
     }
     for (const [from, to] of strip.known) {
       const [a, b] = [from, to].map((i) => xOf(clamp(i, scroll, scroll + shown)));
-      pen.rect(`known ${from}`, { x: a, y: letters + 0.46 * line, w: b - a, h: 3 }, { class: "soft" });
+      pen.rect(`known ${from}`, { x: a, y: letters + 0.42 * line, w: b - a, h: 3.5 }, { class: "known" });
     }
   }
 
@@ -100,7 +100,7 @@ function motifScan(drawing, stage) {
       if (rows === 4) rowNames.forEach((_, c) => entry(`${c} ${k}`, box(k, c), c, table[c][k], c === used, `p:${c}:${k}${c === used ? ` ${term}` : ""}`));
       else if (used >= 0) [k, 0].forEach((column, row) => entry(`${row} ${k}`, box(k, row), used, table[used][column], !row, term));
       const ratio = used < 0 ? "" : drawing.ratios[frame][used][k - 1], text = ratio >= 0.1 && ratio < 10 ? ratio.toFixed(1) : brief(ratio, ratio < 1 ? 1 : 2).replace(/^0\./, ".");
-      pen.text(`ratio ${k}`, x + (k - 0.5) * pitch, bottom + 0.6 * line, [`×${text}`, text], { size, room: pitch * 1.1, term });
+      pen.text(`ratio ${k}`, x + (k - 0.5) * pitch, bottom + 0.6 * line, pitch > 2 * em ? [`×${text}`, text] : text, { size, room: pitch * 1.1, term });
     }
     const product = strip.ratio[hidden][index], end = x + W * pitch + 0.3 * em;
     if (product !== null) pen.text("product", end, bottom + 0.6 * line, [filledIn(words.product, brief(product)), `= ${brief(product, 2)}`], { anchor: "start", room: width - end, class: "strong", term: "ratio" });

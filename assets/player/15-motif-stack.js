@@ -154,7 +154,7 @@ function motifStack(drawing, stage) {
       });
       if (stack) {
         const perCount = (floor - top) / (stack.total + letters.length * beta || 1);
-        if (names) pen.text("z heading", xs[0] - 1.2 * em, 0.65 * em, "Z", { class: "heat strong" });
+        if (names && Math.max(...stack.z) * (floor - top) > 0.55 * em * stack.total) pen.text("z heading", xs[0] - 1.2 * em, 0.65 * em, "Z", { class: "heat strong" });
         drawLogo(pen, boxes, place, phase(t, 0.78, 1));
         drawCounts(pen, drawAligned(pen, stack, place, (floor - top) / (stack.total || 1), view), boxes, drawing.counts[params], place, perCount, view);
       } else drawLogo(pen, boxes, place, 1);

@@ -9,6 +9,7 @@ const ICONS = {
   present: "M3 3h7v2.5H5.5V10H3zm11 0h7v7h-2.5V5.5H14zM3 14h2.5v4.5H10V21H3zm15.5 0H21v7h-7v-2.5h4.5z",
 };
 const HURRIED = 130, PAUSE = 55; // milliseconds between steps that come too fast to watch, and before figures catch up
+const LEAST_FIT = 0.68; // of a formula's usual size
 const SPEEDS = [0.25, 0.5, 1, 2, 5, 20, 100]; // steps a second
 
 /** The players on the page. The keys go to the first, and touching a player makes it the first. */
@@ -134,12 +135,20 @@ kinds.player = (element, payload, host) => {
     if (fetchable(cell) && asked !== cell) asking = setTimeout(() => host.onFetch((asked = cell), step), 180);
   }
 
-  /** A long formula shrinks to fit, as far as it stays readable. */
+  /** A long formula shrinks to fit, as far as it stays readable. Beyond that it breaks into lines. */
   function fitFormula() {
-    const math = formula.querySelector(".em-math");
-    if (math?.scrollWidth > math?.clientWidth && !math.style.length) {
-      math.style.setProperty("--fit", Math.max(0.62, (0.98 * math.clientWidth) / math.scrollWidth));
+    const box = formula.querySelector(".em-math");
+    if (!(box?.scrollWidth > box?.clientWidth) || box.style.length) return;
+    const fit = (0.98 * box.clientWidth) / box.scrollWidth;
+    box.style.setProperty("--fit", Math.max(LEAST_FIT, fit));
+    if (fit >= LEAST_FIT) return;
+    const whole = box.firstChild, pieces = [whole.cloneNode()];
+    for (const part of [...whole.children]) {
+      if (["=", "×"].includes(part.textContent) || part.localName === "mtext") pieces.push(whole.cloneNode());
+      pieces.at(-1).append(part);
     }
+    box.replaceChildren(...pieces);
+    box.classList.add("em-broken");
   }
 
   function choose(name) {

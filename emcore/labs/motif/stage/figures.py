@@ -107,19 +107,19 @@ def z_panel(frames: Frames) -> Panel:
     remarks = (
         [f"first {grid.sequences} of {len(windows.sequences):,}"] if grid.sequences < len(windows.sequences) else []
     )
-    readout = [" · ".join(remarks)] * len(pooled)
+    readout, legend = [" · ".join(remarks)] * len(pooled), ""
     if run.scenario.reveal and run.known is not None:
         consensus = run.known.consensus
         data.append(known_sites(grid, run.known.sites, len(consensus)))
-        known = f"planted {consensus}" if consensus.strip("N") else "known sites"
+        legend = f"underlined: planted {consensus}" if consensus.strip("N") else "underlined: known sites"
         overlaps = ([f"overlap {shot.performance:.2f}"] for shot in frames.snapshots)
-        readout = [" · ".join([*overlap, f"underlined: {known}", *remarks]) for overlap in ([], *overlaps)]
+        readout = [" · ".join([*overlap, *remarks]) for overlap in ([], *overlaps)]
     names = windows.sequences.names[: grid.sequences]
     ticked = range(0, grid.sequences, -(-grid.sequences // 5))
     y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])
     y_axis |= {"ticktext": [label(names[i], 14) for i in ticked], "ticklabeloverflow": "allow"}
-    x_axis = axis(range=[0.5, columns * pool + 0.5], showgrid=False, dtick=1 if grid.longest <= 12 else None)
-    drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 4, 24))
+    x_axis = axis(legend, range=[0.5, columns * pool + 0.5], showgrid=False, dtick=1 if grid.longest <= 12 else None)
+    drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 4, 42 if legend else 24))
     spans = [f"{c * pool + 1}–{(c + 1) * pool}" if pool > 1 else c + 1 for c in range(columns)]
     hint = (
         "Z is the probability that a site starts at a position (column) of a sequence (row). A box is a likeliest site."

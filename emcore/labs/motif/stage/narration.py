@@ -51,10 +51,11 @@ def _gainer(frames: Frames, frame: int) -> tuple[int, int]:
 
 
 def cell_of(frames: Frames, step: em.Step) -> str | None:
-    """The cell of the PWM that a step's sentence is about."""
+    """The cell of the PWM that a step's sentence is about. For a result, that is the surest letter."""
     if step.kind not in ("M", "move"):
         return None
-    c, k = _gainer(frames, step.params)
+    pwm, is_result = frames.table[step.params, :, 1:], frames.run.has_result and step is frames.run.trace.steps[-1]
+    c, k = divmod(int(pwm.argmax()), pwm.shape[1]) if is_result else _gainer(frames, step.params)
     return f"p:{c}:{k + 1}"
 
 

@@ -80,7 +80,7 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
         # Plotly hides a marker that is outside the axis's range.
         place = {"x": [x_axis["range"][1]] * len(truth), "y": rounded(truth), "cliponaxis": False}
         lines.append({"type": "scatter", "mode": "markers", **place, "marker": marks, "hoverinfo": "y"})
-        highest, readout = max(highest, truth.max()), ["◀ truth"] * len(x)
+        highest, readout = max(highest, truth.max()), None if row else ["◀ truth"] * len(x)  # said once for both
         hint += f" The triangles mark the truth: {', '.join(f'{value:.3f}' for value in truth)}."
         numbers = replace(numbers, fixed={"Truth": rounded(truth)})
     y_axis = axis(range=[-0.05 * highest, 1.15 * highest], nticks=5)
