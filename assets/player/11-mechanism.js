@@ -175,7 +175,8 @@ function makeMechanism(spec, { onCell, onStart, canFetch }) {
     shapes.find((shape) => shape.dataset.cell === cell)?.dispatchEvent(new Event("pointerover", { bubbles: true }));
   });
   const watcher = new ResizeObserver(() => {
-    Object.assign(view, { width: holder.clientWidth, height: holder.clientHeight, em: parseFloat(getComputedStyle(holder).fontSize) });
+    const { clientWidth: width, clientHeight: height } = holder, font = parseFloat(getComputedStyle(holder).fontSize);
+    Object.assign(view, { width, height, em: Math.max(font, Math.min(width / 48, height / 24)) }); // a large panel has large text
     draw();
   });
   watcher.observe(holder);
