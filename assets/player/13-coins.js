@@ -30,7 +30,7 @@ mechanisms.coins = (drawing) => {
       const row = inRow(heads.map(() => 1), em / 2, width - em, 0, 0.9 * em), pouring = step.kind === "M";
       let top = 0;
       heads.forEach((count, r) => {
-        pen.text(`label ${r}`, row[r].middle, 0.7 * em, [filledIn(words.round, r + 1, count), filledIn(words.heads, count), `${count}`], { room: row[r].room, class: "strong", term: `flips:${r}:0` });
+        pen.text(`label ${r}`, row[r].middle, 0.7 * em, [filledIn(words.round, r + 1, count), filledIn(words.heads, count), `${count}`], { size: 0.8, room: row[r].w, class: "strong", term: `flips:${r}:0` });
         top = drawFlips(pen, r, row[r], 1.5 * em, em) + 0.4 * em;
       });
       const depth = clamp(0.17 * height, 2 * em, 5 * em), floor = height - 2.7 * em, rim = mix(top + depth, floor, 0.3);

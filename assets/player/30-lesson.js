@@ -17,6 +17,40 @@ function marked(tag, attributes, markup) {
   return Object.assign(h(tag, attributes), { innerHTML: markup });
 }
 
+/** Presenter mode lasts from run to run, and from one question or lesson to the next. */
+let presentingLesson = false;
+
+/** Show the glossary's line for a term in `element` that is pointed at, touched or focused. Returns how to stop. */
+function explainTerms(element, lines) {
+  const tip = h("div", { class: "em-tip em-prose", id: "em-tip", role: "tooltip", hidden: "" }), MARGIN = 8;
+  const listening = new AbortController(), options = { signal: listening.signal, capture: true };
+  let shown = null;
+
+  function explain(term) {
+    shown?.removeAttribute("aria-describedby");
+    shown = term;
+    tip.hidden = !term;
+    if (!term) return;
+    term.setAttribute("aria-describedby", tip.id);
+    tip.replaceChildren(...term.dataset.terms.split(" ").map((n) => marked("div", {}, lines[n])));
+    term.closest(".em-lesson").append(tip);
+    const { left, top, bottom } = term.getBoundingClientRect(), { clientWidth } = document.documentElement;
+    tip.style.left = `${clamp(left, MARGIN, clientWidth - tip.offsetWidth - MARGIN)}px`;
+    // Above the term if it fits, where it hides only what has been read.
+    tip.style.top = `${top - tip.offsetHeight > MARGIN ? top - tip.offsetHeight : bottom}px`;
+  }
+
+  const follow = ({ target }) => tip.contains(target) || explain(element.contains(target) ? target.closest(".em-term") : null);
+  for (const name of ["pointerover", "focusin"]) document.addEventListener(name, follow, options);
+  document.addEventListener("scroll", () => shown && explain(shown === document.activeElement ? shown : null), options);
+  window.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !shown) return;
+    event.stopPropagation(); // or it would end presenter mode as well
+    explain(null);
+  }, options);
+  return () => listening.abort();
+}
+
 /** host.onOpen({lesson} or {question, run, step, cell}) follows a link inside the app. Without it, links are ordinary ones. */
 kinds.lesson = (element, payload, host) => {
   const { questions } = payload;
@@ -56,7 +90,7 @@ kinds.lesson = (element, payload, host) => {
     const seat = h("div");
     const verdict = h("div", { class: "em-verdict", tabindex: -1 });
     const onward = h("div", { class: "em-onward" });
-    const outcome = h("div", {}, verdict, marked("div", {}, question.explanation), onward);
+    const outcome = h("div", {}, verdict, marked("div", { class: "em-explanation" }, question.explanation), onward);
     const root = h("div", { class: "em-lesson" },
       h("div", { class: "em-before em-prose" }, setup,
         h("div", { class: "em-ask", role: "group", "aria-label": askLabel },
@@ -73,12 +107,15 @@ kinds.lesson = (element, payload, host) => {
           payload.beside.map(({ rel, text, lesson, title, href }) =>
             link({ href, title, rel }, () => ({ lesson }), text)))));
 
+    const sideBySide = () => getComputedStyle(root).display === "grid";
+
     function predict(c) {
       if (answer.choice !== null) return;
       answer.choice = c;
       player.unlock();
+      if (watch.hidden) return read();
       watch.focus({ preventScroll: true });
-      watch.scrollIntoView({ block: "nearest" });
+      watch.scrollIntoView({ block: sideBySide() ? "nearest" : "start" });
     }
 
     function read() {
@@ -94,17 +131,19 @@ kinds.lesson = (element, payload, host) => {
     }
 
     function play(r) {
-      const presenting = answer.places[answer.run]?.presenting;
       player?.destroy();
       answer.run = r;
+      seat.dataset.without = runs[r].without.join(" ");
+      seat.classList.toggle("em-still", runs[r].player.steps.length === 1);
       player = mount(seat, runs[r].player, {
         editors: host.editors,
         step: runs[r].step,
         ...answer.places[r],
-        presenting,
+        presenting: presentingLesson,
         locked: answer.choice === null,
         onChange(place) {
           answer.places[r] = place;
+          root.classList.toggle("em-lecture", (presentingLesson = place.presenting));
           if (answer.choice !== null && place.step >= (runs[r].until ?? Infinity)) answer.seen[r] = true;
           update();
           pointLabLink();
@@ -115,7 +154,8 @@ kinds.lesson = (element, payload, host) => {
 
     /** The step and formula at which the lab opens, if its link leads to this same run. */
     function labPlace() {
-      const { step, cell = runs[answer.run].player.cell } = answer.places[answer.run];
+      const { steps, cell: usual } = runs[answer.run].player, place = answer.places[answer.run];
+      const { step } = steps[place.step], cell = place.cell ?? steps[place.step].cell ?? usual;
       return payload.labs[state.at][answer.run].sameRun ? { step, ...(cell && { cell }) } : {};
     }
 
@@ -127,6 +167,7 @@ kinds.lesson = (element, payload, host) => {
     function update() {
       const phase = answer.choice === null ? "predict" : unseen() < 0 ? "explain" : "watch", next = runs[unseen()];
       const key = `${phase} ${answer.run} ${unseen()}`, before = root.dataset.phase;
+      for (const name of runs[answer.run].covered) seat.querySelector(`[data-panel="${name}"]`).classList.toggle("em-covered", phase !== "explain");
       if (key === root.dataset.key) return;
       Object.assign(root.dataset, { phase, key });
       const explaining = phase === "explain", right = choices.find((choice) => choice.right), chosen = choices[answer.choice];
@@ -143,7 +184,7 @@ kinds.lesson = (element, payload, host) => {
       outcome.hidden = !explaining;
       shortcut.textContent = next && runs.filter((run) => run.until !== null).length > 1 ? `Skip ahead in “${next.label}”` : "Skip to the answer";
       status.textContent = {
-        predict: "The player unlocks when you have made your prediction.",
+        predict: "Make your prediction first.",
         watch: runs[answer.run].until !== null && !answer.seen[answer.run] ? "Step with the blue button or the → key." : `Now choose “${next?.label}”.`,
         explain: chosen?.right ? "You were right." : "Not what you predicted.",
       }[phase];
@@ -161,7 +202,7 @@ kinds.lesson = (element, payload, host) => {
       root.classList.toggle("em-finished", !more);
       if (before !== "watch") return;
       // Beside the player the text can move by itself. On a phone that would take the player away mid-step.
-      if (getComputedStyle(root).display !== "grid") hadFocus && root.querySelector(".em-read").focus();
+      if (!sideBySide()) hadFocus && root.querySelector(".em-read").focus();
       else if (hadFocus) read();
       else outcome.parentElement.scrollIntoView({ block: "nearest" });
     }
@@ -175,5 +216,11 @@ kinds.lesson = (element, payload, host) => {
   const followed = element.querySelector(".em-beside")?.contains(document.activeElement);
   const first = show();
   if (followed) first.focus({ preventScroll: true });
-  return { destroy: () => player.destroy() };
+  const stopExplaining = explainTerms(element, payload.glossary);
+  return {
+    destroy() {
+      stopExplaining();
+      player.destroy();
+    },
+  };
 };

@@ -9,6 +9,7 @@ import numpy as np
 
 from emcore import links
 from emcore.course import prose
+from emcore.course.glossary import Marker, terms
 from emcore.course.lessons import Course, Lesson, Question, Showing, faulty
 from emcore.errors import InputError, listed
 from emcore.labs.registry import LABS, pages
@@ -28,6 +29,8 @@ class RunPayload:
     player: Player
     step: int  # where the player waits for the prediction
     until: int | None  # the step that shows the answer
+    covered: Sequence[str]  # panels that wait for the explanation
+    without: Sequence[str]  # parts of the stage that are left out
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ class LessonPayload:
     questions: list[QuestionPayload]
     labs: list[list[LabLink | FileLink]]  # for each run of each question
     beside: list[LessonLink]
+    glossary: list[str]  # the lines, in HTML, that the texts' terms point to
     kind: str = "lesson"
 
 
@@ -121,30 +125,59 @@ def player_of(showing: Showing) -> Player:
         owner = lab if view else next(other for other in LABS.values() if showing.view in other.lesson_views)
         raise InputError(owner.lesson_views[showing.view].refusal)
     if showing.panels:
-        player = _arranged(player, lab.lesson_panels(run), showing.panels)
-    if showing.cell and not any(showing.cell in sheet.cells for sheet in player.sheets or ()):
-        raise InputError(f"This run has no formula for the cell “{showing.cell}”.")
-    if not showing.cell:
-        return player
-    return replace(player, cell=showing.cell, steps=[replace(step, cell=None) for step in player.steps])
+        of_the_stage = stage(run).panels if view else ()
+        player = _arranged(player, [*of_the_stage, *lab.lesson_panels(run)], showing.panels)
+    for name in set(showing.covered) - {panel.id for panel in player.panels}:
+        raise InputError(f"“covered” names the panel “{name}”, which this run does not show.")
+    return _without(_with_sentences(_with_cells(player, showing), showing), showing)
+
+
+def _with_cells(player: Player, showing: Showing) -> Player:
+    for cell in filter(None, (showing.cell, showing.e_step_cell)):
+        if not any(cell in sheet.cells for sheet in player.sheets):
+            raise InputError(f"This run has no formula for the cell “{cell}”.")
+    cells = {"M": showing.cell, "move": showing.cell}
+    otherwise = showing.e_step_cell or showing.cell
+    steps = [replace(step, cell=cells.get(step.kind, otherwise) or step.cell) for step in player.steps]
+    return replace(player, cell=otherwise or player.cell, steps=steps)
+
+
+def _with_sentences(player: Player, showing: Showing) -> Player:
+    steps, last = list(player.steps), len(player.steps) - 1
+    for step, sentence in showing.sentences:
+        if (at := last if step == "end" else step) > last:
+            raise InputError(f"“sentences” names step {at}, but this run's last step is {last}.")
+        steps[at] = replace(steps[at], sentence=sentence)
+    return replace(player, steps=steps)
+
+
+def _without(player: Player, showing: Showing) -> Player:
+    """Take out the words that a lesson leaves out. Its style sheet hides the formula and the shapes."""
+    if "Z" in showing.without:
+        panels = [replace(one, readout=None, hint="") if one.drawing else one for one in player.panels]
+        player = replace(player, panels=panels)
+    return replace(player, notes=()) if "notes" in showing.without else player
 
 
 def _run_payload(showing: Showing) -> RunPayload:
     player = player_of(showing)
-    last = len(player.steps) - 1
+    step, last = showing.step, len(player.steps) - 1
     until = last if showing.until == "end" else showing.until
-    if until is not None and not showing.step < until <= last:
-        raise InputError(f"“until” must be after step {showing.step}, and at most this run's last step, {last}.")
-    return RunPayload(showing.label, player, showing.step, until)
+    if showing.covered and step == until <= last:  # the answer is under the cover, so this step is all there is to see
+        player, step, until = replace(player, steps=[player.steps[step]]), 0, 0
+    elif until is not None and not step < until <= last:
+        raise InputError(f"“until” must be after step {step}, and at most this run's last step, {last}.")
+    return RunPayload(showing.label, player, step, until, showing.covered, showing.without)
 
 
 def _question_payload(question: Question, texts: tuple[str, str]) -> QuestionPayload:
+    before, after = Marker(), Marker()
     return QuestionPayload(
-        setup=prose.blocks(texts[0]),
-        ask=prose.line(question.ask),
-        choices=[ChoicePayload(prose.line(c.text), prose.line(c.why), c.right) for c in question.choices],
-        watch=prose.line(question.watch),
-        explanation=prose.blocks(texts[1]),
+        setup=prose.blocks(texts[0], before),
+        ask=prose.line(question.ask, before),
+        choices=[ChoicePayload(prose.line(c.text), prose.line(c.why, Marker()), c.right) for c in question.choices],
+        watch=prose.line(question.watch, before),
+        explanation=prose.blocks(texts[1], after),
         runs=list(map(_run_payload, question.runs)),
     )
 
@@ -193,4 +226,5 @@ def lesson_payload(
         questions=questions_of(lesson),
         labs=[list(map(link_to_lab, question.runs)) for question in lesson.questions],
         beside=[LessonLink(*_SIDES[side], slug, title, address.format(slug)) for side, slug, title in beside],
+        glossary=[term.line for term in terms()],
     )

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from emcore import links
 from emcore import scenario as sc
-from emcore.course import lesson_yaml, prose
+from emcore.course import lesson_yaml
 from emcore.errors import InputError
 from emcore.io.files import read_text
 from emcore.labs.registry import LABS, scenario_reader
@@ -36,7 +36,17 @@ class Showing(sc.Frozen):
     until: Annotated[int, Field(ge=1)] | Literal["end"] | None = "end"  # the step that shows the answer
     view: str = "steps"  # the stage, or one of its lab's `lesson_views`
     panels: tuple[str, ...] = ()  # rows of panel names; the lab's own layout if empty
+    covered: tuple[str, ...] = ()  # panels that are shown only with the explanation
     cell: str | None = None  # whose formula is shown first
+    e_step_cell: str | None = None  # the one that takes its place at the start and at each E-step
+    without: tuple[Literal["formula", "notes", "Z", "background"], ...] = ()  # parts of the stage that are left out
+    sentences: tuple[tuple[sc.Whole | Literal["end"], str], ...] = ()  # steps, each with a sentence in place of its own
+
+    @field_validator("sentences", mode="before")
+    @classmethod
+    def _from_a_mapping(cls, value: Any) -> Any:
+        """Pairs, since a lesson must be hashable."""
+        return tuple(value.items()) if isinstance(value, dict) else value
 
     @field_validator("scenario", mode="before")
     @classmethod
@@ -160,8 +170,3 @@ def course(folder: Path | None = None) -> Course:
         except (InputError, OSError) as error:
             found.problems.append(str(faulty(path.name, error)))
     return found
-
-
-def glossary() -> str:
-    """As HTML."""
-    return prose.blocks((ASSETS / "glossary.md").read_text("utf-8"))

@@ -1,16 +1,19 @@
 """Markdown with $LaTeX$ as HTML with MathML. HTML in the source stays text."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from emcore.errors import InputError
+
+Mark = Callable[[list[Token]], Iterable[Token]]  # changes the pieces of a paragraph before they become HTML
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
@@ -42,17 +45,24 @@ def _parser() -> MarkdownIt:
     return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, renderer=_mathml)
 
 
-def blocks(markdown: str) -> str:
+def _html(tokens: list[Token], mark: Mark) -> str:
+    for token in tokens:
+        if token.children:
+            token.children = list(mark(token.children))
+    return _parser().renderer.render(tokens, _parser().options, {})
+
+
+def blocks(markdown: str, mark: Mark = list) -> str:
     """Paragraphs, lists and tables.
 
     >>> blocks("**α** <b>")
     '<p><strong>α</strong> &lt;b&gt;</p>\\n'
     """
-    return _parser().render(markdown)
+    return _html(_parser().parse(markdown), mark)
 
 
-def line(markdown: str) -> str:
-    return _parser().renderInline(markdown)
+def line(markdown: str, mark: Mark = list) -> str:
+    return _html(_parser().parseInline(markdown), mark)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

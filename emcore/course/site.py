@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 import orjson
 
 from emcore import links
+from emcore.course.glossary import glossary
 from emcore.course.lesson_payload import (
     FileLink,
     LabLink,
@@ -19,7 +20,7 @@ from emcore.course.lesson_payload import (
     neighbours,
     questions_of,
 )
-from emcore.course.lessons import Course, Showing, course, glossary
+from emcore.course.lessons import Course, Showing, course
 from emcore.errors import InputError, listed
 from emcore.player import offline
 from emcore.player.payload import pack

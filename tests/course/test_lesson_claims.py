@@ -1,4 +1,7 @@
-"""Each lesson's runs do what its text says. Every decimal number in a lesson must be claimed by its test."""
+"""Each lesson's runs do what its text says. Every decimal number in a lesson must be claimed by its test.
+
+tests/browser/test_lesson_stages.py checks that each is also on the stage.
+"""
 
 import re
 
@@ -6,9 +9,7 @@ import numpy as np
 import pytest
 
 from emcore import coins, motif, rnaseq
-from emcore import scenario as sc
 from emcore.course.lessons import course
-from emcore.labs.motif.scenario import BestWindow
 from emcore.labs.motif.stage.logo import heights
 from emcore.runs import run_of
 
@@ -21,6 +22,7 @@ class Reader:
         parts = [text for pair in self.lesson.texts for text in pair]
         for question in self.lesson.questions:
             parts += [question.ask, question.watch, *(f"{choice.text} {choice.why}" for choice in question.choices)]
+            parts += [sentence for run in question.runs for _, sentence in run.sentences]
         self.text = " ".join(" ".join(parts).split()).replace("−", "-")
         self.unclaimed = set(DECIMAL.findall(self.text))
 
@@ -75,29 +77,26 @@ def test_coins(lesson):
     model, (start, first), last = trace.model, trace.params[:2], trace.params[-1]
     lam, (a, b) = trace.hidden(trace.steps[1]), model.chances(start)[1]
     heads, tails = model.counts(lam)[1]
+    assert round(a / b) == 4 and round(1 / lam[1, 1]) == 5 and list(model.heads[[1, 3]]) == [9, 4]
     lesson.says(
-        "{:.0f}, {:.0f}, {:.0f}, {:.0f} and {:.0f} heads".format(*model.heads),
-        rf"\theta_A = {start[0]}$ and $\theta_B = {start[1]}",
-        rf"0.6^9 \times 0.4 = {a:.4f}",
-        f"0.5^{{10}} = {b:.4f}",
-        f"= {lam[1, 0]:.2f}$ of the round, and B gets {lam[1, 1]:.2f}",
-        "{:.2f}, {:.2f}, {:.2f}, {:.2f} and {:.2f}".format(*lam[:, 1]),
-        f"counts as {lam[1, 1] * 9:.1f} heads",
-        f"{heads:.1f} heads in {heads + tails:.1f} flips",
-        rf"\theta_B = {first[1]:.2f}$. Likewise $\theta_A = {first[0]:.2f}",
-        f"settle at {last[0]:.2f} and {last[1]:.2f}",
+        f"{start[0]:.2f} for A and {start[1]:.2f} for B",
+        f"**{lam[1, 0]:.2f} goes to A**",
+        f"B takes {lam[3, 1]:.2f}",
+        f"{heads:.1f} heads and {tails:.1f} tails",
+        rf"\theta_B = {first[1]:.2f}$. In the same way A rises to {first[0]:.2f}",
+        f"flatten at {last[0]:.2f} and {last[1]:.2f}",
         f"falls to {model.m_step(lam.round())[1]:.2f}",
     )
     assert lesson.answer(0).startswith("Most of it for A") and 0.5 < lam[1, 0] < 1
-    assert lesson.answer(1) == f"It rises to {first[1]:.2f}"
-    assert trace.converged and (np.diff(trace.objective) > 0).all()
+    assert lesson.answer(1) == f"It rises to {first[1]:.2f}" and trace.converged
 
 
 def test_reads_and_molecules(lesson):
     [run] = lesson.runs()
-    start, after = run.trace.params[:2]
+    start, after, again = run.trace.params
     assert list(run.problem.effective_lengths) == [100, 400] and start.rho == pytest.approx([0.5, 0.5])
-    lesson.says(f"100/200 = {after.alpha[0]:.1f}", f"0.5/400}} = {after.rho[0]:.1f}")
+    assert run.scenario.reveal and after.rho == pytest.approx(run.truth) and again.rho == pytest.approx(run.truth)
+    lesson.says(f"= {after.alpha[0]:.2f}$ for each", "= {:.2f}$, against {:.2f}".format(*after.rho))
     assert lesson.answer() == f"{after.rho[0]:.0%}"
 
 
@@ -107,15 +106,20 @@ def test_one_iteration(lesson):
     share = z_at(run, 3).matrix()[2, 0]
     assert alphas[1] == pytest.approx(np.array([7, 4, 4]) / 15) and lesson.answer(0) == "7/15"
     assert share == pytest.approx(7 / 11) and lesson.answer(1) == f"{share:.0%}"
-    lesson.says(", ".join(f"{a:.3f}" for a in alphas[:4, 0]), f"settles at {alphas[-1, 0]:.3f}", f"= {share:.3f}")
+    lesson.says(
+        f"make {5 * alphas[1, 0]:.2f} of the 5 reads",
+        "stands at {:.2f}, and the other two at {:.2f}".format(*alphas[1]),
+        f"4/15}} = {share:.2f}",
+        "goes on to {:.2f}, then {:.2f}, and settles at {:.2f}".format(*alphas[[2, 3, -1], 0]),
+    )
 
 
 def test_unique_reads(lesson):
     [run], [climb] = lesson.runs(0), lesson.runs(1)
-    start, first, *_, last = (params.alpha[0] for params in run.trace.params)
+    _, first, *_, last = (params.alpha[0] for params in run.trace.params)
     assert lesson.answer(0) == f"{last:.2f}" == "0.75"
     assert 60 * z_at(run).matrix().toarray()[2] == pytest.approx([45, 15], abs=0.05)
-    lesson.says(f"= {start}$", f"{first:.2f} That splits", f"{(30 + 60) / 100:.2f} That gives", f"peak, at {last:.2f}")
+    lesson.says(f"{first:.2f} That splits", f"{(30 + 60) / 100:.2f} That gives", f"= {last:.2f}$")
     lesson.says(f"= {climb.trace.params[0].alpha[0]}$: the dot")
     assert lesson.answer(1) == "No, never" and (np.diff(climb.trace.objective) > 0).all()
     for i, (old, new) in enumerate(zip(climb.trace.params, climb.trace.params[1:], strict=False)):
@@ -127,7 +131,7 @@ def test_unique_reads(lesson):
 def test_no_read_of_its_own(lesson):
     true, ignored = (run.trace.params[-1] for run in lesson.runs())
     assert lesson.answer() == f"{true.rho[0]:.0%}" and ignored.alpha[0] < 1e-3
-    lesson.says(rf"\alpha_A = {true.alpha[0]:.2g}", rf"\rho_A = {true.rho[0]:.2g}")
+    lesson.says(rf"\alpha_A = {true.alpha[0]:.2f}", rf"\rho_A = {true.rho[0]:.2f}")
 
 
 def test_small_steps(lesson):
@@ -135,16 +139,13 @@ def test_small_steps(lesson):
     stop, best = loose.trace.params[-1].alpha[0], rnaseq.fit(loose.problem).alpha[0]
     assert loose.trace.converged and loose.trace.iterations == 1 and lesson.answer().endswith(f"near {stop:.2f}")
     assert (stop - 0.5) / (best - 0.5) == pytest.approx(0.01, rel=1e-3)
-    few = run_of(sc.changed(tight.scenario, data=sc.changed(tight.scenario.data, counts=(30, 10, 60))))
     lesson.says(
-        f"4000}} = {stop:.4f}",
-        f"starts at $\\alpha_A = {loose.trace.params[0].alpha[0]}",
+        f"to {stop:.4f}",
         f"Within {loose.scenario.tol} of {best:.2f}",
         f"near {int(100 * (0.5 + best) / 2) / 100}",
         f"near {stop:.2f}",
         f"ε = {tight.scenario.tol:f}",
-        f"takes {tight.trace.iterations} iterations, and reaches {tight.trace.params[-1].alpha[0]:.3f}",
-        f"it needed {few.trace.iterations}",
+        f"takes {tight.trace.iterations} iterations, and reaches {tight.trace.params[-1].alpha[0]:.2f}",
     )
 
 
@@ -154,7 +155,7 @@ def test_undecided(lesson):
     [height] = {f"{run.trace.objective[-1]:,.3f}" for run in runs} | {
         f"{rnaseq.fit(runs[0].problem).log_likelihood:,.3f}"
     }
-    lesson.says("give A {:.0%}, {:.0%} and {:.0%}".format(*rhos[:, 0]), f"log L = {height}", r"\rho_B = 0.5")
+    lesson.says("ends at {:.2f}, {:.2f} or {:.2f}".format(*rhos[:, 0]), f"log L is {height}")
     assert rhos[:, 0] + rhos[:, 1] == pytest.approx(0.5, abs=1e-3)
     assert rhos[:, 0] + rhos[:, 2] == pytest.approx(0.5, abs=1e-3)
     assert lesson.answer().endswith("all equally good")
@@ -165,11 +166,11 @@ def test_pwm(lesson):
     counted = aligned.trace.params[1]
     assert lesson.answer(0) == f"Column {bits(counted).argmin() + 1}" and consensus(aligned) == "TATAAT"
     assert bits(counted)[[1, 5]] == pytest.approx(2) and counted.pwm[0, 3] == pytest.approx(0.8)
-    lesson.says(f"p = {counted.pwm[2, 3]:.1f}", f"has {counted.pwm[2, 0]:.1f}", f"{bits(counted)[2]:.2f} bits")
+    assert counted.pwm[2] == pytest.approx([0.1, 0.1, 0.1, 0.7])
     true = list(map(hidden.model.windows.index, hidden.known.sites))
-    z = np.array([z_at(hidden, step)[true] for step in (1, 3, 5, 7)])
-    lesson.says("{:.2f} after the first E-step, then {:.2f}, {:.2f} and {:.2f}".format(*z.mean(axis=1)), "above 0.3")
-    assert z[0].max() < 0.3 and consensus(hidden) == "TATAAT" and score(hidden) == 1
+    z = np.array([z_at(hidden, step)[true] for step in (1, 3, 5)])
+    lesson.says("grows from {:.2f} to {:.2f}, and then to {:.2f}".format(*z[:, 0]))
+    assert z[0].max() < 0.5 and consensus(hidden) == "TATAAT" and score(hidden) == 1
 
 
 def test_local_optima(lesson):
@@ -182,11 +183,12 @@ def test_local_optima(lesson):
     before, after, end = shifted.trace.objective[[shift.params - 1, shift.params, -1]]
     assert shift.name == "Shift" and after < before == late.trace.objective[-1] < end and score(shifted) == 1
     lesson.says(
-        f"copy of **{late.known.consensus}**",
+        f"hides **{late.known.consensus}**",
         f"ends at {consensus(late)}",
-        f"is {before:.1f}, and the true motif's is {end:.1f}",
+        f"flattened at {before:.1f}",
+        f"climbs on to {end:.1f}",
         f"objective to {after:.1f}",
-        f"whole of {consensus(shifted)}",
+        f"all of {consensus(shifted)}",
     )
 
 
@@ -201,9 +203,8 @@ def test_pseudocounts(lesson):
     plain = objective - [sharp.model.prior(params) for params in (start, first)]
     assert lesson.answer(1) == "It falls" and plain[1] < plain[0] and objective[1] > objective[0]
     lesson.says(
-        f"(5 + 4) = {one.trace.params[1].pwm[2, 1]:.2f}",
-        f"The {start.pwm.max():.2f} becomes",
-        f"(3 + 4) = {first.pwm.max():.2f}",
+        f"lift that cell to {one.trace.params[1].pwm[2, 1]:.2f}",
+        f"flatten the {start.pwm.max():.2f} to {first.pwm.max():.2f}",
         "falls from {:.1f} to {:.1f}".format(*plain),
         "rises, from {:.1f} to {:.1f}".format(*objective),
     )
@@ -211,30 +212,22 @@ def test_pseudocounts(lesson):
 
 def test_background(lesson):
     uniform, fitted = lesson.runs()
-    assert set(consensus(uniform)) == {"A", "T"} and score(fitted) == 1
-    assert fitted.trace.params[-1].background[[0, 3]] == pytest.approx(0.4, abs=0.02)
-
-    def means(mutations, **settings):
-        data = [sc.changed(fitted.scenario.data, seed=seed, mutations=mutations) for seed in range(1, 21)]
-        runs = [[run_of(sc.changed(run.scenario, data=d, **settings)) for d in data] for run in (uniform, fitted)]
-        return [np.mean(list(map(score, row))) for row in runs]
-
-    assert means(1, start=BestWindow())[0] > 0.9
+    assert set(consensus(uniform)) == {"A", "T"} and fitted.scenario.data.at_content == 4 / 5
+    assert fitted.trace.params[1].background[[0, 3]] == pytest.approx(0.4, abs=0.03)
     lesson.says(
         f"copy of **{uniform.known.consensus}**",
         f"with {uniform.trace.params[-1].background[0]} for each",
-        f"ends at {consensus(uniform)}, with a performance coefficient of {score(uniform):.2f}",
+        f"ends at {consensus(uniform)}, and its overlap with the true sites is {score(uniform):.2f}",
         "about 0.4 for A and for T",
-        "is {:.2f} for uniform and {:.2f} for fitted".format(*means(1)),
-        "fails: {:.2f} against {:.2f}".format(*means(2, start=BestWindow())),
+        f"overlap reaches {score(fitted):.2f}",
     )
 
 
 def test_always_something(lesson):
     (noise, weak), (oops, zoops, tcm), (four, five) = map(lesson.runs, range(3))
     assert not noise.known.sites and noise.trace.converged and weak.trace.objective[-1] <= noise.trace.objective[-1]
-    lesson.says(f"converges to {consensus(noise)}", f"up to {bits(noise.trace.params[-1]).sum():.1f} bits")
-    lesson.says(f"also ends at {bits(weak.trace.params[-1]).sum():.1f} bits")
+    lesson.says(f"They spell {consensus(noise)}")
+    assert bits(weak.trace.params[-1]).sum() == pytest.approx(bits(noise.trace.params[-1]).sum(), abs=0.1)
 
     real = set(oops.known.sites)
     assert [(len(sites(run)), len(real & set(sites(run)))) for run in (oops, zoops, tcm)] == [(10, 6), (6, 6), (12, 12)]
@@ -242,7 +235,5 @@ def test_always_something(lesson):
     lesson.says(rf"\gamma = {zoops.trace.params[-1].rate:.1f}")
 
     assert four.scenario.start.word == four.known.consensus == five.known.consensus and score(five) < 0.2
-    assert motif.chance_motifs(20, 600, 15, 4) < 1e-9
-    lesson.says(
-        f"ends at {score(four):.2f} for (15,4), and under 0.2", f"expect {motif.chance_motifs(20, 600, 15, 5):.1f}"
-    )
+    assert motif.chance_motifs(20, 600, 15, 4) < 1e-9 and 2 < motif.chance_motifs(20, 600, 15, 5) < 5
+    lesson.says(f"ends at {score(four):.2f} for (15,4), but at {score(five):.2f} for (15,5)")

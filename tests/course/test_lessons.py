@@ -8,7 +8,7 @@ import orjson
 import pytest
 
 from emcore import InputError, links
-from emcore.course import lessons, prose, site
+from emcore.course import glossary, lessons, prose, site
 from emcore.course.lesson_payload import neighbours, questions_of
 from emcore.paths import ROOT
 from emcore.presets import presets
@@ -66,6 +66,11 @@ def test_an_edited_file_is_read_again(folder):
         ("until: 2", "panels: [hidden rho, rho hidden]", "rectangle"),
         ("until: 2", "panels: [hidden rho, rho]", "same number"),
         ("until: 2", "cell: lam", "no formula"),
+        ("until: 2", "e_step_cell: lam", "no formula"),
+        ("until: 2", "covered: [logo]", "which this run does not show"),
+        ("until: 2", "without: [sentence]", "runs > 1 > without"),
+        ("until: 2", "sentences: {99: Late.}", "names step 99"),
+        ("until: 2", "until: 2\n        step: 2", "must be after step 2"),
         ("read_length: 50", "read_length: 5000", "longer than transcript"),
         (SCENARIO, "scenario: http://localhost:8501/motif?s=cut", "cut off"),
         (
@@ -99,7 +104,46 @@ def test_each_built_in_lesson_draws_and_its_terms_are_in_the_glossary():
     for lesson in lessons.course().lessons.values():
         for question in questions_of(lesson):
             assert "$" not in question.setup + question.explanation + question.ask + question.watch
-    assert all(f"<strong>{term}</strong>" in lessons.glossary() for term in ("PWM", "E-step", "TPM", "ZOOPS"))
+    assert all(f"<strong>{term}</strong>" in glossary.glossary() for term in ("PWM", "E-step", "TPM", "ZOOPS"))
+
+
+def test_a_run_can_leave_things_out_and_speak_for_itself(folder):
+    fields = "\n        ".join(["without: [formula]", "sentences: {0: Look., end: Done.}", "e_step_cell: 'lam:1:1'"])
+    (folder / "01-good.md").write_text(GOOD.replace("until: 2", fields), "utf-8")
+    [run] = questions_of(lessons.course().lessons["good"])[0].runs
+    steps = run.player.steps
+    assert run.without == ("formula",) and (steps[0].sentence, steps[-1].sentence) == ("Look.", "Done.")
+    assert [step.cell.split(":")[0] for step in steps[:3]] == ["lam", "lam", "share"] and steps[1].cell == "lam:1:1"
+
+
+def test_the_first_release_s_lesson_files_draw():
+    for lesson in lessons.course(ROOT / "tests" / "stored" / "lessons").lessons.values():
+        assert all(run.player.panels for question in questions_of(lesson) for run in question.runs)
+
+
+def explained(markdown):
+    """The first words of the glossary's lines that a text points to, and whether Tab stops at each."""
+    spans = re.findall(r'data-terms="([\d ]+)"( tabindex)?', prose.blocks(markdown, glossary.Marker()))
+    names = [[*term.words, *term.symbols][0] for term in glossary.terms()]
+    return [(" ".join(names[int(n)] for n in places.split()), bool(stop)) for places, stop in spans]
+
+
+def test_terms_are_marked_wherever_they_stand():
+    assert explained("**Reads** and a read, in a lower\tbound") == [
+        ("Read", True),
+        ("Read", False),
+        ("Lower bound", True),
+    ]
+    assert explained(r"$\alpha_A / \tilde{l}$, $\text{Z}$, $l$") == [("Effective length \\alpha", True)]
+    assert explained("oops, ready, `EM` and [EM](https://example.org)") == []
+    assert "<b>" not in prose.blocks("EM <b> & read", glossary.Marker())
+
+
+def test_every_row_of_the_glossary_can_be_pointed_at():
+    assert len(glossary.terms()) == glossary.glossary().count("<td>") / 2
+    for term in glossary.terms():
+        for name in [*term.words, *(f"${symbol}$" for symbol in term.symbols)]:
+            assert explained(name) == [([*term.words, *term.symbols][0], True)]
 
 
 def test_the_site_links_to_the_labs_or_offers_files(folder, tmp_path):

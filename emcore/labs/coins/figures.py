@@ -29,7 +29,7 @@ def stage_panels(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> 
     lines = [curve(x, shown[:, k], COLOURS[k], k, name, meta={"cell": f"theta:0:{k}"}) for k, name in enumerate(NAMES)]
     drawn = figure(lines, iteration_axis(x[-1]), axis(range=[0, 1]), (48, 10, 8, 22))
     numbers = table("Iteration", x, coins, values=shown, grow=True)
-    history = Panel("theta", "θ at each iteration", hint, drawn, numbers, "params", growing(lines))
+    history = Panel("theta", "θ so far", hint, drawn, numbers, "params", growing(lines))
     objective = objective_panel(trace, "log L", "The log-likelihood at each iteration. EM never lowers it.")
     return [mechanism_panel(trace, model, lam, theta), hidden, history, objective]
 

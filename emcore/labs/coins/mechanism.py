@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -43,9 +44,10 @@ def mechanism_panel(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) 
     shares = np.nan_to_num(lam)
     pieces = shares[..., None] * np.column_stack([model.heads, model.flips - model.heads])[:, None]
     coins = list(map(Coin, NAMES, COLOURS))
-    drawing = CoinsDrawing(
-        model.heads, model.flips, coins, rounded(shares), rounded(pieces), rounded(pieces.sum(1)), rounded(theta), WORDS
-    )
+    # The script rounds again for its labels, and from 4 digits 0.80499 would become 0.81.
+    fine = partial(rounded, digits=7)
+    piles = pieces.sum(axis=1)
+    drawing = CoinsDrawing(model.heads, model.flips, coins, fine(shares), fine(pieces), fine(piles), fine(theta), WORDS)
     columns = [f"{side} for {name}" for name in NAMES for side in WORDS["sides"]]
     given = rounded(pieces + 0 * lam[..., None]).reshape(len(lam), len(model.heads), 4)
     numbers = table("Round", range(1, len(model.heads) + 1), columns, frames=given, role="hidden")

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import streamlit as st
 
+from emcore.course.glossary import glossary
 from emcore.course.lesson_payload import Neighbour, lab_link, lab_scenario, lab_view, lesson_payload, neighbours
-from emcore.course.lessons import Lesson, course, glossary
+from emcore.course.lessons import Lesson, course
 from emcore.errors import InputError
 from emcore.player.payload import Prose, pack
 from emcore.ui import component, tab
