@@ -65,8 +65,8 @@ def matrix_inputs(form: Form[Matrix]) -> Matrix:
         "reads",
         lambda: _ticked_table(base.reads, base.fits, len(base.names), base.counts),
         {
-            "name": Column.TextColumn("Read", width=58, pinned=True),
-            "amount": number_column("Count", "1", 63, pinned=True),
+            "name": Column.TextColumn("Read", width=60, pinned=True),
+            "amount": number_column("Count", "1", 66, pinned=True),
             **_tick_config(names),
         },
         names,
@@ -118,8 +118,8 @@ def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
         "isoforms",
         lambda: _with_exons(_ticked_table(base.names, base.has, len(base.exons), base.copies), base.exons, lengths),
         {
-            "name": Column.TextColumn("Name", width=58, pinned=True),
-            "amount": number_column("Copies", "10", 68, pinned=True),
+            "name": Column.TextColumn("Name", width=64, pinned=True),
+            "amount": number_column("Copies", "10", 72, pinned=True),
             **ticks,
         },
         lengths,

@@ -41,18 +41,22 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
     answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in shortcuts}
     rho, drawn = np.array(list(answers.values())), drawn_part(run)[0]
     names, rows = [best.names[k] for k in drawn], named_axis(list(answers), reverse=True)
-    tags = tags_of(names)
+    # The few that are drawn of a large group may hold a tiny share of it.
+    tags, longest = tags_of(names), float(rho[:, drawn].sum(axis=1).max()) or 1.0
+    digits = 2 + max(int(-np.log10(longest)), 0)
     stacks = [
         bars(
             rho[:, k],
             colour,
-            text=[f"{label(tag)} {v:.2f}" for v in rho[:, k]],
+            text=[f"{label(tag)} {v:.{digits}f}" for v in rho[:, k]],
             name=label(name if name == tag else f"{tag}: {name}"),
         )
         | {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
         for k, name, tag, colour in zip(drawn, names, tags, COLOURS, strict=False)
     ]
-    shares = figure(stacks, axis("ρ", range=[0, 1]), rows, (135, 14, 6, 42), barmode="stack", showlegend=tags != names)
+    rho_axis = axis("ρ", range=[0, round(longest, digits + 2)])
+    shares = figure(stacks, rho_axis, rows, (135, 14, 6, 42), barmode="stack", showlegend=tags != names)
+    shares["layout"]["legend"] = shares["layout"].get("legend", {}) | {"traceorder": "normal"}
     shares["layout"]["uniformtext"] = {"minsize": 11, "mode": "hide"}  # or a narrow bar's text shrinks to a smudge
     # Half the summed differences is the share of molecules that the first row gives to another transcript.
     errors = 100 * np.abs(rho - rho[0]).sum(axis=1) / 2

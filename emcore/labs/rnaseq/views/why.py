@@ -41,7 +41,10 @@ def shortcuts(run: RnaSeqRun) -> tuple[Gallery, list[str]]:
     notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
     if best.ridges:
         notes.append("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")
-    return Gallery(comparison.shortcut_panels(run, best, others), height=20), notes
+    panels = comparison.shortcut_panels(run, best, others)
+    answers = panels[0].figure
+    legend_lines = len(answers["data"]) if answers["layout"]["showlegend"] else 0
+    return Gallery(panels, height=20 + 1.3 * legend_lines), notes
 
 
 def speed(run: RnaSeqRun) -> tuple[Gallery, int]:
