@@ -133,7 +133,7 @@ def _exercises() -> None:
         with st.container(horizontal=True):
             level = 2 if solved or now.help else 1
             label = ("Show a hint", "Show the worked solution")[level - 1]
-            asked = st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
+            st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
             following = now.topic, now.number % LAST_NUMBER + 1
             st.button("Next exercise", key="next", on_click=_begin, args=following)
     with working:
@@ -142,8 +142,8 @@ def _exercises() -> None:
             with st.container(key=f"help-{name}"):
                 st.header(title, anchor=False)
                 _show_html(name, markup)
-        if asked and now.help:  # on a phone it is below the question, and may be off the screen
-            bring_into_view(f"help-{helps[now.help - 1][0]}")
+                if name == helps[now.help - 1][0]:  # on a phone it is below the question, and may be off the screen
+                    bring_into_view(f"help-{name}")
 
 
 def _choose_homework(last: HomeworkSet) -> None:
