@@ -44,7 +44,7 @@ async function draw(element, data, report) {
     slot.view = EMstep.mount(element, payload, {
       ...(data.place && labHost(data.place)),
       editors: STREAMLIT.tables,
-      onFetch: (cell, step) => slot.report({ cell, step }),
+      onFetch: (cell, step) => slot.report({ cell, step, asked: Date.now() }),
       onStart: data.place && ((start, step) => slot.report({ start, step })),
       onPoint: (point) => slot.report({ point }),
       onOpen: (open) => slot.report({ open }),

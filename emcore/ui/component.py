@@ -45,7 +45,9 @@ def draw(key: str, payload: Payload | str, place: Place | None = None, sheet: ob
     if (drawn := _recording.get()) is not None:
         drawn.append(packed)
     data = {"payload": packed, "id": hashlib.sha256(packed.encode()).hexdigest()[:16]}
-    data |= orjson.loads(to_json({"place": place, "sheet": sheet}))
+    # Streamlit passes on only data that has changed, so an answer says when it was asked for: it may repeat the last.
+    asked = None if sheet is None else event(key).get("asked")
+    data |= orjson.loads(to_json({"place": place, "sheet": sheet, "asked": asked}))
     component = st.components.v2.component(
         "emstep", html='<div class="emstep-root"></div>', js=asset("adapter.js"), isolate_styles=False
     )
@@ -53,6 +55,6 @@ def draw(key: str, payload: Payload | str, place: Place | None = None, sheet: ob
 
 
 def event(key: str) -> dict[str, Any]:
-    """What the payload drawn under `key` reported in this run: {"cell", "step"}, {"point"} or {"open"}."""
+    """What the payload drawn under `key` reported in this run: a cell, a start, a point or what to open."""
     reported = (st.session_state.get(key) or {}).get("event")
     return reported if isinstance(reported, dict) else {}
