@@ -40,11 +40,15 @@ class Form(Generic[P]):
     def _slot(self, name: str) -> str:
         return f"{type(self.part).__name__} {name}"
 
+    def key(self, name: str) -> str:
+        """Where Streamlit's session state has this widget's value."""
+        return self.state.key(self._slot(name))
+
     def _held(self, name: str, first: T | None, widget: Callable[..., T], more: Mapping[str, Any]) -> T:
         """Draw `widget(value, **keywords)` with the value that it last had, and keep its new one."""
         slot = self._slot(name)
         value = self.values.get(slot, getattr(self.part, name) if first is None else first)
-        self.values[slot] = widget(value, key=self.state.key(slot), persist_state="session", **more)
+        self.values[slot] = widget(value, key=self.key(name), persist_state="session", **more)
         return self.values[slot]
 
     def number(self, name: str, label: str, low: Any, high: Any, first: int = 0, **more: Any) -> Any:

@@ -95,7 +95,7 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
             "reveal", "Reveal the planted sites" if source == "planted" else "Reveal the known sites"
         )
     # While W equals l it follows l. Once the user has set it apart, it stays.
-    width, length = state.key("Motif width"), getattr(data, "length", None)
+    width, length = form.key("width"), getattr(data, "length", None)
     before, form.values["l"] = form.values.get("l"), length
     if length and before and length != before == st.session_state.get(width):
         st.session_state[width] = length
