@@ -57,7 +57,7 @@ mechanisms.coins = (drawing) => {
             const layer = { x: pileAt(k, side), w: 0.95 * unit, y: floor - (below[k][side] += amount) * perFlip, h: amount * perFlip };
             const now = mixBox(box, layer, inTurn(t, 0, 0.85, r, heads.length));
             pen.rect(`layer ${r} ${k} ${side}`, now, { class: "parted", "fill-opacity": tint, ...about, cell: `theta:0:${k}` });
-            pen.text(`amount ${r} ${k} ${side}`, now.x + now.w / 2, now.y + now.h / 2, amount.toFixed(1), { size: 0.75, room: now.w, class: side ? null : "on-colour", opacity: Number(now.h > 0.8 * em) });
+            pen.text(`amount ${r} ${k} ${side}`, now.x + now.w / 2, now.y + now.h / 2, [`${shares[r][k].toFixed(2)} × ${side ? flips - count : count} = ${amount.toFixed(1)}`, amount.toFixed(1)], { size: 0.75, room: now.w, class: side ? null : "on-colour", opacity: Number(now.h > 0.8 * em) });
           }
           const whole = { x: x + from * w, w: share * w, y: top, h: depth }, text = shares[r][k].toFixed(2);
           pen.text(`share ${r} ${k}`, whole.x + whole.w / 2, top + Math.min(0.7 * em, depth / 2), [`${coin} ${text}`, text, text.slice(1)], { room: whole.w, class: pouring || parts[0] < 0.25 ? null : "on-colour", opacity: Number(split === 1) });
@@ -70,7 +70,7 @@ mechanisms.coins = (drawing) => {
         drawCoin(pen, k, coinAt(k), floor - radius, radius, mix((drawing.theta[step.params - 1] ?? thetas)[k], thetas[k], counted), em);
         pen.text(`theta ${k}`, coinAt(k), floor + 0.95 * em, `θ = ${thetas[k].toFixed(2)}`, { size: Math.min(1.05, unit / 4 / em), class: "strong", term: `theta:${k}`, cell: `theta:0:${k}`, opacity: counted });
         for (const side of SIDES) {
-          const x = pileAt(k, side), middle = x + 0.475 * unit, term = `pile:${k}:${side} piles:${k}`;
+          const x = pileAt(k, side), middle = x + 0.475 * unit, term = `pile:${k}:${side}`;
           pen.path(`walls ${k} ${side}`, `M${x} ${rim}V${floor}h${0.95 * unit}V${rim}`, { class: pouring ? "line" : "thin", term });
           pen.text(`side ${k} ${side}`, middle, floor + 0.8 * em, words.sides[side], { class: "soft" });
           if (pouring) pen.text(`pile ${k} ${side}`, middle, floor + 1.9 * em, drawing.piles[step.hidden][k][side].toFixed(1), { class: "strong", term, opacity: counted });

@@ -42,7 +42,7 @@ function explainTerms(element, lines) {
 
   const follow = ({ target }) => tip.contains(target) || explain(element.contains(target) ? target.closest(".em-term") : null);
   for (const name of ["pointerover", "focusin"]) document.addEventListener(name, follow, options);
-  document.addEventListener("scroll", () => shown && explain(shown === document.activeElement ? shown : null), options);
+  document.addEventListener("scroll", () => shown && explain(shown.matches(":hover, :focus") ? shown : null), options);
   window.addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || !shown) return;
     event.stopPropagation(); // or it would end presenter mode as well
@@ -113,7 +113,10 @@ kinds.lesson = (element, payload, host) => {
       if (answer.choice !== null) return;
       answer.choice = c;
       player.unlock();
-      if (watch.hidden) return read();
+      if (watch.hidden) { // lifting a cover was all it took
+        read();
+        return sideBySide() || seat.querySelector(`[data-panel="${runs[answer.run].covered[0]}"]`).scrollIntoView();
+      }
       watch.focus({ preventScroll: true });
       watch.scrollIntoView({ block: sideBySide() ? "nearest" : "start" });
     }

@@ -26,7 +26,7 @@ def test_the_truth_can_be_seen(app):
 def test_a_caption_goes_when_its_data_is_changed(app):
     caption = app.open("/motif").page.get_by_text("8-letter word")
     expect(caption).to_be_visible()
-    app.fill("Motif l", 10)
+    app.fill("Motif length l", 10)
     expect(caption).to_have_count(0)
 
 
@@ -55,7 +55,7 @@ def test_a_clicked_mark_opens_its_own_start(app):
 
 
 def test_cancel_is_the_one_way_to_stop_a_search(app):
-    app.open("/motif").fill("Sequences t", 400).fill("Length n", 600).fill("Motif l", 18).fill("Changes d", 9)
+    app.open("/motif").fill("Sequences t", 400).fill("Their length n", 600).fill("Motif length l", 18).fill("Changed letters d", 9)
     app.page.get_by_role("button", name="Find the motif").click()
     expect(app.page.get_by_test_id("stStatusWidget")).to_be_attached()
     expect(app.page.get_by_role("button", name="Cancel")).to_be_visible()

@@ -58,7 +58,7 @@ def test_a_server_that_forgot_the_session_returns_to_the_same_picture(visit, ser
         app.page.wait_for_function("old => emstepTab.session !== old", arg=session, timeout=90_000)
         expect(app.settle().page.get_by_label("Read length")).to_have_value("20")
         app.drawn(3).fill("Read length", 30)
-        expect(app.page.locator("[data-panel=data]")).to_contain_text("l̃ = 120")
+        expect(app.page.locator("[data-panel=mechanism]")).to_contain_text("120 places")
 
 
 def test_a_cut_off_link_says_so(app):
@@ -90,7 +90,7 @@ def test_the_offline_file_needs_no_network_and_keeps_names_as_text(app, visit, t
         expect(user.drawn(3).sentence).to_contain_text("Read $x$ fits <b>x</b> and $x$")
         expect(user.formula).to_contain_text("0.6364")
         for name in NAMES[:3]:
-            expect(user.page.locator("[data-panel=data]")).to_contain_text(name)
+            expect(user.page.locator("[data-panel=mechanism]")).to_contain_text(name)
         expect(user.page.locator("[data-panel=hidden]")).to_contain_text("</script>")
     expect(offline.press("End").sentence).to_contain_text("Converged")
 

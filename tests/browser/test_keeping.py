@@ -83,7 +83,7 @@ def test_every_page_is_as_it_was_left(interrupted):
     upload_sequences(app.click("Motif lab")).press("ArrowRight", "ArrowRight")
     interrupt()
     expect(page.get_by_text("In use: peaks.fa")).to_be_visible()
-    expect(app.drawn(2).fill("Width W", 7).page.locator("[data-panel=hidden]")).to_contain_text("peak0")
+    expect(app.drawn(2).fill("PWM width W", 7).page.locator("[data-panel=hidden]")).to_contain_text("peak0")
 
     expect(app.click("RNA-seq lab").drawn(1).page.get_by_label("Search for a transcript")).to_have_value("504685")
     assert app.download("Estimates for the whole").read_text().count("ENST") == 3
@@ -103,7 +103,7 @@ def test_a_reload_keeps_uploads(app):
     upload_sequences(app.open("/motif")).press("ArrowRight").reload().drawn(1)
     expect(app.page.locator("[data-panel=hidden]")).to_contain_text("peak0")
     upload_reads(app.click("RNA-seq lab")).reload()
-    expect(app.page.get_by_role("combobox", name="Step through the group of")).to_have_value(re.compile("504685"))
+    expect(app.page.get_by_role("combobox", name="Transcript to follow")).to_have_value(re.compile("504685"))
     assert app.download("Estimates for the whole").read_text().count("ENST") == 3
 
 
@@ -127,7 +127,7 @@ def test_a_reload_keeps_homework_and_a_lessons_question(app):
 def test_back_and_forward_take_one_press_a_scenario(app, reloading):
     player = app.open("/rnaseq").drawn(0).page.locator(".emstep-root")
     unedited = player.get_attribute("data-payload")
-    app.table_cell(1, 3, 170)
+    app.table_cell(1, 3, 235)
     expect(player).not_to_have_attribute("data-payload", unedited)  # the edited run begins at step 0 again
     built = app.press("ArrowRight").drawn(1).scenario()
     assert built.data.fits[3] == "110"
@@ -146,7 +146,7 @@ def test_back_and_forward_take_one_press_a_scenario(app, reloading):
 
 
 def test_back_returns_to_a_table_that_is_not_finished(app):
-    app.open("/rnaseq").table_cell(1, 3, 122).choose("Example", "Slow is not")
+    app.open("/rnaseq").table_cell(1, 3, 175).choose("Example", "Slow is not")
     expect(back(app.reload()).page.get_by_role("alert")).to_contain_text("Read d fits no transcript")
 
 
@@ -178,8 +178,9 @@ def test_the_address_holds_a_views_numbers_and_the_formula(app, visit):
     other = visit("").open(app.page.url).page
     expect(other.get_by_label("Columns k")).to_have_value("4")
     expect(other.get_by_label("Trials m")).to_have_value("9")
-    app.click("Step through").press("End").page.get_by_role("button", name="background: show as a table").click()
-    app.page.locator("[data-panel=pwm] td button").nth(3).click()
+    app.click("Step through").press("PageDown", "PageDown")
+    app.page.get_by_role("button", name="Slide and stack: show as a table").click()
+    app.page.locator("[data-panel=mechanism] td button").nth(3).click()
     app.page.wait_for_url(re.compile("cell=p"))
     expect(visit("").open(app.page.url).formula).to_have_text(app.formula.text_content())
 

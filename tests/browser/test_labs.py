@@ -71,11 +71,11 @@ def test_home_reaches_a_running_em_in_one_click(app):
 def test_a_clicked_value_shows_its_formula_as_the_user_steps(app):
     app.open("/rnaseq").drawn(0).press(*["ArrowRight"] * 3)
     expect(app.formula).to_contain_text("0.6364")
-    click_cell(app, "shares", 0, 0, 2, 3)
+    app.page.locator('[data-shape="contents 0"]').click()
     expect(app.formula).to_contain_text("0.3333+0.5+1+0.5")
     app.press("ArrowRight")
     expect(app.formula).to_contain_text("=0.5479")
-    app.click("ρ (molecules)").drawn(4)
+    app.click("Molecules (ρ)").drawn(4)
     expect(app.formula).to_contain_text("From molecules to reads")
 
 
@@ -98,21 +98,21 @@ def test_bad_input_gets_a_sentence_and_keeps_the_entries(app):
     alert = app.page.get_by_role("alert")
     app.open("/rnaseq").fill("Read length", 500)
     expect(alert).to_contain_text("longer than transcripts A, B and C")
-    app.fill("Read length", 50).table_cell(1, 3, 122)  # read d's only tick
+    app.fill("Read length", 50).table_cell(1, 3, 175)  # read d's only tick
     expect(alert).to_contain_text("Read d fits no transcript")
-    app.click("Motif lab").fill("Changes d", 9)
+    app.click("Motif lab").fill("Changed letters d", 9)
     expect(alert).to_contain_text("Choose d below l")
-    app.fill("Changes d", 1).fill("Width W", 41)
+    app.fill("Changed letters d", 1).fill("PWM width W", 41)
     expect(alert).to_contain_text("longer than the sequences")
     app.click("RNA-seq lab")
     expect(alert).to_contain_text("Read d fits no transcript")
-    app.table_cell(1, 3, 170).drawn(0)
-    expect(app.click("Motif lab").page.get_by_label("Width W")).to_have_value("41")
+    app.table_cell(1, 3, 235).drawn(0)
+    expect(app.click("Motif lab").page.get_by_label("PWM width W")).to_have_value("41")
 
 
 def test_transcripts_keep_their_ticks_when_one_is_added_and_another_deleted(app):
     app.open("/rnaseq").table_cell(0, 3, 80).press("Escape")  # a new transcript, left without a name
-    app.table_cell(1, 1, 234)  # read b fits it
+    app.table_cell(1, 1, 293)  # read b fits it
     assert app.scenario().data.fits == ("1110", "0111", "1010", "1000", "1100")
     app.table_cell(0, 0, 15).page.keyboard.press("Delete")
     data = app.scenario().data
@@ -128,9 +128,9 @@ def test_keys_reach_the_player_after_a_click_on_a_setting(app):
 
 
 def test_the_gene_builder_simulates_reads_and_shows_the_truth(app):
-    app.open("/rnaseq").click("Exons").fill("Exon lengths", "240, 140, 220, 90").fill("Reads", 500)
-    expect(app.page.locator("[data-panel=data] header")).to_contain_text("of the 500 reads")
-    expect(app.page.locator("[data-panel=data]")).to_contain_text("l̃ = 631")
+    app.open("/rnaseq").click("Exons").fill("Exon lengths", "240, 140, 220, 90").fill("Number of reads", 500)
+    expect(app.drawn(0).press("PageDown", "PageDown").sentence).to_contain_text("of the 500 reads")
+    expect(app.page.locator("[data-panel=mechanism]")).to_contain_text("631 places")
     assert app.fill("Exon lengths", "240").fill("Exon lengths", "240, 140, 220").scenario().data.has == (
         "111",
         "101",
@@ -140,7 +140,7 @@ def test_the_gene_builder_simulates_reads_and_shows_the_truth(app):
 
 
 def test_the_width_follows_l(app):
-    app.open("/motif").fill("Motif l", 10)
+    app.open("/motif").fill("Motif length l", 10)
     expect(readout(app, "logo")).to_have_text(re.compile("^[ACGT]{10}$"))
     assert app.page.get_by_role("alert").count() == 0
 
@@ -148,7 +148,7 @@ def test_the_width_follows_l(app):
 def test_uploaded_lexa_ends_on_its_logo_from_a_lexa_site(app):
     app.open("/motif").click("Paste or upload")
     app.page.locator("input[type=file]").set_input_files(EXAMPLES / "lexa.fa")
-    app.settle().fill("Width W", 16).choose("Start from", "A window I choose").fill("Sequence", 2).fill("Position", 74)
+    app.settle().fill("PWM width W", 16).choose("Start from", "A window I choose").fill("Sequence", 2).fill("Position", 74)
     app.press("End")
     expect(readout(app, "logo")).to_have_text(re.compile("^CTG.{10}CAG$"))
 
@@ -165,7 +165,7 @@ def test_the_search_ends_on_a_labelled_step_and_exports(app):
 
 
 def test_a_search_can_be_cancelled(app):
-    app.open("/motif").fill("Sequences t", 400).fill("Length n", 600).fill("Motif l", 18).fill("Changes d", 9)
+    app.open("/motif").fill("Sequences t", 400).fill("Their length n", 600).fill("Motif length l", 18).fill("Changed letters d", 9)
     app.page.get_by_role("button", name="Find the motif").click()
     app.page.get_by_role("button", name="Cancel").click()
     app.settle().drawn(0)
@@ -188,7 +188,7 @@ def test_chance_and_projection(app):
     expect(app.page.get_by_text("GAAGTAGC beats chance")).to_be_visible()
     expect(app.click("PROJECTION").page.locator("[data-panel=buckets] .bars").first).to_be_visible()
     app.click("Run PROJECTION")
-    expect(readout(app, "hidden")).to_contain_text("coefficient 1.00")
+    expect(readout(app.click("Reveal the planted sites"), "hidden")).to_contain_text("overlap 1.00")
 
 
 def test_a_click_on_the_triangle_starts_there(app):
@@ -211,14 +211,14 @@ def test_uploaded_reads_are_searched_by_transcript(app):
         app.page.locator("input[type=file]").nth(n).set_input_files(EXAMPLES / name)
         app.settle()
     app.click("Load").fill("Search for a transcript", "504685")
-    expect(app.page.get_by_role("combobox", name="Step through the group of")).to_have_value(re.compile("504685"))
+    expect(app.page.get_by_role("combobox", name="Transcript to follow")).to_have_value(re.compile("504685"))
     app.drawn().press("End")
-    expect(app.sentence).to_contain_text("the maximum. ENST00000513300.5 had 187.09 reads, and has 187.06.")
+    expect(app.sentence).to_contain_text("the maximum. ENST00000504685.5 had 81.53 reads, and has 81.54.")
     expect(app.press("ArrowLeft").sentence).to_contain_text("Converged")
     estimates = app.download("Estimates for the whole").read_text()
     assert estimates.startswith("Name\tLength\tEffectiveLength\tTPM")
-    [jumped] = [row for row in estimates.splitlines() if row.startswith("ENST00000513300.5")]
-    assert float(jumped.split()[-1]) == pytest.approx(187.06, abs=0.005)
+    [jumped] = [row for row in estimates.splitlines() if row.startswith("ENST00000504685.5")]
+    assert float(jumped.split()[-1]) == pytest.approx(81.5355, abs=0.001)
 
 
 def test_the_paper_page_adds_a_case_live(app):

@@ -20,9 +20,9 @@ def serious(page, within):
 def answer(app, question, right):
     """Predict, and take each run to the step that shows the answer."""
     page, verdict = app.drawn().page, app.page.locator(".em-verdict")
-    expect(app.scrubber).to_be_disabled()
+    expect(page.locator(".em-scrubber")).to_be_disabled()
     page.locator(".em-choice").nth([choice.right for choice in question.choices].index(right)).click()
-    for run in (run for run in question.runs if run.until):
+    for run in (run for run in question.runs if run.until not in (None, run.step)):
         expect(verdict).to_be_hidden()
         if run.label:
             page.get_by_role("button", name=run.label, exact=True).click()
@@ -30,7 +30,9 @@ def answer(app, question, right):
     expect(verdict).to_contain_text("You were right" if right else "Not this time")
 
 
-def test_the_whole_course(app):
+@pytest.mark.parametrize("size", [(1366, 768), (1280, 800), (1920, 1080)])
+def test_the_whole_course(visit, size):
+    app = visit(viewport=dict(zip(("width", "height"), size, strict=True)))
     page = app.open("/learn").page
     for number, (slug, lesson) in enumerate(COURSE.lessons.items()):
         expect(page.locator("h1")).to_have_text(COURSE.heading(slug))
@@ -53,8 +55,10 @@ def test_by_keyboard_to_the_lab_and_back(app):
     app.press("ArrowRight").drawn(0)
     page.locator(".em-choice").first.focus()
     app.press("Enter", "ArrowRight").drawn(1)
-    for key in ("Tab", "Enter", "Tab"):
-        page.keyboard.press(key)
+    page.get_by_role("button", name="Skip to the answer").press("Enter")
+    expect(page.locator(".em-verdict")).to_be_focused()
+    for _ in range(page.locator(".em-after .em-term[tabindex]").count() + 1):
+        page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Open this in the RNA-seq lab")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(r"/rnaseq\?.*s="))
@@ -78,11 +82,57 @@ def test_the_list_the_back_button_the_glossary_and_an_unknown_address(app):
 
 
 def test_a_click_explains_a_coin(app):
-    app.open("/learn?lesson=coins")
+    page = app.open("/learn?lesson=coins").page
     answer(app, COURSE.lessons["coins"].questions[0], right=True)
-    app.page.get_by_role("button", name="λ: which coin each round used: show as a table").click()
-    app.page.get_by_role("button", name="0.5509").click()
+    expect(app.formula).to_be_hidden()
+    page.get_by_role("button", name="Next question").click()
+    app.drawn().page.locator('[data-shape="piece 0 1 0"]').click()
     expect(app.formula).to_contain_text("λ1, B=0.55×0.55")
+    curves = page.locator("[data-panel=theta] .em-body")
+    expect(curves).to_be_hidden()
+    answer(app, COURSE.lessons["coins"].questions[1], right=True)
+    expect(curves).to_be_visible()
+
+
+@pytest.mark.parametrize("how", ["hover", "tap", "focus"])
+def test_a_term_shows_its_line_of_the_glossary(visit, how):
+    app = visit(viewport=PHONE, has_touch=how == "tap").open("/learn?lesson=reads-and-molecules").drawn()
+    page, tip = app.page, app.page.get_by_role("tooltip")
+    for term in page.locator(".em-before .em-term[tabindex]:visible").all():
+        getattr(term, how)()
+        expect(term).to_have_accessible_description(re.compile(": "))
+        expect(tip).to_be_in_viewport(ratio=0.99)
+        assert not serious(page, ".em-tip")
+        page.keyboard.press("Escape")
+        expect(tip).to_be_hidden()
+    getattr(page.locator(".em-term", has_text="trough").first, how)()
+    expect(tip).to_contain_text("Its width is its places")
+
+
+def test_a_presenter_s_questions_can_be_answered(app):
+    page = app.open("/learn?lesson=one-iteration").drawn().press("p").page
+    for question in COURSE.lessons["one-iteration"].questions:
+        expect(page.locator(".em-setup")).to_be_hidden()
+        for part in (page.locator(".em-ask"), page.locator(".em-player")):
+            expect(part).to_be_in_viewport(ratio=0.99)
+        answer(app, question, right=False)
+        expect(page.locator(".em-verdict")).to_be_in_viewport(ratio=0.99)
+        assert not serious(page, ".em-lesson")
+        page.locator(".em-primary, .em-finished [rel=next]").click()
+    expect(page.locator(".em-lecture .em-ask")).to_contain_text("Where does")
+    app.drawn().press("Escape")
+    expect(page.locator(".em-setup")).to_be_visible()
+
+
+def test_on_a_phone_the_picture_comes_first_and_a_prediction_returns_to_it(visit):
+    app = visit(viewport=PHONE).open("/learn?lesson=unique-reads").drawn()
+    setup, picture, ask = map(app.page.locator, (".em-setup", "[data-panel=mechanism]", ".em-ask"))
+    assert setup.bounding_box()["y"] < picture.bounding_box()["y"] < ask.bounding_box()["y"]
+    app.page.locator(".em-choice").first.click()
+    for part in (app.page.locator(".em-watch"), app.page.locator(".em-next"), picture):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    app.click("Skip to the answer").click("Read why")
+    expect(app.page.locator(".em-verdict")).to_be_in_viewport(ratio=0.99)
 
 
 @pytest.mark.parametrize(("scheme", "viewport"), [("light", PHONE), ("dark", {"width": 1366, "height": 768})])

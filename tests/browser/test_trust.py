@@ -30,7 +30,7 @@ def test_the_profile_is_chosen_and_the_truth_follows_its_switch(app):
     expect(profile.get_by_text("cut-off −1.92").first).to_be_visible()
     expect(app.page.get_by_text("▼ truth")).to_have_count(0)
     for name in scenario.data.names[:2]:
-        expect(app.choose("Profile of", name).page.get_by_text(f"Profile of {name}").first).to_be_visible()
+        expect(app.choose("Draw the curve for", name).page.get_by_text(f"Profile of {name}").first).to_be_visible()
     expect(app.click("Show the truth").page.get_by_text("▼ truth")).to_have_count(2)
     expect(profile.locator(".point").first).to_be_in_viewport()
 

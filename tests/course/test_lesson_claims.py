@@ -203,7 +203,7 @@ def test_pseudocounts(lesson):
     plain = objective - [sharp.model.prior(params) for params in (start, first)]
     assert lesson.answer(1) == "It falls" and plain[1] < plain[0] and objective[1] > objective[0]
     lesson.says(
-        f"lift that cell to {one.trace.params[1].pwm[2, 1]:.2f}",
+        f"lifts that cell to {one.trace.params[1].pwm[2, 1]:.2f}",
         f"flatten the {start.pwm.max():.2f} to {first.pwm.max():.2f}",
         "falls from {:.1f} to {:.1f}".format(*plain),
         "rises, from {:.1f} to {:.1f}".format(*objective),

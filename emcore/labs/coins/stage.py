@@ -17,10 +17,8 @@ from emcore.player.formulas import (
     Sheet,
     Slots,
     added,
-    bracketed,
     constant,
     ending,
-    equal,
     fraction,
     percent,
     symbol,
@@ -49,20 +47,16 @@ def lambda_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> 
 
 def theta_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> Sheet:
     counts = np.array(list(map(model.counts, lam)))
-    slot = Slots(lam=lam, theta=theta, heads=counts[..., 0], flips=counts.sum(axis=-1))
-    rounds, cells = range(len(model.heads)), {}
+    slot, cells = Slots(given=lam * model.heads[:, None], theta=theta, piles=counts), {}
 
-    def heads(k: int, r: int) -> str:
-        return share(k, r) + TIMES + term(f"flips:{r}:0", constant(model.heads[r]))
-
-    def share(k: int, r: int) -> str:
-        return term(f"piece:{r}:{k}", slot("lam", r, k))
+    def layer(k: int, r: int) -> str:
+        return term(f"piece:{r}:{k}", slot("given", r, k))
 
     for k, name in enumerate(NAMES):
-        flips = bracketed(added(rounds, partial(share, k))) + TIMES + constant(model.flips)
-        piles = fraction(term(f"pile:{k}:0", slot("heads", k)), term(f"piles:{k}", slot("flips", k)))
-        working = equal(fraction(added(rounds, partial(heads, k)), flips), piles)
-        words = f"M-step: the heads that coin {name} was given, out of the flips that it was given."
+        heads, tails = (term(f"pile:{k}:{side}", slot("piles", k, side)) for side in range(2))
+        flips = heads + PLUS + tails
+        working = fraction(added(range(len(model.heads)), partial(layer, k)), flips)
+        words = f"M-step: the heads that coin {name} was given, round by round, out of its heads and tails."
         cells[f"theta:0:{k}"] = Formula(symbol("θ", name), working, term(f"theta:{k}", slot("theta", k)), words)
     return slot.sheet(trace, "params", cells)
 
