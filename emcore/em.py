@@ -10,7 +10,8 @@ Neither can lower the model's objective.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+from math import inf
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, get_args
 
 from emcore import limits
 from emcore.arrays import Floats, frozen
@@ -19,6 +20,8 @@ from emcore.errors import InputError
 P = TypeVar("P")  # parameters
 H = TypeVar("H")  # hidden variables
 OnIteration = Callable[[int], object]  # takes the number of iterations done so far, and may raise to end the run
+# What ends a run: a small change in the parameters, a small change in log L, or only the number of iterations.
+Until = Literal["parameters", "likelihood", "iterations"]
 
 
 class Expectation(NamedTuple, Generic[H]):
@@ -62,6 +65,10 @@ class Model(Protocol[P, H]):
     def objective(self, params: P) -> float:
         return self.e_step(params).objective
 
+    def prior(self, params: P) -> float:
+        """The part of the objective that is not log L."""
+        return 0.0
+
 
 @dataclass(frozen=True)
 class Step(Generic[H]):
@@ -87,6 +94,7 @@ class Trace(Generic[P, H]):
     steps: tuple[Step[H], ...]
     stop: Literal["converged", "max_iter"]
     tol: float
+    until: Until = "parameters"
 
     @property
     def converged(self) -> bool:
@@ -137,11 +145,18 @@ class Trace(Generic[P, H]):
             objective.append(old_objective)
             if on_iteration:
                 on_iteration(done)
-            if self.model.change(params[old], new) < tol:
+            if self._change(params[old], old_objective, new) < tol:
                 stop = "converged"
                 break
         objective.append(self.model.objective(params[-1]))
-        return Trace(self.model, tuple(params), frozen(objective), tuple(steps), stop, tol)
+        return Trace(self.model, tuple(params), frozen(objective), tuple(steps), stop, tol, self.until)
+
+    def _change(self, old: P, old_objective: float, new: P) -> float:
+        """How much an iteration changed what `until` watches."""
+        model = self.model
+        if self.until == "likelihood":  # log L = objective − prior
+            return abs((model.objective(new) - model.prior(new)) - (old_objective - model.prior(old)))
+        return model.change(old, new) if self.until == "parameters" else inf
 
 
 def iterate(model: Model[P, H], params: P) -> Iteration[P, H]:
@@ -159,12 +174,21 @@ def adjusted(model: Model[P, H], hidden: H, count: int | None = None) -> H:
 
 
 def run(
-    model: Model[P, H], start: P, max_iter: int, tol: float, on_iteration: OnIteration | None = None
+    model: Model[P, H],
+    start: P,
+    max_iter: int,
+    tol: float,
+    on_iteration: OnIteration | None = None,
+    *,
+    until: Until = "parameters",
 ) -> Trace[P, H]:
     """Run EM until the model's `change` is under `tol`, or for `max_iter` iterations.
 
-    `on_iteration` is called after each iteration with its number, from 1.
+    With until="likelihood" it is the change in log L that must be under `tol`. With until="iterations" EM makes all
+    `max_iter` of them. `on_iteration` is called after each iteration with its number, from 1.
     """
+    if until not in get_args(Until):
+        raise InputError('The stopping rule `until` must be "parameters", "likelihood" or "iterations".')
     first: Step[H] = Step("start", "Start", 0, 0)
-    begun = Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol)
+    begun = Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol, until)
     return begun.resumed(max_iter, tol, on_iteration)

@@ -34,6 +34,25 @@ def test_a_trace_says_why_it_stopped():
     assert em.run(Halving(), 1.0, 5, 0).iterations == 5
 
 
+def test_a_run_can_stop_on_log_l_which_leaves_out_the_prior():
+    class WithPrior(Halving):
+        def prior(self, params):
+            return 0.9 * params
+
+    # The objective rises by 1/2, 1/4, 1/8, …, of which a tenth is log L's.
+    run = em.run(WithPrior(), 0.0, 50, 0.02, until="likelihood")
+    assert (run.stop, run.iterations) == ("converged", 3)
+    assert em.run(Halving(), 0.0, 50, 0.02, until="likelihood").iterations == 6
+    assert run.moved("Jump", "", 0.0).resumed(50, 0.02).iterations == 6
+
+
+def test_a_run_can_make_just_so_many_iterations():
+    run = em.run(Halving(), 1.0, 4, 0.2, until="iterations")
+    assert (run.iterations, run.converged) == (4, False)
+    with pytest.raises(InputError, match="stopping rule"):
+        em.run(Halving(), 1.0, 4, 0.2, until="log L")
+
+
 def test_every_half_step_is_kept_and_named():
     run = em.run(Halving(em.Adjustment("Shrink", "", lambda hidden: hidden / 2)), 0.0, 1, 0)
     run = run.moved("Jump", "", 0.5).resumed(1, 0)

@@ -151,6 +151,10 @@ def change(old: float, new: float, rises: str, falls: str, stays: str, **facts: 
 
 def ending(trace: em.Trace, watched: str) -> str:
     """Why a run stopped. `watched` is the symbol of the parameters whose change decides that."""
+    if trace.until == "iterations":
+        return f"Stopped at iteration {trace.iterations:,}, as asked."
+    if trace.converged and trace.until == "likelihood":
+        return "Converged: log L changed by less than ε."
     if trace.converged:
         return f"Converged: no {watched} changed by as much as ε."
     return f"Stopped at iteration {trace.iterations:,}, which is the limit, and not converged."

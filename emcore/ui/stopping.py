@@ -1,0 +1,29 @@
+"""The widgets that say when a run of EM stops."""
+
+from typing import Any
+
+from emcore.em import Until
+from emcore.scenario import Scenario
+from emcore.ui.form import Form, side_by_side
+
+
+def stopping_inputs(form: Form[Scenario], watched: str, most: int) -> dict[str, Any]:
+    """A scenario's fields `until`, `tol` and `max_iter`.
+
+    `watched` is the symbol of the model's parameters, and `most` the largest number of iterations.
+    """
+    rules: dict[Until, str] = {
+        "parameters": f"When no {watched} changes by ε",
+        "likelihood": "When log L changes by under ε",
+        "iterations": "After n iterations",
+    }
+    until = form.choice("until", "Stop", rules)
+    if until == "iterations":
+        return {
+            "until": until,
+            "max_iter": form.number("max_iter", "Iterations n", 0, most),
+            "tol": dict(form.part)["tol"],
+        }
+    with side_by_side():
+        tol = form.number("tol", "Tolerance ε", 0, 1, format="%g", step=1e-4)
+        return {"until": until, "tol": tol, "max_iter": form.number("max_iter", "Iteration limit", 0, most, step=50)}
