@@ -67,8 +67,8 @@ def test_only_an_upload_has_a_limit_on_its_size(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (gzip.compress(GENE.encode())[:-9], "truncated"),
-        (gzip.compress(GENE.encode())[:-8] + bytes(8), "damaged"),
+        (gzip.compress(GENE.encode(), mtime=0)[:-9], "truncated"),
+        (gzip.compress(GENE.encode(), mtime=0)[:-8] + bytes(8), "damaged"),
         (b"%PDF-" * 999, "a PDF"),
         ("no such file", "no file"),
         (io.StringIO("ACGT"), "binary mode"),

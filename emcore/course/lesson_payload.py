@@ -163,7 +163,7 @@ def _run_payload(showing: Showing) -> RunPayload:
     player = player_of(showing)
     step, last = showing.step, len(player.steps) - 1
     until = last if showing.until == "end" else showing.until
-    if showing.covered and step == until <= last:  # the answer is under the cover, so this step is all there is to see
+    if showing.covered and step == until and step <= last:  # under the cover, this step is all there is to see
         player, step, until = replace(player, steps=[player.steps[step]]), 0, 0
     elif until is not None and not step < until <= last:
         raise InputError(f"“until” must be after step {step}, and at most this run's last step, {last}.")

@@ -55,7 +55,9 @@ def test_a_clicked_mark_opens_its_own_start(app):
 
 
 def test_cancel_is_the_one_way_to_stop_a_search(app):
-    app.open("/motif").fill("Sequences t", 400).fill("Their length n", 600).fill("Motif length l", 18).fill("Changed letters d", 9)
+    app.open("/motif").fill("Sequences t", 400).fill("Their length n", 600).fill("Motif length l", 18).fill(
+        "Changed letters d", 9
+    )
     app.page.get_by_role("button", name="Find the motif").click()
     expect(app.page.get_by_test_id("stStatusWidget")).to_be_attached()
     expect(app.page.get_by_role("button", name="Cancel")).to_be_visible()

@@ -21,7 +21,7 @@ CLIPPED = """(root) => [...root.querySelectorAll("*")].filter((one) => {
   if (one.closest(".em-player, .em-drawing, .katex-mathml, pre, [data-testid=stDataFrame]")) return false;
   if (!one.textContent.trim() || !one.checkVisibility({ visibilityProperty: true })) return false;
   if (!one.matches("svg text"))
-    return one.clientWidth > 2 && getComputedStyle(one).overflowX !== "visible" && one.scrollWidth > one.clientWidth + 1;
+    return one.clientWidth > 2 && one.scrollWidth > one.clientWidth + 1 && getComputedStyle(one).overflowX != "visible";
   const text = one.getBoundingClientRect(), figure = one.closest("svg").getBoundingClientRect();
   return text.width > 0 && (text.left < figure.left - 1 || text.right > figure.right + 1);
 }).map((one) => one.textContent.slice(0, 60))"""

@@ -148,7 +148,9 @@ def test_the_width_follows_l(app):
 def test_uploaded_lexa_ends_on_its_logo_from_a_lexa_site(app):
     app.open("/motif").click("Paste or upload")
     app.page.locator("input[type=file]").set_input_files(EXAMPLES / "lexa.fa")
-    app.settle().fill("PWM width W", 16).choose("Start from", "A window I choose").fill("Sequence", 2).fill("Position", 74)
+    app.settle().fill("PWM width W", 16).choose("Start from", "A window I choose").fill("Sequence", 2).fill(
+        "Position", 74
+    )
     app.press("End")
     expect(readout(app, "logo")).to_have_text(re.compile("^CTG.{10}CAG$"))
 
@@ -165,7 +167,9 @@ def test_the_search_ends_on_a_labelled_step_and_exports(app):
 
 
 def test_a_search_can_be_cancelled(app):
-    app.open("/motif").fill("Sequences t", 400).fill("Their length n", 600).fill("Motif length l", 18).fill("Changed letters d", 9)
+    app.open("/motif").fill("Sequences t", 400).fill("Their length n", 600).fill("Motif length l", 18).fill(
+        "Changed letters d", 9
+    )
     app.page.get_by_role("button", name="Find the motif").click()
     app.page.get_by_role("button", name="Cancel").click()
     app.settle().drawn(0)

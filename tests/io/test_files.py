@@ -66,7 +66,7 @@ def test_too_few_letters_to_tell_the_encoding_are_never_read_silently():
         (b"{\\rtf1 >a\nACGT}", "RTF"),
         (b"PK\x03\x04abc", "zip"),
         (bytes(range(256)) * 9, "binary"),
-        (gzip.compress(TEXT.encode())[:-12], "truncated"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-12], "truncated"),
         (b"\x1f\x8b" + b"not gzip at all", "damaged"),
     ],
 )

@@ -164,7 +164,7 @@ def test_an_effective_length_of_0_is_left_out_by_name():
     assert rnaseq.read_run(files).notices == ("Left out for having an effective length of 0: B.",)
 
 
-@pytest.mark.parametrize("nothing", [b"", gzip.compress(b"")])
+@pytest.mark.parametrize("nothing", [b"", gzip.compress(b"", mtime=0)])
 @pytest.mark.parametrize("name", ["eq_classes.txt", "quant.sf", "matrix.ec", "output.bus", "pseudoalignments.tsv"])
 def test_an_empty_file_is_called_empty(name, nothing):
     files = next(files for files in map(uploads, (SALMON, BUS, PSEUDO)) if name in files)
