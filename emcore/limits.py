@@ -12,6 +12,7 @@ TABLE_COLUMNS = 16_384
 SEQUENCES = 20_000
 LETTERS = 5_000_000
 WIDTH = 100
+MARKOV_ORDER = 3  # of a motif model's background
 WINDOW_LETTERS = 120_000_000  # windows × W, which is what a motif model holds in memory
 TRANSCRIPTS = 2_000_000
 CLASSES = 20_000_000

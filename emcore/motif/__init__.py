@@ -1,5 +1,6 @@
 """Motif discovery: where in each sequence is the shared word?"""
 
+from emcore.motif.context import Context
 from emcore.motif.io.export import sites_tsv, to_jaspar, to_meme
 from emcore.motif.io.reading import read_sequences
 from emcore.motif.model import MotifModel, Params, Trace, trace
@@ -14,6 +15,7 @@ from emcore.motif.windows import Site, Windows
 
 __all__ = [
     "Chance",
+    "Context",
     "Ending",
     "Found",
     "MotifModel",

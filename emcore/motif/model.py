@@ -20,7 +20,8 @@ from emcore import em
 from emcore.arrays import Floats, frozen, normalised, safe_log
 from emcore.errors import InputError
 from emcore.motif import narration
-from emcore.motif.background import Background
+from emcore.motif.background import Background, ContextBackground
+from emcore.motif.context import INDEPENDENT, Context
 from emcore.motif.overlaps import capped
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.site_models import MODELS, SITE_MODELS, SiteModel
@@ -57,6 +58,7 @@ class MotifModel(em.Model[Params, Floats]):
     fit_background: bool = True  # if not, it stays uniform
     hard: bool = False  # round Z to 0 or 1 before each M-step
     cap: bool = True  # TCM only: keep the Z of any W neighbours to a sum of at most 1
+    context: Context = INDEPENDENT  # any other is fitted once, whatever `fit_background` is, and EM holds it fixed
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", str(self.kind).lower())
@@ -64,6 +66,8 @@ class MotifModel(em.Model[Params, Floats]):
             raise InputError(f"The model must be one of {', '.join(MODELS)}.")
         if not 0 <= self.pseudocount < np.inf:
             raise InputError("The pseudocount β must be 0 or more.")
+        if not isinstance(self.context, Context):
+            raise InputError("The context must be a motif.Context(order, repeats).")
 
     @property
     def site_model(self) -> SiteModel:
@@ -73,13 +77,15 @@ class MotifModel(em.Model[Params, Floats]):
     @property
     def background(self) -> Background:
         """What scores a window that is not a site."""
-        return Background(self.windows, self.pseudocount, self.fit_background)
+        if self.context.independent:
+            return Background(self.windows, self.pseudocount, self.fit_background)
+        return ContextBackground(self.windows, self.pseudocount, True, self.context)
 
     def e_step(self, params: Params) -> em.Expectation[Floats]:
         """Z (…, M), and the objective (…) of `params`."""
         z, log_totals = self.posterior(params)
         # objective = log P(letters | background) + Σ log total + β Σ log p
-        no_sites = self.background.log_likelihood(params.background, self.site_model.letter_counts)
+        no_sites = self.background.log_likelihood(params.background, self.site_model)
         return em.Expectation(z, no_sites + log_totals.sum(axis=-1) + self.prior(params))
 
     def log_ratios(self, params: Params) -> Floats:
@@ -160,6 +166,7 @@ def trace(
     fit_background: bool = True,
     hard: bool = False,
     cap: bool = True,
+    context: Context = INDEPENDENT,
 ) -> Trace:
     """EM from one start, with every half-step kept. The start's PWM sets the width.
 
@@ -169,5 +176,5 @@ def trace(
     if not isinstance(start, Params):
         raise InputError("The start must be a motif.Params(pwm, background).")
     windows = Windows.of(sequences, len(start.pwm), both_strands)
-    fitted = MotifModel(windows, model, pseudocount, fit_background, hard, cap)
+    fitted = MotifModel(windows, model, pseudocount, fit_background, hard, cap, context)
     return em.run(fitted, fitted.checked(start), max_iter, tol)

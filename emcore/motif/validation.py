@@ -30,4 +30,6 @@ def checked_start(model: "MotifModel", start: "Params") -> "Params":
     if rate is not None and not 0 < rate <= 1:
         raise InputError("The starting rate of sites must be above 0 and at most 1.")
     background = model.background.strand_symmetric(normalised(background))
+    if not model.context.independent:  # then it is not a parameter
+        background = usual.background
     return replace(usual, pwm=frozen(normalised(pwm)), background=frozen(background), rate=rate)

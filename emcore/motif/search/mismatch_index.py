@@ -35,6 +35,10 @@ class MismatchIndex:
         self.letters = letters
         # How much rarer each letter is than in a uniform background. An unknown letter gets 0.
         self.letter_rarity = np.append(1 / np.maximum(model.background.without_sites * self.size, 1e-3), 0)
+        self._rarity = self.letter_rarity[letters]  # the same for each position, where its context counts too
+        if not model.context.independent:
+            q = np.insert(model.context.probabilities(windows.sequences), windows.sequences.offsets, 1)
+            self._rarity = (letters < self.size) / (self.size * np.append(q, q[::-1])[: len(letters)])
 
     def __len__(self) -> int:
         return len(self.letters)
@@ -52,7 +56,7 @@ class MismatchIndex:
 
     @cached_property
     def _rarities(self) -> Floats:
-        return np.tile(self.letter_rarity[self.letters], 2)
+        return np.tile(self._rarity, 2)
 
     def rarity(self, columns: Ints) -> Floats:
         """For each position, the product of the rarities of the letters that are `columns` further on."""

@@ -1,0 +1,98 @@
+"""What the letters before a letter say about it. Real DNA avoids CG, and is full of runs such as AAAA and CACACA.
+
+    q = P(a letter | the letters before it in its sequence)
+
+is fitted once to all the sequences, as they are written. It takes the place of p_{c,0} in a window's ratio R.
+"""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from emcore import limits
+from emcore.arrays import Floats, Ints, frozen, normalised
+from emcore.errors import InputError
+from emcore.motif.sequences import Sequences
+from emcore.motif.validation import is_integer_between
+
+PERIODS = 12  # the longest unit of a simple repeat
+BEGINS, ENDS = 0.01, 0.1  # the probability, at each letter, that a repeat does
+COPIED = 0.8  # the probability that a letter of a repeat is a copy of the one a unit earlier
+STRETCH, RUN_UP = 96, 32  # letters: repeats are followed in all stretches at once, each from a little before it
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the background knows of the letters before a letter. By default nothing: the letters are independent."""
+
+    order: int = 0  # of a Markov chain: a letter depends on this many before it
+    repeats: bool = False  # whether a letter may also continue a simple repeat
+
+    def __post_init__(self) -> None:
+        if not is_integer_between(self.order, 0, limits.MARKOV_ORDER):
+            raise InputError(f"The background's order must be a whole number from 0 to {limits.MARKOV_ORDER}.")
+        object.__setattr__(self, "order", int(self.order))
+        object.__setattr__(self, "repeats", bool(self.repeats))
+
+    @property
+    def independent(self) -> bool:
+        """Whether this is the textbook's background."""
+        return not (self.order or self.repeats)
+
+    def probabilities(self, sequences: Sequences) -> Floats:
+        """q for each of `sequences.codes`. An unknown letter gets 1."""
+        known = _PROBABILITIES.setdefault(sequences, {})
+        if self not in known:
+            q = _markov(sequences, self.order)
+            known[self] = frozen(_with_repeats(sequences, q) if self.repeats else q)
+        return known[self]
+
+
+INDEPENDENT = Context()
+_PROBABILITIES: WeakKeyDictionary[Sequences, dict[Context, Floats]] = WeakKeyDictionary()
+
+
+def _known_before(sequences: Sequences) -> Ints:
+    """For each letter, how many known letters of its sequence come right before it; −1 for an unknown letter."""
+    place, unknown = np.arange(len(sequences.codes)), sequences.codes == len(sequences.alphabet)
+    sequence_start = np.repeat(sequences.offsets[:-1], np.diff(sequences.offsets))
+    return place - np.maximum.accumulate(np.where(unknown, place + 1, sequence_start))
+
+
+def _markov(sequences: Sequences, order: int) -> Floats:
+    """q under a Markov chain. A letter with too few known letters before it uses a lower order."""
+    size, before = len(sequences.alphabet), _known_before(sequences)
+    q, word = np.ones(len(before)), np.zeros(len(before), dtype=np.int32)
+    for k in range(order + 1):
+        # q = (count of the k letters followed by c + 1) / Σ_b (count of them followed by b + 1)
+        word += np.roll(sequences.codes, k).astype(np.int32) * size**k
+        counted = before >= k
+        counts = np.bincount(word[counted], minlength=size ** (k + 1))
+        q[counted] = normalised(counts.reshape(-1, size) + 1.0).ravel()[word[counted]]
+    return q
+
+
+def _with_repeats(sequences: Sequences, plain: Floats) -> Floats:
+    """q under a hidden Markov model: a letter is outside any repeat, or in one whose unit has 1 to PERIODS letters.
+
+    q = (1 − c) · plain q + Σ_p c_p · [the letter p earlier is the same], with c_p = COPIED · P(in a repeat of unit p)
+    """
+
+    def in_stretches(values: Ints | Floats, lead: int) -> np.ndarray:
+        padded = np.pad(values, (lead, STRETCH))
+        return sliding_window_view(padded, lead + STRETCH)[::STRETCH].T.copy()
+
+    letters = in_stretches(sequences.codes, PERIODS + RUN_UP)
+    before, q = in_stretches(_known_before(sequences), RUN_UP), in_stretches(plain, RUN_UP)
+    periods = np.arange(PERIODS, 0, -1)[:, None]
+    begins = BEGINS / periods / (1 / periods).sum()  # short units are the commonest
+    inside = np.zeros((PERIODS, q.shape[1]))  # P(in a repeat of each unit | the letters so far)
+    for i in range(len(q)):
+        inside = ((1 - ENDS) * inside + begins * (1 - inside.sum(axis=0))) * (before[i] >= periods)
+        copies = COPIED * (letters[i : i + PERIODS] == letters[i + PERIODS])
+        joint = inside * (copies + (1 - COPIED) * q[i])
+        q[i] = (1 - inside.sum(axis=0)) * q[i] + joint.sum(axis=0)
+        inside = joint / np.maximum(q[i], 1e-300)
+    return q[RUN_UP:].T.ravel()[: len(plain)]
