@@ -28,10 +28,23 @@ function numberText(value) {
   return (size && (size < 1e-4 || size >= 1e7) ? value.toExponential() : String(value)).replace(/^-/, "−");
 }
 
-/** A payload from its JSON, gzipped and in base64. */
-function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+/** A Response with the bytes that Python gzipped and wrote in base64. */
+function inflated(text) {
+  const letters = atob(text), bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < letters.length; i++) bytes[i] = letters.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
+const unpack = (text) => inflated(text).json();
+
+let pixel = null;
+
+/** Any CSS colour as rgb(). Neither Plotly nor drawing programs read the color() that a mix computes to. */
+function plainColour(colour) {
+  pixel ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  pixel.fillStyle = colour;
+  pixel.fillRect(0, 0, 1, 1);
+  return `rgb(${pixel.getImageData(0, 0, 1, 1).data.slice(0, 3).join(",")})`;
 }
 
 /** Draw a payload. `host` holds what the surrounding page offers; every part of it is optional. */

@@ -6,10 +6,12 @@ const DESIGN_FONT = 14; // Python gives margins for text of this size
 const PLOTLY_ADDRESS = document.currentScript.src.replace(/player\.js(?=\?|$)/, "plotly.js");
 let plotlyFetched = null;
 
-/** Plotly is half of a first visit's bytes, so the first panel that needs it fetches it. A single file has it inside. */
+/** Plotly is half of a first visit's bytes, so the first panel that needs it fetches it. A single file has it inside, packed. */
 function fetchPlotly() {
-  return (plotlyFetched ??= new Promise((onload) => {
-    const attempt = () => document.head.append(h("script", { src: PLOTLY_ADDRESS, onload, onerror({ target }) {
+  return (plotlyFetched ??= new Promise(async (onload) => {
+    const inside = document.getElementById("em-plotly");
+    const src = inside ? URL.createObjectURL(new Blob([await inflated(inside.text).blob()], { type: "text/javascript;charset=utf-8" })) : PLOTLY_ADDRESS;
+    const attempt = () => document.head.append(h("script", { src, onload, onerror({ target }) {
       target.remove();
       setTimeout(attempt, 2000); // the network may come back
     } }));
@@ -20,15 +22,13 @@ function fetchPlotly() {
 /** A copy of a figure, with the page's own colours in place of "var(--em-…)". */
 function themed(figure, element) {
   const probe = element.appendChild(h("span", { hidden: "" }));
-  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }), known = {};
+  const known = {};
   const resolve = (value) => {
     if (Array.isArray(value)) return value.map(resolve);
     if (typeof value !== "string" || !value.includes("var(--")) return value;
     if (known[value]) return known[value];
     probe.style.color = value;
-    pixel.fillStyle = getComputedStyle(probe).color; // Plotly reads rgb(), but not the color() that a mix computes to
-    pixel.fillRect(0, 0, 1, 1);
-    return (known[value] = `rgb(${pixel.getImageData(0, 0, 1, 1).data.slice(0, 3).join(",")})`);
+    return (known[value] = plainColour(getComputedStyle(probe).color));
   };
   const copy = JSON.parse(JSON.stringify(figure), (key, value) => (key.includes("color") ? resolve(value) : value));
   probe.remove();
@@ -109,7 +109,9 @@ function panelFrame(spec, content, onCell, controls = []) {
       } },
     icon("M3 4h18v16H3zm2 5v3.5h6V9zm8 0v3.5h6V9zm-8 5.5V18h6v-3.5zm8 0V18h6v-3.5z"),
   );
-  const body = h("div", { class: "em-body" }, content, table);
+  const save = h("button", { class: "em-save", "aria-label": `${spec.title}: save as SVG`, title: "Save as SVG", onclick: () => saveFigure(body, spec.id) },
+    icon("M11 4h2v8l3-3 1.400 1.400L12 15.800 6.600 10.400 8 9l3 3zM5 18h14v2H5z"));
+  const body = h("div", { class: "em-body" }, content, table, save);
   const element = h(
     "section",
     { class: "em-panel", "data-panel": spec.id, style: `--area: ${spec.id}` },

@@ -16,7 +16,8 @@ const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const mix = (from, to, t) => from + (to - from) * t;
 const mixBox = (from, to, t) => Object.fromEntries(["x", "y", "w", "h"].map((key) => [key, mix(from[key], to[key], t)]));
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
-const boxPath = ({ x, y, w, h }) => `M${x.toFixed(1)} ${y.toFixed(2)}h${w.toFixed(1)}v${h.toFixed(2)}h${(-w).toFixed(1)}z`;
+const hundredths = (value) => Math.round(100 * value); // an M-step writes thousands of boxes a frame, and whole numbers print fastest
+const boxPath = ({ x, y, w, h }) => `M${hundredths(x)}e-2 ${hundredths(y)}e-2h${hundredths(w)}e-2v${hundredths(h)}e-2h${-hundredths(w)}e-2z`;
 const filledIn = (words, ...values) => words.replace(/\{(\d)\}/g, (_, n) => values[n]);
 
 /** The thing after (by = 1) or before (by = −1) another in a ring. From outside the ring, its first or its last. */
@@ -34,11 +35,13 @@ function inTurn(t, begin, end, n, count) {
   return phase(t, begin + lag, begin + lag + (count > 1 ? 0.55 : 1) * (end - begin));
 }
 
+const TO_DIGITS = [0, 1, 2, 3, 4].map((n) => new Intl.NumberFormat("en", n ? { maximumSignificantDigits: n } : { maximumFractionDigits: 0 }));
+
 /** A number with about as many digits as a glance takes in. */
 function brief(value, digits = 3) {
   if (typeof value === "string") return value;
   if (value && (value < 1e-3 || value >= 1e7)) return value.toExponential(0).replace("e-", "e−").replace("e+", "e");
-  return value.toLocaleString("en", value >= 10 ** (digits - 1) ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits });
+  return TO_DIGITS[value >= 10 ** (digits - 1) ? 0 : digits].format(value);
 }
 const shareText = (value) => (value && value < 0.005 ? brief(value, 1) : value.toFixed(2));
 
@@ -109,7 +112,8 @@ function makePen(svg) {
     /** `wordings` is a text or several, longest first. The first that fits in `room` is drawn, or else none. */
     text(key, x, y, wordings, { size = 0.85, room = Infinity, anchor = "middle", ...more } = {}) {
       const text = [wordings].flat().find((one) => one.length * 0.54 * size * em <= room);
-      if (text) shape(key, "text", { x, y: y + 0.35 * size * em, "font-size": size * em, "text-anchor": anchor, ...more }, text);
+      // Whole sizes only: the browser loads the font anew for each size that it has not met.
+      if (text) shape(key, "text", { x, y: y + 0.35 * size * em, "font-size": Math.round(size * em), "text-anchor": anchor, ...more }, text);
     },
   };
 }

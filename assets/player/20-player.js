@@ -8,7 +8,7 @@ const ICONS = {
   last: "M16 5h3v14h-3zM5 5v14l10-7z",
   present: "M3 3h7v2.5H5.5V10H3zm11 0h7v7h-2.5V5.5H14zM3 14h2.5v4.5H10V21H3zm15.5 0H21v7h-7v-2.5h4.5z",
 };
-const HURRIED = 130, PAUSE = 45; // milliseconds between steps that come too fast to watch, and before figures catch up
+const HURRIED = 130, PAUSE = 38; // milliseconds between steps that come too fast to watch, and before figures catch up
 const LEAST_FIT = 0.68; // of a formula's usual size
 const SPEEDS = [0.25, 0.5, 1, 2, 5, 20, 100]; // steps a second
 
@@ -186,8 +186,9 @@ kinds.player = (element, payload, host) => {
       mechanism?.show(steps[step], cell, lasts);
       if (hurried) figures.forEach((panel) => panel.wait());
       else showFigures();
+      // The pause begins once this frame is painted, or a slow frame would itself count as one.
+      if (hurried) catchingUp = setTimeout(() => (catchingUp = setTimeout(showFigures, PAUSE)));
     });
-    if (hurried) catchingUp = setTimeout(showFigures, PAUSE);
     host.onChange?.({ step, cell: chosen, last: step === last, presenting: presenting() });
   }
 

@@ -13,6 +13,7 @@ from emcore.course.glossary import Marker, terms
 from emcore.course.lessons import Course, Lesson, Question, Showing, faulty
 from emcore.errors import InputError, listed
 from emcore.labs.registry import LABS, pages
+from emcore.player.formulas import Formula
 from emcore.player.panel import Panel
 from emcore.player.payload import Player
 from emcore.presets import first_scenario
@@ -152,10 +153,14 @@ def _with_sentences(player: Player, showing: Showing) -> Player:
 
 
 def _without(player: Player, showing: Showing) -> Player:
-    """Take out the words that a lesson leaves out. Its style sheet hides the formula and the shapes."""
+    """Take out the words and numbers that a lesson leaves out. Its style sheet hides the formula's box and shapes."""
     if "Z" in showing.without:
         panels = [replace(one, readout=None, hint="") if one.drawing else one for one in player.panels]
         player = replace(player, panels=panels)
+    if "formula" in showing.without:  # the cells stay, since the mechanism follows the chosen one
+        blank = Formula("", "", "", "")
+        sheets = [replace(s, cells=dict.fromkeys(s.cells, blank), numbers=s.numbers[:, :0]) for s in player.sheets]
+        player = replace(player, sheets=sheets)
     return replace(player, notes=()) if "notes" in showing.without else player
 
 

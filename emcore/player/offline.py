@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from emcore.paths import ASSETS
+from emcore.player.payload import packed_bytes
 
 
 def _joined(suffix: str) -> str:
@@ -29,6 +30,12 @@ def bundle() -> dict[str, str]:
     }
 
 
+@cache
+def _packed_plotly() -> str:
+    """Under half of its size, which matters in a notebook: every player there holds a copy."""
+    return packed_bytes(bundle()["plotly.js"].encode(), level=6)
+
+
 def holder(packed: str, step: int = 0, cell: str = "") -> str:
     """An element that `page` turns into the view of a packed payload."""
     return f'<div data-emstep="{packed}" data-step="{step}" data-cell="{html.escape(cell)}"></div>'
@@ -38,7 +45,8 @@ def page(title: str, body: str, inline: bool = True) -> str:
     """A whole HTML page around trusted markup. Unless `inline`, the files of `bundle` must lie beside it."""
     if inline:
         style = f"<style>{bundle()['player.css']}</style>"
-        scripts = "".join(f"<script>{bundle()[name]}</script>" for name in ("plotly.js", "player.js"))
+        plotly = f'<script id="em-plotly" type="text/plain">{_packed_plotly()}</script>'
+        scripts = f"{plotly}<script>{bundle()['player.js']}</script>"
     else:
         style = '<link rel="stylesheet" href="player.css">'
         scripts = '<script src="player.js"></script>'  # which fetches plotly.js if a panel needs it

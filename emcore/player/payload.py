@@ -105,6 +105,11 @@ def to_json(payload: object) -> bytes:
     return orjson.dumps(payload, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def pack(payload: Payload) -> str:
-    """A payload as it travels: JSON, gzipped, in base64. No name in it can then be taken for markup."""
-    return base64.b64encode(gzip.compress(to_json(payload), 2, mtime=0)).decode()
+def packed_bytes(content: bytes, level: int) -> str:
+    """Gzipped at a level from 1 (fast) to 9 (small), in base64."""
+    return base64.b64encode(gzip.compress(content, level, mtime=0)).decode()
+
+
+def pack(payload: Payload, level: int = 2) -> str:
+    """A payload as it travels: its JSON, packed. No name in it can then be taken for markup."""
+    return packed_bytes(to_json(payload), level)

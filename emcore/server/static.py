@@ -3,8 +3,10 @@
 import gzip
 import hashlib
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
+import brotli
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
@@ -12,6 +14,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from emcore.player.offline import bundle
 from emcore.server.insides import streamlit_files
+
+# Brotli is a seventh smaller, but browsers accept it only over HTTPS or from their own machine.
+COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    "br": partial(brotli.compress, quality=7, lgwin=24),
+    "gzip": partial(gzip.compress, compresslevel=6),
+}
 
 
 @cache
@@ -25,22 +33,25 @@ def _content(name: str) -> bytes:
 
 
 @cache
-def _gzipped(name: str) -> bytes:
-    return gzip.compress(_content(name), 6)
+def _compressed(name: str, encoding: str) -> bytes:
+    return COMPRESSORS[encoding](_content(name))
 
 
 def warm() -> None:
     """Compress the large files that a first visit needs."""
-    for name in [*(name for name in streamlit_files() if "/index." in name), *bundle()]:
-        _gzipped(name)
+    for encoding in COMPRESSORS:
+        for name in [*(name for name in streamlit_files() if "/index." in name), *bundle()]:
+            _compressed(name, encoding)
 
 
 def _response(name: str, request: Request) -> Response:
     kind = "text/css" if name.endswith(".css") else "text/javascript"
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
-    if "gzip" not in request.headers.get("Accept-Encoding", ""):
-        return Response(_content(name), headers=headers, media_type=kind)
-    return Response(_gzipped(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=kind)
+    for encoding in COMPRESSORS:
+        if encoding in request.headers.get("Accept-Encoding", ""):
+            content = _compressed(name, encoding)
+            return Response(content, headers=headers | {"Content-Encoding": encoding}, media_type=kind)
+    return Response(_content(name), headers=headers, media_type=kind)
 
 
 def serve(request: Request) -> Response:

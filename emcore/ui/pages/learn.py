@@ -17,7 +17,7 @@ from emcore.ui.shell import literal, refusing
 @lru_cache(maxsize=64)
 def _packed(lesson: Lesson, beside: tuple[Neighbour, ...]) -> str:
     """Shared by the whole class."""
-    return pack(lesson_payload(lesson, beside, "learn?lesson={}", lab_link))
+    return pack(lesson_payload(lesson, beside, "learn?lesson={}", lab_link), level=7)
 
 
 def _go(slug: str) -> None:
