@@ -1,7 +1,7 @@
 """Named sequences and their alphabet."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from emcore.errors import InputError
 DNA = "ACGT"
 RNA = "ACGU"
 PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
+Span = tuple[int, int, int]  # the index of a sequence, and the start and stop of a slice of it
 
 
 def encode(text: str, alphabet: str) -> Ints:
@@ -66,3 +67,28 @@ class Sequences:
     def offsets(self) -> Ints:
         """(t + 1,) where each sequence begins in `codes`."""
         return np.cumsum([0, *map(len, self.letters)])
+
+    @property
+    def known_before(self) -> Ints:
+        """For each of `codes`, how many known letters of its sequence come right before it; −1 if it is unknown."""
+        place, unknown = np.arange(len(self.codes), dtype=np.int32), self.codes == len(self.alphabet)
+        sequence_start = np.repeat(self.offsets[:-1].astype(np.int32), np.diff(self.offsets))
+        return place - np.maximum.accumulate(np.where(unknown, place + 1, sequence_start))
+
+    @property
+    def longest_known(self) -> int:
+        """The most known letters in a row."""
+        return int(self.known_before.max(initial=-1)) + 1
+
+    def without(self, erased: Iterable[Span]) -> "Sequences":
+        """These sequences, with some stretches turned into unknown letters.
+
+        >>> Sequences.of(["GATTACA"]).without([(0, 1, 3)]).letters
+        ('GNNTACA',)
+        """
+        letters = [bytearray(text.encode("ascii", "replace")) for text in self.letters]
+        for sequence, start, stop in erased:
+            if not (0 <= sequence < len(letters) and 0 <= start < stop <= len(letters[sequence])):
+                raise InputError("An erased site lies outside these sequences. Run the search again.")
+            letters[sequence][start:stop] = (b"X" if self.alphabet == PROTEIN else b"N") * (stop - start)
+        return replace(self, letters=tuple(text.decode() for text in letters))

@@ -15,7 +15,7 @@ from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, last_z
 from emcore.motif.search import words
 from emcore.motif.search.cautions import cautions
 from emcore.motif.search.selection import selected
-from emcore.motif.sequences import decode
+from emcore.motif.sequences import Span, decode
 from emcore.motif.windows import Site
 from emcore.progress import Progress, out_of, part
 
@@ -44,6 +44,7 @@ class Found:
     trace: Trace
     route: Route
     score: float  # what the search ranked by
+    erased: tuple[Span, ...] = ()  # earlier motifs' sites: the model is of `sequences.without(erased)`
 
     @property
     def model(self) -> MotifModel:
