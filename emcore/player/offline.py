@@ -42,7 +42,11 @@ def holder(packed: str, step: int = 0, cell: str = "") -> str:
 
 
 def page(title: str, body: str, inline: bool = True) -> str:
-    """A whole HTML page around trusted markup. Unless `inline`, the files of `bundle` must lie beside it."""
+    """A whole HTML page around trusted markup. Unless `inline`, the files of `bundle` must lie beside it.
+
+    A page with no title is for a frame inside another page.
+    """
+    heading = f"<h1>{html.escape(title)}</h1>" if title else ""
     if inline:
         style = f"<style>{bundle()['player.css']}</style>"
         plotly = f'<script id="em-plotly" type="text/plain">{_packed_plotly()}</script>'
@@ -56,12 +60,12 @@ def page(title: str, body: str, inline: bool = True) -> str:
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{html.escape(title)} · EMstep</title>
+<title>{html.escape(f"{title} · EMstep" if title else "EMstep")}</title>
 {style}
 </head>
 <body class="em-static emstep">
 <main>
-<h1>{html.escape(title)}</h1>
+{heading}
 {body}
 </main>
 {scripts}

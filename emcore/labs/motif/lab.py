@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from emcore.course.exercise_parts import Topic
+from emcore.labs.motif.adopted import adopted
 from emcore.labs.motif.practice import exercises
 from emcore.labs.motif.practice.in_code import MotifInCode
 from emcore.labs.motif.run import MotifRun, motif_run, sequences_of
@@ -56,6 +57,7 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
         "background": Topic("Motifs: the background", exercises.background),
     },
     in_code=MotifInCode,
+    adopt=adopted,
     readers=[sequences_of],
     lesson_panels=lambda run: [pwm_panel(frames_of(run)), _likelihood_panel(run)],
 )

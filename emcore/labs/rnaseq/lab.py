@@ -2,6 +2,7 @@
 
 from emcore.course.exercise_parts import Topic
 from emcore.labs.protocol import Card, Lab, LessonView, Page
+from emcore.labs.rnaseq.adopted import adopted
 from emcore.labs.rnaseq.practice import exercises
 from emcore.labs.rnaseq.practice.in_code import RnaSeqInCode
 from emcore.labs.rnaseq.run import RnaSeqRun, reads_of, rnaseq_run
@@ -40,6 +41,7 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
         "shares": Topic("RNA-seq: α and ρ", exercises.conversion),
     },
     in_code=RnaSeqInCode,
+    adopt=adopted,
     readers=[reads_of],
     lesson_panels=lambda run: [shares_panel(frames_of(run))],
     lesson_views={
