@@ -2,9 +2,11 @@
 
 from emcore.motif.context import Context
 from emcore.motif.io.export import sites_tsv, to_jaspar, to_meme
+from emcore.motif.io.matrices import read_background, read_pwm
 from emcore.motif.io.reading import read_sequences
 from emcore.motif.model import MotifModel, Params, Trace, trace
 from emcore.motif.planting import Planted, oracle, performance, plant
+from emcore.motif.sampling import GibbsTrace, gibbs
 from emcore.motif.search.chance import Chance, chance_check, chance_motifs
 from emcore.motif.search.discovery import discover
 from emcore.motif.search.optima import Ending, Optimum, judge, local_optima
@@ -18,6 +20,7 @@ __all__ = [
     "Context",
     "Ending",
     "Found",
+    "GibbsTrace",
     "MotifModel",
     "Optimum",
     "Params",
@@ -32,6 +35,7 @@ __all__ = [
     "chance_check",
     "chance_motifs",
     "discover",
+    "gibbs",
     "judge",
     "local_optima",
     "oracle",
@@ -39,6 +43,8 @@ __all__ = [
     "plant",
     "projection",
     "projection_trial",
+    "read_background",
+    "read_pwm",
     "read_sequences",
     "replay",
     "sites_tsv",

@@ -1,6 +1,6 @@
 """The background: what explains the letters outside the sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,7 +17,8 @@ class Background:
 
     windows: Windows
     pseudocount: float  # β, per letter
-    fitted: bool  # if not, it stays uniform
+    fitted: bool  # if not, it stays as `held`
+    held: tuple[float, ...] | None = field(default=None, kw_only=True)  # uniform by default
 
     def log_ratios(self, pwm: Floats, frequencies: Floats) -> Floats:
         """(…, M) each window's log R under a PWM (…, W, A), against this background."""
@@ -38,7 +39,9 @@ class Background:
 
     def estimate(self, counts: Floats) -> Floats:
         """The M-step, from counts (…, A): p_{c,0} = (n_{c,0} + β) / Σ_b (n_{b,0} + β)."""
-        return normalised(counts + self.pseudocount if self.fitted else np.ones_like(counts))
+        if self.fitted:
+            return normalised(counts + self.pseudocount)
+        return normalised(self.strand_symmetric(np.ones_like(counts) * np.array(self.held or 1, counts.dtype)))
 
     def strand_symmetric(self, values: Floats) -> Floats:
         """With both strands, a letter and its complement share the mean of their values (…, A)."""
@@ -46,7 +49,7 @@ class Background:
 
     @property
     def without_sites(self) -> Floats:
-        """(A,) the frequencies if there were no sites: the data's own, or uniform."""
+        """(A,) the frequencies if there were no sites: the data's own, or the held ones."""
         return self.estimate(self.strand_symmetric(self.windows.letter_counts))
 
 

@@ -10,7 +10,7 @@ of starts.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -25,7 +25,7 @@ from emcore.motif.context import INDEPENDENT, Context
 from emcore.motif.overlaps import capped
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.site_models import MODELS, SITE_MODELS, SiteModel
-from emcore.motif.validation import checked_start
+from emcore.motif.validation import checked_background, checked_start
 from emcore.motif.windows import Windows
 
 MAX_ITER, TOL = 200, 1e-6
@@ -55,10 +55,11 @@ class MotifModel(em.Model[Params, Floats]):
     windows: Windows
     kind: str = "oops"  # or "zoops" or "tcm"
     pseudocount: float = 1.0  # β, per letter
-    fit_background: bool = True  # if not, it stays uniform
+    fit_background: bool = True  # if not, it stays uniform, or as `held_background`
     hard: bool = False  # round Z to 0 or 1 before each M-step
     cap: bool = True  # TCM only: keep the Z of any W neighbours to a sum of at most 1
     context: Context = INDEPENDENT  # any other is fitted once, whatever `fit_background` is, and EM holds it fixed
+    held_background: tuple[float, ...] | None = None  # (A,)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", str(self.kind).lower())
@@ -68,6 +69,9 @@ class MotifModel(em.Model[Params, Floats]):
             raise InputError("The pseudocount β must be 0 or more.")
         if not isinstance(self.context, Context):
             raise InputError("The context must be a motif.Context(order, repeats).")
+        if self.held_background is not None:
+            held = checked_background(self.held_background, self.windows.alphabet)
+            object.__setattr__(self, "held_background", tuple(held.tolist()))
 
     @property
     def site_model(self) -> SiteModel:
@@ -78,7 +82,7 @@ class MotifModel(em.Model[Params, Floats]):
     def background(self) -> Background:
         """What scores a window that is not a site."""
         if self.context.independent:
-            return Background(self.windows, self.pseudocount, self.fit_background)
+            return Background(self.windows, self.pseudocount, self.fit_background, held=self.held_background)
         return ContextBackground(self.windows, self.pseudocount, True, self.context)
 
     def e_step(self, params: Params) -> em.Expectation[Floats]:
@@ -135,6 +139,10 @@ class MotifModel(em.Model[Params, Floats]):
         background = frozen(self.background.without_sites, pwm.dtype)
         return Params(frozen(pwm, pwm.dtype), background, self.site_model.starting_rate())
 
+    def holding(self, background: Floats) -> "MotifModel":
+        """This model, with a background (A,) that no M-step changes."""
+        return replace(self, fit_background=False, held_background=tuple(background))
+
     def checked(self, start: Params) -> Params:
         """A user's start, scaled to sum to 1 and with the usual rate if it has none."""
         return checked_start(self, start)
@@ -167,14 +175,18 @@ def trace(
     hard: bool = False,
     cap: bool = True,
     context: Context = INDEPENDENT,
+    hold_background: bool = False,
+    until: em.Until = "parameters",
 ) -> Trace:
     """EM from one start, with every half-step kept. The start's PWM sets the width.
 
     `model` is the `kind` of a MotifModel, which describes the other options. EM stops when no probability changes
-    by `tol`, or after `max_iter` iterations.
+    by `tol`, or after `max_iter` iterations; `em.run` has the other rules that `until` can name. With
+    `hold_background` the start's background stays as it is.
     """
     if not isinstance(start, Params):
         raise InputError("The start must be a motif.Params(pwm, background).")
     windows = Windows.of(sequences, len(start.pwm), both_strands)
     fitted = MotifModel(windows, model, pseudocount, fit_background, hard, cap, context)
-    return em.run(fitted, fitted.checked(start), max_iter, tol)
+    start = fitted.checked(start)
+    return em.run(fitted.holding(start.background) if hold_background else fitted, start, max_iter, tol, until=until)

@@ -1,5 +1,6 @@
 """Where a single run of EM begins."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -9,16 +10,19 @@ from emcore.arrays import Floats, Ints, normalised, stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.sequences import RNA, encode
-from emcore.motif.windows import Windows
+from emcore.motif.windows import Site, Windows
 from emcore.progress import Progress, part
 
 # The best-window start compares at most this many (start, window) pairs, which keeps it instant.
 PAIRS = 8_000_000
+WEIGHT = 0.5  # the probability that a starting word gives its own letter in each column
 
 
-def word_pwm(codes: Ints, size: int) -> Floats:
-    """(…, W) → (…, W, A): the word's letter gets .5 in each column, and the others share the rest."""
-    return np.where(np.eye(size, dtype=bool)[codes], 0.5, 0.5 / (size - 1))
+def word_pwm(codes: Ints, size: int, weight: float = WEIGHT) -> Floats:
+    """(…, W) → (…, W, A): the word's letter gets `weight` in each column, and the others share the rest."""
+    if not 1 / size < weight <= 1:
+        raise InputError(f"The weight of the word's letters must be above {1 / size:g} and at most 1.")
+    return np.where(np.eye(size, dtype=bool)[codes], weight, (1 - weight) / (size - 1))
 
 
 def word_codes(model: MotifModel, word: str) -> Ints:
@@ -32,9 +36,44 @@ def word_codes(model: MotifModel, word: str) -> Ints:
     return encode(word, alphabet)
 
 
-def from_word(model: MotifModel, word: str) -> Params:
-    """The start whose PWM gives each letter of a user's word .5."""
-    return model.start(word_pwm(word_codes(model, word), len(model.windows.alphabet)))
+def from_word(model: MotifModel, word: str, weight: float = WEIGHT) -> Params:
+    """The start whose PWM gives each letter of a user's word the probability `weight`."""
+    return model.start(word_pwm(word_codes(model, word), len(model.windows.alphabet), weight))
+
+
+def from_sites(model: MotifModel, sites: Iterable[Site]) -> Params:
+    """The start that an M-step counts from these sites, pseudocounts included, with the usual rate."""
+    z = np.zeros(len(model.windows))
+    z[site_windows(model.windows, sites)] = 1
+    return replace(model.m_step(z), rate=model.site_model.starting_rate())
+
+
+def site_windows(windows: Windows, sites: Iterable[Site]) -> Ints:
+    """The windows at a user's sites, of which there must be at least one."""
+    if not (sites := [Site(*site) for site in sites]):
+        raise InputError("Give at least one site to start from.")
+    if not windows.both_strands and any(site.strand == "-" for site in sites):
+        raise InputError("A starting site is on the − strand. Search both strands, or leave that site out.")
+    # The windows are in the order of sequence, start and strand, so one sorted number finds each.
+    stride = max(int(windows.start.max()), *(site.start for site in sites)) + 1
+    keys = (windows.sequence * stride + windows.start) * 2 + windows.reverse
+    wanted = np.array([(site.sequence * stride + site.start) * 2 + (site.strand == "-") for site in sites])
+    found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    for n in np.flatnonzero((keys[found] != wanted) | [site.start < 0 for site in sites]):
+        windows.index(sites[n])  # says what is wrong with it
+    return found
+
+
+def first_sites(model: MotifModel, start: Params, chosen: Iterable[Site] = ()) -> Ints:
+    """(t,) where Gibbs sampling begins: at each sequence's chosen site, or else its likeliest window under `start`."""
+    windows, chosen = model.windows, list(chosen)
+    sites = windows.best_by_sequence(model.log_ratios(start))
+    if chosen:
+        given = site_windows(windows, chosen)
+        if len(set(windows.sequence[given])) < len(given):
+            raise InputError("Gibbs sampling keeps one site in each sequence, but a sequence has two. Leave one out.")
+        sites[np.searchsorted(windows.first, given, side="right") - 1] = given
+    return sites
 
 
 def bucket_pwm(model: MotifModel, members: Ints) -> Floats:
@@ -66,13 +105,13 @@ def windows_tried(windows: Windows) -> Ints:
     return np.flatnonzero(windows.reverse == 0)[: max(PAIRS // len(windows), 8)]
 
 
-def best_window(model: MotifModel, progress: Progress | None = None) -> int:
+def best_window(model: MotifModel, progress: Progress | None = None, weight: float = WEIGHT) -> int:
     """The window whose word has the highest objective after one soft iteration, with no cap or hard assignment."""
     model = replace(model, hard=False, cap=False)
     windows, tried, objectives = model.windows, windows_tried(model.windows), []
     blocks = np.array_split(tried, min(len(tried), 1 + len(tried) * len(windows) // 200_000))
     for done, block in enumerate(blocks):
         part(progress)(done / len(blocks))
-        start = model.start(word_pwm(windows.codes[block], len(windows.alphabet)).astype(np.float32))
+        start = model.start(word_pwm(windows.codes[block], len(windows.alphabet), weight).astype(np.float32))
         objectives.append(model.objective(em.iterate(model, start).params))
     return int(tried[np.concatenate(objectives).argmax()])

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from emcore.arrays import frozen, normalised, numbers
+from emcore.arrays import Floats, frozen, normalised, numbers
 from emcore.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 def is_integer_between(value: object, least: int, most: float) -> bool:
     """Whether a value is an integer from `least` to `most`, both included."""
     return isinstance(value, int | np.integer) and least <= int(value) <= most
+
+
+def checked_background(values: ArrayLike, alphabet: str) -> Floats:
+    """(A,) a user's background, scaled to sum to 1. A bad one raises InputError."""
+    background = numbers(values, "The background's values")
+    if background.shape != (len(alphabet),) or not background.any():
+        raise InputError(f"The background needs a value for each of {alphabet}, and not all of them 0.")
+    return normalised(background)
 
 
 def checked_start(model: "MotifModel", start: "Params") -> "Params":
