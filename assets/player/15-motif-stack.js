@@ -2,8 +2,8 @@
 
 const FAINT_Z = 0.15; // windows below it are drawn paler, so that the tall ones stand out
 
-/** The M-step's half of the motif mechanism. */
-function motifStack(drawing, stage) {
+/** The M-step's half of the motif mechanism. `lineUp` draws the windows in another way than `drawAligned`, without names. */
+function motifStack(drawing, stage, lineUp) {
   const { alphabet, colours, words, windows, beta, width: W } = drawing, letters = [...alphabet].map((_, c) => c);
   const outlines = drawing.outlines.map((polygons) => polygons.map((points) => `M${points.join(" ")}z`).join(""));
   let reversed = false;
@@ -15,7 +15,7 @@ function motifStack(drawing, stage) {
   const drawnAs = (c) => (reversed ? 3 - c : c), across = (k) => (reversed ? W - k : k - 1);
 
   function layOut({ width, height, em }) {
-    const names = width > 34 * em ? Math.min(13 * em, 0.21 * width) : 0, gap = Math.min(2.6 * em, 0.05 * width);
+    const names = width > 34 * em && !lineUp ? Math.min(13 * em, 0.21 * width) : 0, gap = Math.min(2.6 * em, 0.05 * width);
     const pitch = Math.min((width - names - 2 * gap - 2.2 * em) / (3 * W), 3.4 * em), block = W * pitch;
     const left = names + (width - names - 2 * gap - 3 * block - 1.9 * em) / 2;
     const xs = [0, 1, 2].map((n) => left + n * (block + gap));
@@ -67,9 +67,12 @@ function motifStack(drawing, stage) {
       pen.text(`name ${id}`, nameEnd, middle, name, { anchor: "end", size: small, room: nameEnd, class: "soft", opacity });
       pen.text(`z ${id}`, xs[0] - 0.3 * em, middle, z.toFixed(2), { anchor: "end", size: small, opacity });
     }
+    return [...cells, ...drawBand(pen, stack, place, y, perCount, phase(t, 0.2, 0.32))];
+  }
 
-    // The windows that are not drawn share one band, which holds their letters all the same.
-    const band = { x: xs[0], y, w: block, h: stack.rest * perCount }, pale = letters.map(() => []), opacity = phase(t, 0.2, 0.32);
+  /** The windows that are not drawn share one band from y down, which holds their letters all the same. */
+  function drawBand(pen, stack, { em, names, pitch, block, xs }, y, perCount, opacity) {
+    const band = { x: xs[0], y, w: block, h: stack.rest * perCount }, pale = letters.map(() => []), cells = [];
     for (let k = 1; k <= W; k++) {
       let from = y;
       for (const c of letters) {
@@ -107,7 +110,7 @@ function motifStack(drawing, stage) {
         const box = { x: xOf(k), w: pitch, y: boxes[k][c].y, h: counts[c][k] * perCount }, about = { fill: colours[drawnAs(c)], cell: `p:${c}:${k}` };
         if (box.h > 0.3) pen.rect(`count ${c} ${k}`, box, { class: box.h > 3 ? "parted" : null, term: `n:${c}:${k}`, ...about });
         if (beta * perCount > 0.3) pen.rect(`beta ${c} ${k}`, { ...box, y: box.y + box.h, h: beta * perCount * phase(t, 0.65, 0.76) }, { class: "parted", "fill-opacity": 0.3, term: `beta:${c}:${k}`, ...about });
-        const text = counts[c][k].toFixed(counts[c][k] < 10 ? 1 : 0), size = Math.min(0.8, pitch / em / 1.7), middle = box.y + box.h / 2, both = box.h > 2.2 * em;
+        const text = counts[c][k].toFixed(counts[c][k] < 10 && !lineUp ? 1 : 0), size = Math.min(0.8, pitch / em / 1.7), middle = box.y + box.h / 2, both = box.h > 2.2 * em;
         if (both) pen.text(`count letter ${c} ${k}`, box.x + pitch / 2, middle - (size >= 0.55) * 0.5 * em, alphabet[drawnAs(c)], { size: Math.min(0.85, pitch / em), class: "on-colour", opacity: Number(pitch > 0.45 * em) });
         if (box.h > 0.85 * em && size >= 0.55) pen.text(`count text ${c} ${k}`, box.x + pitch / 2, middle + both * 0.5 * em, text, { size, class: "on-colour" });
       }
@@ -128,7 +131,7 @@ function motifStack(drawing, stage) {
 
   /** The stack of counts is the logo in probabilities: each box only takes its letter's shape. */
   function drawLogo(pen, boxes, { em, pitch, block, xs }, arrived) {
-    for (let k = 0; k <= W; k++) {
+    for (let k = drawing.ratios ? 0 : 1; k <= W; k++) {
       const w = k ? pitch : 1.1 * em, x = k ? mix(xs[1], xs[2], arrived) + across(k) * pitch : xs[2] + block + 0.7 * em;
       for (const c of letters) {
         const { y, h } = boxes[k][c], fill = colours[drawnAs(c)];
@@ -156,9 +159,10 @@ function motifStack(drawing, stage) {
         const perCount = (floor - top) / (stack.total + letters.length * beta || 1);
         if (names && Math.max(...stack.z) * (floor - top) > 0.55 * em * stack.total) pen.text("z heading", xs[0] - 1.2 * em, 0.65 * em, "Z", { class: "heat strong" });
         drawLogo(pen, boxes, place, phase(t, 0.78, 1));
-        drawCounts(pen, drawAligned(pen, stack, place, (floor - top) / (stack.total || 1), view), boxes, drawing.counts[params], place, perCount, view);
+        const cells = lineUp?.(pen, stack, { ...place, drawnAs, across, drawBand }, view) ?? drawAligned(pen, stack, place, (floor - top) / (stack.total || 1), view);
+        drawCounts(pen, cells, boxes, drawing.counts[params], place, perCount, view);
       } else drawLogo(pen, boxes, place, 1);
-      pen.text("background", xs[2] + block + 1.25 * em, floor + 0.6 * em, words.background, { size: 0.7, class: "soft", opacity: phase(t, 0.78, 1) });
+      if (drawing.ratios) pen.text("background", xs[2] + block + 1.25 * em, floor + 0.6 * em, words.background, { size: 0.7, class: "soft", opacity: phase(t, 0.78, 1) });
     },
   };
 }

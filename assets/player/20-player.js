@@ -262,7 +262,9 @@ kinds.player = (element, payload, host) => {
     supply({ cell: found, sheet, strip }) {
       if (sheet) fetched.push(sheet);
       if (strip) mechanism?.supply(strip);
-      if (cell === asked) choose(found ?? payload.cell);
+      if (cell === asked && found) choose(found);
+      else if (cell === asked) [cells.hidden, chosen] = [];
+      if (!chosen) cell = cellOfStep();
       asked = null; // a peak can be asked for again
       render();
     },

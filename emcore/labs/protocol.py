@@ -87,6 +87,10 @@ class InCode(Protocol):
         """A sentence with what a program must know besides the data."""
         ...
 
+    def unchecked(self) -> str:
+        """Why no program can be checked against this run, if none can."""
+        return ""
+
     def snippet(self) -> str:
         """Python that leaves the run's trace in the variable `run`."""
         ...

@@ -103,6 +103,12 @@ class Slots:
             remarks = ["Not known yet: an E-step works it out.", *map(not_em, setting_steps(trace))]
         else:
             remarks = ["A starting value. The first M-step replaces it.", *map(not_em, params_steps(trace)[1:])]
+        return self.remarked(role, cells, remarks)
+
+    def remarked(
+        self, role: Literal["hidden", "params"], cells: Mapping[str, Formula], remarks: Sequence[str]
+    ) -> Sheet:
+        """A sheet with a remark of the caller's own for each frame."""
         columns = [self.arrays[name].T[index[::-1]] for name, index in self.used]
         numbers = rounded(np.array(columns).reshape(len(columns), len(remarks)).T)
         if (infinite := numbers > 1 / NOTHING).any():  # divided by the stand-in for 0

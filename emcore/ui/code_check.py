@@ -84,6 +84,9 @@ def _show_report(report: diagnosis.Report) -> None:
 def checker(run: Run, key: str) -> None:
     """The form that takes a student's table. `key` tells it from others."""
     code = in_code(run)
+    if reason := code.unchecked():
+        st.info(reason)
+        return
     names = code.column_names()
     st.markdown(
         "Write EM yourself, and save a table with a row for each iteration, where 0 is the start. "

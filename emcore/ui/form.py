@@ -44,6 +44,10 @@ class Form(Generic[P]):
         """Where Streamlit's session state has this widget's value."""
         return self.state.key(self._slot(name))
 
+    def value(self, name: str, first: T) -> T:
+        """What a widget holds, before it is drawn."""
+        return st.session_state.get(self.key(name), self.values.get(self._slot(name), first))
+
     def _held(self, name: str, first: T | None, widget: Callable[..., T], more: Mapping[str, Any]) -> T:
         """Draw `widget(value, **keywords)` with the value that it last had, and keep its new one."""
         slot = self._slot(name)
@@ -64,6 +68,19 @@ class Form(Generic[P]):
 
     def text(self, name: str, label: str, value: str | None = None, **more: Any) -> str:
         return self._held(name, value, lambda value, **keywords: st.text_input(label, value, **keywords) or "", more)
+
+    def lines(self, name: str, label: str, value: str, **more: Any) -> str:
+        return self._held(name, value, lambda value, **keywords: st.text_area(label, value, **keywords) or "", more)
+
+    def several(self, name: str, label: str, options: Mapping[T, str], value: list[T], **more: Any) -> list[T]:
+        """A row of buttons, of which any number can be on."""
+
+        def widget(value: list[T], **keywords: Any) -> list[T]:
+            keywords |= {"selection_mode": "multi", "format_func": options.__getitem__, "width": "stretch"}
+            chosen = st.segmented_control(label, list(options), default=value, **keywords) or []
+            return [name for name in options if name in chosen]
+
+        return self._held(name, value, widget, more)
 
     def switch(self, name: str, label: str, value: bool | None = None, **more: Any) -> bool:
         return self._held(name, value, lambda value, **keywords: st.toggle(label, value, **keywords), more)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from emcore.em import Until
-from emcore.scenario import Scenario
+from emcore.labs.protocol import S
 from emcore.ui.form import Form, side_by_side
 
 
-def stopping_inputs(form: Form[Scenario], watched: str, most: int) -> dict[str, Any]:
+def stopping_inputs(form: Form[S], watched: str, most: int) -> dict[str, Any]:
     """A scenario's fields `until`, `tol` and `max_iter`.
 
     `watched` is the symbol of the model's parameters, and `most` the largest number of iterations.

@@ -108,7 +108,10 @@ class App:
         return self.settle()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        box = self.page.get_by_role("combobox", name=label)
+        box.scroll_into_view_if_needed()  # first, because scrolling closes an open list
+        self.page.wait_for_timeout(150)
+        box.click()
         self.page.get_by_role("option", name=option).click()
         return self.settle()
 

@@ -13,6 +13,7 @@ from emcore.labs.motif.scenario import (
     PwmStart,
     RandomStart,
     RouteStart,
+    SitesStart,
     WindowStart,
     WordStart,
 )
@@ -47,6 +48,14 @@ SETTINGS = [
     {"model": "zoops", "select_sites": True},
     {"model": "tcm", "cap": False, "hard": True, "tol": 0},
 ]
+SITES = SitesStart(sites=[(0, 3, "+"), (2, 9, "+")])
+COURSE_SETTINGS = [
+    {"until": "likelihood", "tol": 0.5, "start_background": (4, 1, 2, 3), "model": "zoops"},
+    {"until": "iterations", "hold_background": True},
+    {"hold_background": True, "start_background": (4, 1, 2, 3), "both_strands": True},
+    {"order": 2, "repeats": True, "erased": [(1, 0, 9)]},
+    {"gibbs": True, "seed": 3},
+]
 SCENARIOS = [
     *(preset.scenario for lab in ("rnaseq", "motif") for preset in presets(lab).values()),
     *(RnaSeqScenario(data=d, start=s) for d in (MATRIX, GENE, RealGene()) for s in ("alpha", "rho", (0.1, 3, 1e-9))),
@@ -59,6 +68,12 @@ SCENARIOS = [
         for s in STARTS
         for m in SETTINGS
     ),
+    *(
+        MotifScenario(data=PLANTED, width=4, start=s, max_iter=6, **m)
+        for s in [*STARTS[:2], STARTS[4], PwmStart(pwm=STARTS[4].pwm), WordStart(word="ACGT", weight=0.7), SITES]
+        for m in COURSE_SETTINGS
+    ),
+    MotifScenario(data=sc.changed(PLANTED, t=200), width=4, erased=[(i, 2, 6) for i in range(200)], max_iter=2),
     MotifScenario(data=sc.changed(LETTERS, letters=("ACGGU" * 200,) * 3), width=4, max_iter=3),
     MotifScenario(data=Planting(t=4, n=20, length=4, mutations=1, seed=1, alphabet="ACDEFGHIKLMNPQRSTVWY"), width=4),
 ]

@@ -185,7 +185,7 @@ def test_pooling_keeps_every_peak_and_a_click_finds_it():
 def test_planted_sites_do_not_travel_until_revealed():
     hidden, revealed = (sent(stage(runs.run_of(sc.changed(SMALL, reveal=on))))["panels"][1] for on in (False, True))
     assert len(revealed["figure"]["data"]) == len(hidden["figure"]["data"]) + 1
-    assert "planted" in revealed["readout"][-1] and "overlap" in revealed["readout"][-1]
+    assert "planted" in revealed["figure"]["layout"]["xaxis"]["title"]["text"] and "overlap" in revealed["readout"][-1]
     assert not any(hidden["readout"])
 
 

@@ -59,5 +59,5 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
     in_code=MotifInCode,
     adopt=adopted,
     readers=[sequences_of],
-    lesson_panels=lambda run: [pwm_panel(frames_of(run)), _likelihood_panel(run)],
+    lesson_panels=lambda run: [] if run.scenario.gibbs else [pwm_panel(frames_of(run)), _likelihood_panel(run)],
 )

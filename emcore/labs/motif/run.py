@@ -1,10 +1,16 @@
 """From a motif scenario to its run: the model, the trace, and the sites where they are known."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
 
 from emcore import em, motif
 from emcore import scenario as sc
+from emcore.arrays import Floats
+from emcore.errors import InputError
 from emcore.labs.motif.scenario import (
     BestWindow,
     Letters,
@@ -14,10 +20,12 @@ from emcore.labs.motif.scenario import (
     RandomStart,
     RealSequences,
     RouteStart,
+    SitesStart,
     WindowStart,
     WordStart,
 )
-from emcore.motif import starts
+from emcore.motif import sampling, starts
+from emcore.motif.validation import checked_background
 from emcore.paths import ASSETS
 from emcore.progress import Progress, out_of, part
 
@@ -39,6 +47,11 @@ class MotifRun:
     def has_result(self) -> bool:
         """Whether the run ends on an answer, and not just at its limit of iterations."""
         return self.trace.converged or self.trace.steps[-1].kind == "move"
+
+    @cached_property
+    def written(self) -> motif.Sequences:
+        """The sequences with all their letters. In the model's, erased letters are unknown."""
+        return sequences_of(self.scenario.data)[0] if self.scenario.erased else self.model.windows.sequences
 
     @property
     def consensus(self) -> str:
@@ -67,33 +80,107 @@ def letters_of(sequences: motif.Sequences) -> Letters:
     return sc.make(Letters, **fields)
 
 
+def context_of(scenario: MotifScenario) -> motif.Context:
+    return motif.Context(scenario.order, scenario.repeats)
+
+
 def motif_model(scenario: MotifScenario) -> tuple[motif.MotifModel, motif.Planted | None]:
+    """The model, on the sequences without their erased sites."""
     sequences, known = sequences_of(scenario.data)
-    windows = motif.Windows.of(sequences, scenario.width, scenario.both_strands)
-    options = scenario.pseudocount, scenario.fit_background, scenario.hard, scenario.cap
-    return motif.MotifModel(windows, scenario.model, *options), known
+    left = sequences.without(scenario.erased) if scenario.erased else sequences
+    windows = motif.Windows.of(left, scenario.width, scenario.both_strands)
+    options = scenario.pseudocount, scenario.fit_background, scenario.hard, scenario.cap, context_of(scenario)
+    model = motif.MotifModel(windows, scenario.model, *options)
+    if scenario.hold_background and model.context.independent:
+        given = _given_background(model, scenario)
+        model = model.holding(model.background.without_sites if given is None else given)
+    return model, known
+
+
+def _given_background(model: motif.MotifModel, scenario: MotifScenario) -> Floats | None:
+    given = scenario.start_background or getattr(scenario.start, "background", ())
+    return checked_background(given, model.windows.alphabet) if given and model.context.independent else None
 
 
 def route_of(start: RouteStart) -> motif.Route:
     return motif.Route(**start.model_dump(exclude={"kind"}))
 
 
-def motif_trace(model: motif.MotifModel, scenario: MotifScenario, progress: Progress | None = None) -> motif.Trace:
+def as_searched(scenario: MotifScenario) -> MotifScenario:
+    """A scenario without the settings that searches lack: they use soft EM, TCM's cap and the usual stopping rule."""
+    usual = ["hard", "gibbs", "cap", "until", "start_background", "hold_background"]
+    usual += ["tol", "max_iter"] if scenario.gibbs or scenario.until != "parameters" else []
+    return sc.changed(scenario, **{name: MotifScenario.model_fields[name].default for name in usual})
+
+
+def _iteration_limit(trace: motif.Trace, usual: int) -> int:
+    """A limit under which each stretch of EM between a trace's moves ends where it did: `usual`, if that is one."""
+    ends = [
+        step
+        for step, after in pairwise([*trace.steps, None])
+        if step and step.kind == "M" and (not after or after.kind == "move")
+    ]
+    longest = int(np.diff([0, *(step.iteration for step in ends)]).max(initial=0))
+    changes = [trace.model.change(trace.params[step.params - 1], trace.params[step.params]) for step in ends]
+    return max(longest, usual) if changes and max(changes) < trace.tol else longest
+
+
+def replaying(scenario: MotifScenario, found: motif.Found) -> MotifScenario:
+    """The scenario whose run is the winning run of a search, which was made on this scenario's data."""
+    model, trace, searched = found.model, found.trace, as_searched(scenario)
+    return sc.changed(
+        searched,
+        width=model.windows.width,
+        model=model.kind,
+        both_strands=model.windows.both_strands,
+        pseudocount=model.pseudocount,
+        fit_background=model.fit_background,
+        erased=found.erased,
+        start=RouteStart(**asdict(found.route)),
+        tol=trace.tol,
+        max_iter=_iteration_limit(trace, searched.max_iter),
+        **asdict(model.context),
+    )
+
+
+def start_params(model: motif.MotifModel, scenario: MotifScenario, progress: Progress | None = None) -> motif.Params:
     match start := scenario.start:
-        case RouteStart():
-            return motif.replay(model, route_of(start), scenario.max_iter, scenario.tol, progress)
         case BestWindow():
-            params = starts.from_word(model, model.windows.word(starts.best_window(model, part(progress, 0, 0.05))))
+            word = model.windows.word(starts.best_window(model, progress, start.weight))
+            params = starts.from_word(model, word, start.weight)
         case RandomStart():
             params = starts.at_random(model, start.seed)
         case WindowStart():
             window = model.windows.index(motif.Site(start.sequence, start.start))
-            params = starts.from_word(model, model.windows.word(window))
+            params = starts.from_word(model, model.windows.word(window), start.weight)
         case WordStart():
-            params = starts.from_word(model, start.word)
+            params = starts.from_word(model, start.word, start.weight)
+        case SitesStart():
+            params = starts.from_sites(model, chosen_sites(scenario))
         case PwmStart():
-            params = model.checked(motif.Params(start.pwm, start.background))  # type: ignore[arg-type]
-    trace = em.run(model, params, scenario.max_iter, scenario.tol, out_of(scenario.max_iter, part(progress, 0.05, 1)))
+            own = start.background if start.background and model.context.independent else model.background.without_sites
+            params = model.checked(motif.Params(start.pwm, own))  # type: ignore[arg-type]
+        case RouteStart():
+            raise InputError("A search's winning run is a run of EM. Choose another start for Gibbs sampling.")
+    given = _given_background(model, scenario) if scenario.start_background else None
+    return params if given is None else model.checked(replace(params, background=given))
+
+
+def chosen_sites(scenario: MotifScenario) -> list[motif.Site]:
+    return [motif.Site(*site) for site in scenario.start.sites] if isinstance(scenario.start, SitesStart) else []
+
+
+def motif_trace(model: motif.MotifModel, scenario: MotifScenario, progress: Progress | None = None) -> motif.Trace:
+    start, report = scenario.start, out_of(scenario.max_iter, part(progress, 0.05, 1))
+    if scenario.gibbs and isinstance(start, RandomStart):
+        return sampling.sample(model, scenario.max_iter, scenario.seed, None, report)
+    if isinstance(start, RouteStart) and not scenario.gibbs:
+        return motif.replay(model, route_of(start), scenario.max_iter, scenario.tol, progress)
+    params = start_params(model, scenario, part(progress, 0, 0.05))
+    if scenario.gibbs:
+        sites = starts.first_sites(model, params, chosen_sites(scenario))
+        return sampling.sample(model, scenario.max_iter, scenario.seed, sites, report)
+    trace = em.run(model, params, scenario.max_iter, scenario.tol, report, until=scenario.until)
     return motif.with_site_selection(trace) if scenario.select_sites and model.kind != "oops" else trace
 
 

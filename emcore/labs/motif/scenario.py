@@ -4,11 +4,12 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from emcore import limits
+from emcore import em, limits
 from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, same_size
 
 Word = Annotated[str, Field(max_length=1000)]
 Alphabet = Literal["ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"]
+Choice = Literal["width", "model", "strands"]  # what a search can choose from the data
 
 
 class Planting(Frozen):
@@ -43,10 +44,14 @@ class Letters(Frozen):
 
 class RealSequences(Frozen):
     kind: Literal["example"] = "example"
-    name: Literal["lexa", "crp", "shine-dalgarno", "splice-donors"]
+    name: Literal["lexa", "crp", "shine-dalgarno", "splice-donors", "gata1", "hnf4a"]
 
 
-class BestWindow(Frozen):
+class FromWord(Frozen):
+    weight: Share = 0.5  # the probability of the word's own letter in each column
+
+
+class BestWindow(FromWord):
     kind: Literal["best"] = "best"
 
 
@@ -55,13 +60,13 @@ class RandomStart(Frozen):
     seed: Seed = 1
 
 
-class WindowStart(Frozen):
+class WindowStart(FromWord):
     kind: Literal["window"] = "window"
     sequence: Whole = 0
     start: Whole = 0
 
 
-class WordStart(Frozen):
+class WordStart(FromWord):
     kind: Literal["word"] = "word"
     word: Word
 
@@ -69,7 +74,12 @@ class WordStart(Frozen):
 class PwmStart(Frozen):
     kind: Literal["pwm"] = "pwm"
     pwm: tuple[tuple[Amount, ...], ...] = Field(max_length=limits.WIDTH)
-    background: tuple[Amount, ...]
+    background: tuple[Amount, ...] = ()  # by default the data's own
+
+
+class SitesStart(Frozen):
+    kind: Literal["sites"] = "sites"
+    sites: tuple[tuple[Whole, Whole, Literal["+", "-"]], ...] = Field(max_length=limits.SEQUENCES)  # as motif.Site
 
 
 class RouteStart(Frozen):
@@ -82,11 +92,11 @@ class RouteStart(Frozen):
     mutations: Whole = 0
 
 
-Start = BestWindow | RandomStart | WindowStart | WordStart | PwmStart | RouteStart
+Start = BestWindow | RandomStart | WindowStart | WordStart | PwmStart | SitesStart | RouteStart
 
 
 class MotifScenario(Scenario):
-    drawn_only: ClassVar[set[str]] = {"logo", "reveal"}
+    drawn_only: ClassVar[set[str]] = {"logo", "reveal", "left_open"}
 
     lab: Literal["motif"] = "motif"
     data: Planting | Letters | RealSequences = Field(discriminator="kind")
@@ -94,11 +104,21 @@ class MotifScenario(Scenario):
     model: Literal["oops", "zoops", "tcm"] = "oops"
     both_strands: bool = False
     pseudocount: float = Field(default=1.0, ge=0, le=1e6)
-    fit_background: bool = True
+    left_open: tuple[Choice, ...] = Field(default=(), max_length=3)  # for “Find the motif” to choose
+    erased: tuple[tuple[Whole, Whole, Whole], ...] = ()  # the sequence, start and stop of each earlier motif's site
+    order: int = Field(default=0, ge=0, le=limits.MARKOV_ORDER)  # with `repeats`, the background's motif.Context
+    repeats: bool = False
+    # These three are for independent letters only:
+    start_background: tuple[Amount, ...] = Field(default=(), max_length=20)  # in place of the start's own
+    fit_background: bool = True  # if not, it is uniform
+    hold_background: bool = False  # whether it stays as it starts
     hard: bool = False
+    gibbs: bool = False  # Gibbs sampling in place of EM, for `max_iter` draws
+    seed: Seed = 0  # of those draws, and of the sites of a random start
     cap: bool = True
     select_sites: bool = False  # whether plain EM in ZOOPS and TCM is followed by site selection
     start: Start = Field(default=BestWindow(), discriminator="kind")
+    until: em.Until = "parameters"
     tol: Share = 1e-4
     max_iter: int = Field(default=200, ge=0, le=limits.MOTIF_LAB_ITERATIONS)
     logo: Literal["bits", "probability"] = "bits"

@@ -1,35 +1,39 @@
 """The motif lab's sidebar."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from emcore import limits
+from emcore import limits, motif
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.labs.motif.lab import MOTIF
+from emcore.labs.motif.page.model_inputs import background_inputs, given_background, left_open, model_inputs
 from emcore.labs.motif.page.own_sequences import own_inputs
-from emcore.labs.motif.scenario import (
-    BestWindow,
-    MotifScenario,
-    Planting,
-    PwmStart,
-    RandomStart,
-    Start,
-    WindowStart,
-    WordStart,
-)
+from emcore.labs.motif.page.start_inputs import SEEDS, kind_of_start, start_inputs
+from emcore.labs.motif.run import sequences_of
+from emcore.labs.motif.scenario import Letters, MotifScenario, Planting, PwmStart, RealSequences
 from emcore.motif.sequences import DNA, PROTEIN, RNA
 from emcore.presets import presets_by_id
 from emcore.ui.form import Form, side_by_side
 from emcore.ui.session import LabState
+from emcore.ui.stopping import stopping_inputs
 
-MODELS = {"oops": "OOPS", "zoops": "ZOOPS", "tcm": "TCM"}
-MODELS_HELP = "Sites in each sequence. OOPS: exactly one. ZOOPS: one or none. TCM: any number."
+T = TypeVar("T")
+Data = Planting | Letters | RealSequences
+METHODS = {"soft": "Soft EM", "hard": "Hard EM", "gibbs": "Gibbs"}
+METHODS_HELP = "Soft EM averages over Z. Hard EM takes its maximum. Gibbs sampling draws from it, a sequence at a time."
 PSEUDOCOUNT_HELP = "Added to every letter's count, so that no letter becomes impossible."
-STARTS = {"best": "The best window", "random": "A random PWM", "window": "A window I choose", "word": "A word I type"}
-GIVEN = {"pwm": "The example's PWM", "route": "The search's winning run"}
-SEEDS = 0, 2**32 - 1
+# A search's winning run belongs to these, and any other value of one of them gives another run.
+SEARCHED_WITH = ("data", "width", "model", "both_strands", "erased", "order", "repeats", "gibbs", "until")
+
+
+class _Sampling(sc.Frozen):
+    """What the widgets of Gibbs sampling begin from, apart from those of EM."""
+
+    draws: int = 300
+    seed: int
 
 
 def _first_planting() -> Planting:
@@ -56,86 +60,98 @@ def _planting_inputs(form: Form[Planting]) -> Planting:
     return sc.make(Planting, **fields)
 
 
-def _start_inputs(settings: Form[MotifScenario], fits: bool) -> Start:
-    """`fits` says whether a PWM or route that came with the scenario still belongs to the data and model."""
-    base = settings.part.start
-    options = ({base.kind: GIVEN[base.kind]} if base.kind in GIVEN and fits else {}) | STARTS
-    kind = settings.choice(
-        f"start {len(options)}", "Start from", options, base.kind if base.kind in options else "best"
-    )
-    if kind in GIVEN or kind == "best":
-        return base if kind == base.kind else BestWindow()
-    first = {"random": RandomStart(), "window": WindowStart(), "word": WordStart(word="")}[kind]
-    form = Form.of_settings(settings.state, base if kind == base.kind else first)
-    if kind == "random":
-        return RandomStart(seed=form.number("seed", "Seed of the start", *SEEDS))
-    if kind == "word":
-        return sc.make(WordStart, word=form.text("word", "Word", placeholder="W letters"))
-    with side_by_side():
-        sequence = form.number("sequence", "Sequence", 1, limits.SEQUENCES, first=1)
-        return WindowStart(sequence=sequence, start=form.number("start", "Position", 1, limits.LETTERS, first=1))
+def _width_input(form: Form[MotifScenario], given: int | None) -> int:
+    """A starting PWM has its own width, which is then `given`."""
+    if given:
+        st.session_state[form.key("width")] = given
+    hint = "The starting PWM sets this." if given else None
+    return form.number("width", "PWM width W", 1, limits.WIDTH, disabled=bool(given), help=hint)
 
 
-def inputs(state: LabState[MotifScenario]) -> MotifScenario:
-    form, base = Form.of_settings(state, state.base), state.base
-    planted = isinstance(base.data, Planting)
-    source = form.choice(
-        "source", "Sequences", {"planted": "Planted", "own": "Paste or upload"}, "planted" if planted else "own"
-    )
-    data, problem = None, None
-    try:
-        first = base.data if isinstance(base.data, Planting) else _first_planting()
-        data = _planting_inputs(Form.of_data(state, first)) if source == "planted" else own_inputs(state)
-    except InputError as error:
-        problem = error  # the settings below stay on screen while the data is mended
-
-    fields: dict[str, Any] = {"data": data, "reveal": base.reveal}
-    if source == "planted" or getattr(data, "name", "") in ("crp", "splice-donors"):
-        fields["reveal"] = form.switch(
-            "reveal", "Reveal the planted sites" if source == "planted" else "Reveal the known sites"
-        )
-    # While W equals l it follows l. Once the user has set it apart, it stays.
+def _follow_length(form: Form[MotifScenario], data: Data | None) -> None:
+    """While W equals l it follows l. Once the user has set it apart, it stays."""
     width, length = form.key("width"), getattr(data, "length", None)
     before, form.values["l"] = form.values.get("l"), length
     if length and before and length != before == st.session_state.get(width):
         st.session_state[width] = length
+
+
+def _data_switches(form: Form[MotifScenario], planted: bool, data: Data | None) -> dict[str, Any]:
+    base = form.part
+    fields: dict[str, Any] = {"data": data, "reveal": base.reveal, "erased": ()}
+    if planted or getattr(data, "name", "") in ("crp", "splice-donors"):
+        fields["reveal"] = form.switch("reveal", "Reveal the planted sites" if planted else "Reveal the known sites")
+    if base.erased and data == base.data and form.switch("erased", "Erase the earlier motifs' sites", True):
+        fields["erased"] = base.erased
+    return fields
+
+
+def _sampling_inputs(form: Form[MotifScenario]) -> dict[str, Any]:
+    base = form.part
+    first = _Sampling(draws=base.max_iter, seed=base.seed) if base.gibbs else _Sampling(seed=base.seed)
+    sampling = Form.of_settings(form.state, first)
     with side_by_side():
-        fields["width"] = form.number("width", "PWM width W", 1, limits.WIDTH)
+        draws = sampling.number("draws", "Draws", 0, limits.MOTIF_LAB_ITERATIONS, step=50)
+        return {"max_iter": draws, "seed": sampling.number("seed", "Seed of the draws", *SEEDS)}
+
+
+def _named_sequences(state: LabState[MotifScenario], data: Data) -> motif.Sequences:
+    return state.kept("named sequences", data, lambda: sequences_of(data)[0])
+
+
+def inputs(state: LabState[MotifScenario]) -> MotifScenario:
+    form, base, problems = Form.of_settings(state, state.base), state.base, list[InputError]()
+
+    def tried(read: Callable[[], T]) -> T | None:
+        """The other widgets stay on screen while one is mended."""
+        try:
+            return read()
+        except InputError as error:
+            problems.append(error)
+            return None
+
+    first = "planted" if isinstance(base.data, Planting) else "own"
+    planted = form.choice("source", "Sequences", {"planted": "Planted", "own": "Paste or upload"}, first) == "planted"
+    planting = Form.of_data(state, base.data if isinstance(base.data, Planting) else _first_planting())
+    data = tried(lambda: _planting_inputs(planting) if planted else own_inputs(state))
+    fields = base.model_dump(include={"until", "tol", "seed"}) | _data_switches(form, planted, data)
+    alphabet = getattr(data, "alphabet", DNA)
+    _follow_length(form, data)
+
+    # The start depends on the model, and the width can depend on the start, so these are filled in out of order.
+    sizes, choosing = side_by_side(), st.container() if not planted else None
+    method = form.choice(
+        "method", "Method", METHODS, "gibbs" if base.gibbs else "hard" if base.hard else "soft", help=METHODS_HELP
+    )
+    gibbs = fields["gibbs"] = method == "gibbs"
+    fields["hard"] = method == "hard"
+    fields |= _sampling_inputs(form) if gibbs else {}
+    starting, folded = st.container(), st.expander("Model and stopping")
+    with folded:
+        fields |= model_inputs(form, gibbs, data != base.data)
+        background, given = background_inputs(form, gibbs)
+        fields |= background | {"start_background": tried(lambda: given_background(given, base, alphabet))}
+        fields |= {} if gibbs else stopping_inputs(form, "p", limits.MOTIF_LAB_ITERATIONS)
+    with starting:
+        fields["width"] = form.value("width", base.width)
+        unchanged = all(fields[name] == getattr(base, name) for name in SEARCHED_WITH)
+        given_by_hand = fields["start_background"] or fields["hold_background"]
+        kind = kind_of_start(form, gibbs, base.start.kind == "route" and unchanged and not given_by_hand)
+        sequences = tried(lambda: _named_sequences(state, data)) if data and kind == "sites" else None
+        start = fields["start"] = tried(lambda: start_inputs(form, kind, gibbs, alphabet, sequences, folded))
+    with folded:
+        heights = {"bits": "Bits", "probability": "Probabilities"}
+        fields["logo"] = form.choice("logo", "Letter heights in the logo", heights)
+    with sizes:
+        fields["width"] = _width_input(form, len(start.pwm) if isinstance(start, PwmStart) else None)
         fields["pseudocount"] = form.number(
             "pseudocount", "Pseudocount β", 0, 1e6, step=0.25, format="%g", help=PSEUDOCOUNT_HELP
         )
-    start = st.container()
-    with st.expander("Model and stopping"):
-        fields["model"] = form.choice("model", "Model", MODELS, help=MODELS_HELP)
-        fields["both_strands"] = form.switch("both_strands", "Search both strands")
-        fields["fit_background"] = form.switch(
-            "fit_background", "Learn the background", help="Off: outside the sites, every letter is equally likely."
-        )
-        fields["hard"] = form.switch(
-            "hard", "Hard assignment", help="The winner takes all: each Z becomes 0 or 1 before the M-step."
-        )
-        fields["cap"] = form.switch("cap", "Hold back overlapping sites") if fields["model"] == "tcm" else base.cap
-        fields["select_sites"] = base.select_sites
-        if fields["model"] != "oops":
-            # A scenario that was opened keeps its own choice, and a new run of ZOOPS or TCM selects sites.
-            new = fields["model"] != base.model or data != base.data
-            hint = "A last step, which is not EM, drops the look-alikes that EM took for sites."
-            label, on = "End by selecting sites", new or base.select_sites
-            fields["select_sites"] = form.switch(f"select_sites {on}", label, on, help=hint)
-        fields["logo"] = form.choice(
-            "logo", "Letter heights in the logo", {"bits": "Bits", "probability": "Probabilities"}
-        )
-        with side_by_side():
-            fields["tol"] = form.number(
-                "tol", "Tolerance ε", 0, 1, format="%g", step=1e-4, help="EM stops when no p changes by this much."
-            )
-            fields["max_iter"] = form.number("max_iter", "Iteration limit", 0, limits.MOTIF_LAB_ITERATIONS, step=50)
-    with start:
-        tied = ("data", "width", "model", "both_strands") if base.start.kind == "route" else ("width",)
-        fits = all(fields[name] == getattr(base, name) for name in tied)
-        if isinstance(base.start, PwmStart):
-            fits &= len(base.start.background) == len(getattr(data, "alphabet", DNA))
-        fields["start"] = _start_inputs(form, fits)
-    if problem:
-        raise problem
+    if choosing:
+        with choosing:
+            fields["left_open"] = left_open(form, fields, data != base.data)
+    elif data == base.data:
+        fields["left_open"] = base.left_open
+    if problems:
+        raise problems[0]
     return sc.make(MotifScenario, **fields)

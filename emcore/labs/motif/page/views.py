@@ -6,7 +6,7 @@ from emcore import limits, motif
 from emcore import scenario as sc
 from emcore.labs.motif.lab import MOTIF
 from emcore.labs.motif.page.sidebar import inputs
-from emcore.labs.motif.run import MotifRun
+from emcore.labs.motif.run import MotifRun, as_searched
 from emcore.labs.motif.scenario import BestWindow, MotifScenario, WordStart
 from emcore.labs.motif.stage.assembly import fetched
 from emcore.labs.motif.stage.logo import logo_svg
@@ -43,7 +43,7 @@ def _data_and_model(scenario: MotifScenario) -> MotifScenario:
 
 
 def _local_optima(shown: Shown) -> None:
-    scenario = shown.scenario
+    scenario = sc.changed(as_searched(shown.scenario), hard=shown.scenario.hard, cap=shown.scenario.cap)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(
             "EM only climbs, so where it ends depends on where it starts. Each start here is a window of the data."

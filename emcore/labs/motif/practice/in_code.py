@@ -57,8 +57,16 @@ class MotifInCode(InCode):
         model = self.run.model
         parts = [model.kind.upper(), f"W = {model.windows.width}", f"β = {model.pseudocount:g} for each letter"]
         parts += ["both strands" if model.windows.both_strands else "one strand"]
-        parts += ["a fitted background" if model.fit_background else "a uniform background"]
+        unfitted = "a background that stays as in row 0" if model.held_background else "a uniform background"
+        parts += ["a fitted background" if model.fit_background else unfitted]
         return f"This run uses {', '.join(parts + [step.name.lower() for step in model.adjustments])}."
+
+    def unchecked(self) -> str:
+        if self.run.scenario.gibbs:
+            return "This check is for EM. A Gibbs sampler's numbers depend on its random draws, so yours would differ."
+        if not self.run.model.context.independent:
+            return "This check is for a background of independent letters. Choose one under “Model and stopping”."
+        return ""
 
     def snippet(self) -> str:
         return snippet(self.run)

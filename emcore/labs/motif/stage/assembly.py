@@ -10,9 +10,11 @@ from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage import figures, narration
 from emcore.labs.motif.stage.formulas import pwm_sheet, z_sheet
 from emcore.labs.motif.stage.frames import Frames, Grid, frames_of
+from emcore.labs.motif.stage.gibbs.assembly import gibbs_stage
 from emcore.labs.motif.stage.mechanism import mechanism_panel
 from emcore.labs.motif.stage.scan import Strip, cell_name, row_of, scores_of, stretch_around, strip_of
 from emcore.labs.motif.stage.zeros import with_exact_zeros
+from emcore.motif import GibbsTrace
 from emcore.motif.search.cautions import STANDS_OUT, cautions, evidence_of
 from emcore.player.formulas import Sheet
 from emcore.player.payload import Player, steps_of
@@ -50,6 +52,14 @@ def _travelling(frames: Frames, featured: int) -> tuple[list[Ints], Ints]:
 
 
 def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
+    evidence = evidence_of(run.trace, run.consensus, run.polish[1] if run.polish[0] else None)
+    notes = [*run.written.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
+    notes += [narration.ERASED] if run.scenario.erased else []
+    stage = gibbs_stage if isinstance(run.trace, GibbsTrace) else _em_stage
+    return stage(run, evidence > STANDS_OUT, notes, progress)
+
+
+def _em_stage(run: MotifRun, stands_out: bool, notes: list[str], progress: Progress | None) -> Player:
     frames, windows = frames_of(run, part(progress, 0, 0.8)), run.model.windows
     featured = _featured(frames)
     stretches, explained = _travelling(frames, featured)
@@ -57,12 +67,9 @@ def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
     strips = [strip_of(frames.run, stretch, scores) for stretch in stretches]
     strips[0] = replace(strips[0], best=int(windows.start[featured] - strips[0].first) * strips[0].direction)
     sheets = [pwm_sheet(run.model, frames.table, frames.counts, run.trace), z_sheet(frames.run, explained, scores)]
-
-    evidence = evidence_of(run.trace, run.consensus, run.polish[1] if run.polish[0] else None)
-    notes = [*windows.sequences.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
     part(progress)(0.9)
     return Player(
-        steps_of(run.trace, narration.sentences(frames, evidence > STANDS_OUT), partial(narration.cell_of, frames)),
+        steps_of(run.trace, narration.sentences(frames, stands_out), partial(narration.cell_of, frames)),
         [mechanism_panel(frames, strips), *figures.stage_panels(frames)],
         figures.GRID,
         sheets,
@@ -73,6 +80,8 @@ def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
 
 def fetched(run: MotifRun, cell: str, step: int, progress: Progress | None = None) -> Fetched | None:
     """The window "z:row:start", or the likeliest at that step in "peak:row:column" or "peak:row:all"."""
+    if isinstance(run.trace, GibbsTrace):  # its stage chooses the window itself
+        return None
     run, windows = with_exact_zeros(run), run.model.windows
     name, row, place = [*cell.split(":"), "", ""][:3]
     if not (row.isdecimal() and (place.isdecimal() or place == "all") and 0 <= step < len(run.trace.steps)):

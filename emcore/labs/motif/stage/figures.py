@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.frames import Frames, Grid
 from emcore.labs.motif.stage.logo import column_axis, letter_colours, logo_panel
 from emcore.motif import Site
+from emcore.motif.sequences import Span
 from emcore.player.figures import cell_table, objective_panel, probability_heatmap
 from emcore.player.panel import (
     CLEAR,
     FAINT,
+    GREY,
     HEAT,
     INK,
     ORANGE,
@@ -51,6 +54,24 @@ def known_sites(grid: Grid, sites: tuple[Site, ...], length: int) -> Plotly:
         "x": x,
         "y": y,
         "line": {"color": ORANGE, "width": 4},
+        "hoverinfo": "skip",
+    }
+
+
+def erased_sites(grid: Grid, spans: Iterable[Span]) -> Plotly:
+    """A line through each erased site, on both strands."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for sequence, start, stop in spans:
+        for strand in range(grid.strands * (sequence < grid.sequences)):
+            x += [start + 0.5, stop + 0.5, None]
+            y += [sequence * grid.strands + strand] * 2 + [None]
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "line": {"color": GREY, "width": 2},
         "hoverinfo": "skip",
     }
 
@@ -114,6 +135,9 @@ def z_panel(frames: Frames) -> Panel:
         legend = f"underlined: planted {consensus}" if consensus.strip("N") else "underlined: known sites"
         overlaps = ([f"overlap {shot.performance:.2f}"] for shot in frames.snapshots)
         readout = [" · ".join([*overlap, *remarks]) for overlap in ([], *overlaps)]
+    if run.scenario.erased:
+        data.append(erased_sites(grid, run.scenario.erased))
+        legend = " · ".join(filter(None, [legend, "grey lines: erased sites"]))
     names = windows.sequences.names[: grid.sequences]
     ticked = range(0, grid.sequences, -(-grid.sequences // 5))
     y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])
@@ -161,16 +185,15 @@ def pwm_panel(frames: Frames) -> Panel:
     return Panel("pwm", "PWM and background", hint, drawn, numbers, "params", patches)
 
 
-def stage_panels(frames: Frames) -> list[Panel]:
-    trace, alphabet = frames.run.trace, frames.run.model.windows.alphabet
-    pwms = np.array([params.pwm for params in trace.params])
+def run_logo(run: MotifRun) -> Panel:
+    pwms, alphabet = np.array([params.pwm for params in run.trace.params]), run.model.windows.alphabet
     # A column with no favourite letter gets a dot.
     consensus = list(
         map("".join, np.where(np.ptp(pwms, axis=2) > 1e-9, np.array(list(alphabet))[pwms.argmax(axis=2)], "·"))
     )
+    return logo_panel(pwms, alphabet, run.scenario.logo, readout=consensus)
+
+
+def stage_panels(frames: Frames) -> list[Panel]:
     hint = "The log-likelihood plus the pseudocounts' prior, at each iteration. E- and M-steps never lower it."
-    return [
-        z_panel(frames),
-        logo_panel(pwms, alphabet, frames.run.scenario.logo, readout=consensus),
-        objective_panel(trace, "Objective", hint),
-    ]
+    return [z_panel(frames), run_logo(frames.run), objective_panel(frames.run.trace, "Objective", hint)]

@@ -5,11 +5,12 @@ assets/player/14-motif-scan.js draws the E-step from strips (see `scan`), and 15
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
 from emcore.arrays import Floats, Ints
+from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.frames import Frames, Tallest
 from emcore.labs.motif.stage.glyphs import outline
 from emcore.labs.motif.stage.logo import letter_colours
@@ -25,6 +26,9 @@ WORDS = {
     "wholes": ["here", "elsewhere", "no site"],
     "background": "bg",
     "overBackground": "÷ bg",
+    "overContext": "÷ q",
+    "context": "q",
+    "erased": "erased",
     "proteinRows": ["p", "bg"],
     "product": "R = {0}",
     "aligned": ["line up the windows", "windows"],
@@ -43,6 +47,7 @@ CAPTIONS = {
     "M": "each window is as tall as its Z",
     "move": "",
 }
+CAPTIONS_IN_CONTEXT = CAPTIONS | {"E": "each lit cell ÷ the background's q (grey), multiplied: R"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ class MotifDrawing:
     width: int
     beta: float
     tables: Floats  # (frames, A, 1 + W) the background, then the PWM
-    ratios: Floats  # (frames, A, W) the PWM over the background
+    ratios: Floats | None  # (frames, A, W) the PWM over the background; None if each strip has its own q
     counts: Floats  # (frames, A, 1 + W)
     rows: Sequence[Row]
     strips: Sequence[Strip]
@@ -91,7 +96,7 @@ class MotifDrawing:
     consensus: str
     reverse_complement: str  # empty for protein
     words: Mapping[str, Sequence[str]]
-    kind: Literal["motif"] = "motif"
+    kind: str = "motif"
 
 
 def _window(windows: Windows, index: int) -> Window:
@@ -103,7 +108,7 @@ def _window(windows: Windows, index: int) -> Window:
     return Window(windows.word(index), names, cell_name(windows, index), *ends)
 
 
-def _stack(windows: Windows, tallest: Tallest, counts: Floats, listed: Ints) -> Stack:
+def stack_of(windows: Windows, tallest: Tallest, counts: Floats, listed: Ints) -> Stack:
     letters = np.eye(len(windows.alphabet))[windows.codes[tallest.windows]]
     rest = np.maximum(counts[:, 1:].T - np.tensordot(tallest.z, letters, 1), 0)
     total, places = float(counts[:, 1].sum()), np.searchsorted(listed, tallest.windows)
@@ -118,16 +123,36 @@ def _rows(frames: Frames, strips: Sequence[Strip]) -> list[Row]:
     return [Row(row, names[row // strands][:30] + signs[row % strands]) for row in rows]
 
 
-def _sites_table(frames: Frames) -> Table:
-    windows, sites = frames.run.model.windows, frames.sites[:MOST_LISTED].tolist()
+def sites_table(windows: Windows, every: Ints, site_z: Floats) -> Table:
+    sites = every[:MOST_LISTED].tolist()
     places = list(map(windows.site, sites))
     values = [
         [place.start + 1, place.strand.replace("-", "−"), windows.word(site), round(float(z), 2)]
-        for site, place, z in zip(sites, places, frames.site_z, strict=False)
+        for site, place, z in zip(sites, places, site_z, strict=False)
     ]
-    corner = "Sequence" if len(sites) == len(frames.sites) else f"The first {len(sites)} of {len(frames.sites):,} sites"
+    corner = "Sequence" if len(sites) == len(every) else f"The first {len(sites)} of {len(every):,} sites"
     names = [windows.sequences.names[place.sequence] for place in places]
     return table(corner, names, ["start", "strand", "site", "Z"], values=values)
+
+
+def shared_fields(run: MotifRun, tables: Floats, counts: Floats, listed: Ints) -> dict[str, Any]:
+    """The fields of a drawing that EM and Gibbs sampling fill alike. `listed` are the windows that the stacks hold."""
+    model, windows, alphabet = run.model, run.model.windows, run.model.windows.alphabet
+    ratios = rounded(tables[..., 1:] / np.maximum(tables[..., :1], NOTHING), 3)
+    return {
+        "alphabet": alphabet,
+        "colours": letter_colours(alphabet),
+        "outlines": list(map(outline, alphabet)),
+        "width": windows.width,
+        "beta": model.pseudocount,
+        "tables": rounded(tables),
+        "ratios": ratios if model.context.independent else None,
+        "counts": counts.round(4),
+        "windows": [_window(windows, index) for index in listed.tolist()],
+        "consensus": run.consensus,
+        "reverse_complement": reverse_complement(run.consensus, alphabet) if len(alphabet) == 4 else "",
+        "words": WORDS if model.pseudocount else WORDS | WITHOUT_BETA,
+    }
 
 
 def mechanism_panel(frames: Frames, strips: Sequence[Strip]) -> Panel:
@@ -135,21 +160,12 @@ def mechanism_panel(frames: Frames, strips: Sequence[Strip]) -> Panel:
     windows, alphabet = model.windows, model.windows.alphabet
     listed = np.unique(np.concatenate([np.zeros(0, int), *(one.windows for one in frames.tallest if one)]))
     drawing = MotifDrawing(
-        alphabet=alphabet,
-        colours=letter_colours(alphabet),
-        outlines=list(map(outline, alphabet)),
-        width=windows.width,
-        beta=model.pseudocount,
-        tables=rounded(frames.table),
-        ratios=rounded(frames.table[..., 1:] / np.maximum(frames.table[..., :1], NOTHING), 3),
-        counts=frames.counts.round(4),
         rows=_rows(frames, strips),
         strips=strips,
-        windows=[_window(windows, index) for index in listed.tolist()],
-        stacks=[one and _stack(windows, one, n, listed) for one, n in zip(frames.tallest, frames.counts, strict=True)],
-        consensus=run.consensus,
-        reverse_complement=reverse_complement(run.consensus, alphabet) if len(alphabet) == 4 else "",
-        words=WORDS if model.pseudocount else WORDS | WITHOUT_BETA,
+        stacks=[
+            one and stack_of(windows, one, n, listed) for one, n in zip(frames.tallest, frames.counts, strict=True)
+        ],
+        **shared_fields(run, frames.table, frames.counts, listed),
     )
     counts = np.where([[[one is not None]] for one in frames.tallest], frames.counts, np.nan)
     numbers = cell_table("Count", list(alphabet), ["background", *range(1, windows.width + 1)], counts, "p", "params")
@@ -158,7 +174,7 @@ def mechanism_panel(frames: Frames, strips: Sequence[Strip]) -> Panel:
         "each as tall as its Z, and their letters are counted into the new PWM."
     )
     rates = [RATES[model.kind].format(run.trace.params[step.params].rate) for step in run.trace.steps]
-    captions = (CAPTIONS[step.kind] for step in run.trace.steps)
+    captions = ((CAPTIONS if model.context.independent else CAPTIONS_IN_CONTEXT)[step.kind] for step in run.trace.steps)
     readout = [" · ".join(filter(None, parts)) for parts in zip(rates, captions, strict=True)]
-    result = _sites_table(frames) if run.has_result else None
+    result = sites_table(windows, frames.sites, frames.site_z) if run.has_result else None
     return Panel("mechanism", "Slide and stack", hint, {}, numbers, "step", (), readout, drawing, result)

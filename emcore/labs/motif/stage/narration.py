@@ -4,11 +4,13 @@ import numpy as np
 
 from emcore import em
 from emcore.labs.motif.run import MotifRun
-from emcore.labs.motif.scenario import BestWindow, PwmStart, RandomStart, RouteStart, WindowStart, WordStart
+from emcore.labs.motif.scenario import BestWindow, PwmStart, RandomStart, RouteStart, SitesStart, WindowStart, WordStart
 from emcore.labs.motif.stage.frames import Frames
 from emcore.motif.starts import windows_tried
 from emcore.player.figures import hidden_frames
 from emcore.player.formulas import change, ending, percent
+
+ERASED = "The sites of earlier motifs are erased. Their letters are struck out, and no window may hold one."
 
 
 def _start(run: MotifRun) -> str:
@@ -30,6 +32,8 @@ def _start(run: MotifRun) -> str:
             return f"EM starts from a guess: a PWM that leans towards {start.start}, the start that won the search."
         case RandomStart():
             return "EM starts from a guess: a random PWM."
+        case SitesStart():
+            return "EM starts from a guess: a PWM that is counted from the chosen sites."
         case PwmStart():
             return "EM starts from a guess: the PWM below."
 

@@ -1,6 +1,6 @@
 """The E-step along a stretch of one sequence: each window's R and Z at every frame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from emcore.arrays import Floats, Ints
 from emcore.labs.motif.run import MotifRun
 from emcore.motif import Windows
+from emcore.motif.sequences import Span
 from emcore.player.figures import setting_steps
 from emcore.player.panel import rounded
 from emcore.progress import Progress, out_of
@@ -39,6 +40,8 @@ class Strip:
     ratio: Floats
     wholes: Floats | None  # (frames of Z, 3) ΣZ here, elsewhere and for no site; None in TCM, or if all is here
     known: Sequence[tuple[int, int]]  # the letters from and to which known sites lie, if those are revealed
+    erased: Sequence[tuple[int, int]]  # the same for the sites of earlier motifs
+    q: Floats | None  # (letters,) each one's background probability, if that depends on the letters before it
     best: int  # the window with the highest Z at the end
 
 
@@ -73,11 +76,14 @@ def scores_of(run: MotifRun, wanted: Ints, progress: Progress | None = None) -> 
     return Scores(wanted, *arrays)
 
 
-def stretch_around(run: MotifRun, window: int) -> Ints:
-    """The windows of one strip: all on this window's strand of its sequence, or else as many as fit around it."""
+def stretch_around(run: MotifRun, window: int, frames: int | None = None) -> Ints:
+    """The windows of one strip: all on this window's strand of its sequence, or else as many as fit around it.
+
+    The room is shared among so many `frames`, by default those of the run's Z.
+    """
     windows = run.model.windows
-    reach = max(MOST_IN_A_STRIP // (len(setting_steps(run.trace)) + 1), 60)
-    mine = np.flatnonzero(windows.sequence == windows.sequence[window])
+    reach = max(MOST_IN_A_STRIP // (frames or len(setting_steps(run.trace)) + 1), 60)
+    mine = np.arange(*np.searchsorted(windows.sequence, windows.sequence[window] + np.arange(2)))
     mine = mine[windows.reverse[mine] == windows.reverse[window]]
     starts = windows.start[mine]
     low = max(min(windows.start[window] - reach // 2, starts[-1] + 1 - reach), starts[0])
@@ -89,7 +95,7 @@ def strip_of(run: MotifRun, stretch: Ints, scores: Scores) -> Strip:
     windows, among = run.model.windows, np.searchsorted(scores.windows, stretch)
     sequence, low, strand = windows.site(int(stretch[0]))
     high, alphabet = int(windows.start[stretch[-1]]), windows.alphabet
-    letters = windows.sequences.letters[sequence][low : high + windows.width]
+    letters = run.written.letters[sequence][low : high + windows.width]
     letters = letters.replace("T", alphabet[3]) if len(alphabet) == 4 else letters
     first, direction = (low, 1) if strand == "+" else (high, -1)
     if strand == "-":
@@ -100,15 +106,28 @@ def strip_of(run: MotifRun, stretch: Ints, scores: Scores) -> Strip:
 
     here, everywhere = np.nansum(z, axis=1), scores.z_sums[:, among[0]]
     wholes = np.maximum(np.column_stack([here, everywhere - here, 1 - everywhere]), 0).round(4)
-    known = []
-    if run.scenario.reveal and run.known:
-        length = len(run.known.consensus)
-        starts = [site.start - low for site in run.known.sites if site.sequence == sequence]
-        known = [(a, a + length) if strand == "+" else (len(letters) - a - length, len(letters) - a) for a in starts]
+
+    def along(spans: Iterable[Span]) -> list[tuple[int, int]]:
+        """Those of this sequence, counted along the strip."""
+        ends = [(a - low, b - low) for i, a, b in spans if i == sequence]
+        return ends if strand == "+" else [(len(letters) - b, len(letters) - a) for a, b in ends]
+
+    q = None
+    if not run.model.context.independent:
+        begin = windows.sequences.offsets[sequence] + low
+        q = rounded(run.model.context.probabilities(windows.sequences)[begin : begin + len(letters)][::direction])
     best = int(np.nanargmax(z[-1] if len(z) > 1 else ratio[0]))
-    shared = None if run.model.site_model.many_per_sequence or not wholes[1:, 1:].any() else wholes
+    shared = None if run.model.site_model.many_per_sequence or not wholes[len(z) > 1 :, 1:].any() else wholes
     row = int(row_of(windows, int(stretch[0])))
-    return Strip(row, first, direction, letters, z.round(4), rounded(ratio, 3), shared, known, best)
+    known, erased = along(revealed(run)), along(run.scenario.erased)
+    return Strip(row, first, direction, letters, z.round(4), rounded(ratio, 3), shared, known, erased, q, best)
+
+
+def revealed(run: MotifRun) -> list[Span]:
+    """The known sites, if the scenario reveals them."""
+    if not (run.scenario.reveal and run.known):
+        return []
+    return [(site.sequence, site.start, site.start + len(run.known.consensus)) for site in run.known.sites]
 
 
 def reverse_complement(letters: str, alphabet: str) -> str:

@@ -1,11 +1,8 @@
 """The motif searches, from a scenario to the scenario that shows their winning run."""
 
-from dataclasses import asdict
-
 from emcore import motif
-from emcore import scenario as sc
-from emcore.labs.motif.run import motif_model, sequences_of
-from emcore.labs.motif.scenario import MotifScenario, RouteStart
+from emcore.labs.motif.run import as_searched, motif_model, replaying, sequences_of
+from emcore.labs.motif.scenario import MotifScenario
 from emcore.labs.motif.views.figures import bucket_panels
 from emcore.player.panel import Panel
 from emcore.progress import Progress
@@ -13,15 +10,17 @@ from emcore.progress import Progress
 
 def soft(scenario: MotifScenario) -> MotifScenario:
     """The searches use soft assignment, and TCM's cap."""
-    return sc.changed(scenario, hard=False, cap=True)
+    return as_searched(scenario)
 
 
 def _options(scenario: MotifScenario) -> dict:
-    return scenario.model_dump(include={"both_strands", "pseudocount", "fit_background", "max_iter", "tol"})
+    return as_searched(scenario).model_dump(
+        include={"both_strands", "pseudocount", "fit_background", "max_iter", "tol"}
+    )
 
 
 def winning_run(scenario: MotifScenario, found: motif.Found) -> MotifScenario:
-    return sc.changed(soft(scenario), start=RouteStart(**asdict(found.route)))
+    return replaying(scenario, found)
 
 
 def find(scenario: MotifScenario, mutations: int | None, progress: Progress) -> MotifScenario:
