@@ -1,8 +1,8 @@
-"""Motif discovery beside the oracle and MEME, in CPU time on one core. Prints a Markdown table.
+"""Motif discovery beside the oracle, MEME and STREME, in CPU time on one core. Prints a Markdown table.
 
-    python -m benchmarks.motif [--only given hard width real pwm chip] [--instances N] [--seed N]
+    python -m benchmarks.motif [PEAKS] [--only GROUP …] [--instances N] [--seed N]
 
-It uses the `meme` on PATH, if there is one. Without --seed every run plants new instances.
+It uses the `meme` and `streme` on PATH, if there are any. Without --seed every run plants new instances.
 """
 
 import argparse
@@ -10,9 +10,6 @@ import re
 import resource
 import secrets
 import shutil
-import subprocess
-import tempfile
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -21,8 +18,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from threadpoolctl import threadpool_limits
 
+from benchmarks.motif_genomic import chain_rows, peak_rows
+from benchmarks.motif_tools import ABSENT, Answer, meme, met, ours
 from emcore import motif
 from emcore.arrays import Floats, normalised
 from emcore.motif import Sequences, Site
@@ -36,7 +34,7 @@ class Planted(NamedTuple):
     mutations: int
     instances: int
     accuracy: float  # the least share of the oracle's performance
-    time: float  # the most, as a multiple of MEME's
+    time: float | None  # the most, as a multiple of MEME's
 
 
 class Sampled(NamedTuple):
@@ -73,6 +71,7 @@ PLANTED = (
     Planted("given", 12, 3, 50, 0.98, 1),
     *(Planted("hard", *case, 20, 0.95, 12) for case in ((14, 4), (16, 5), (18, 6))),
     *(Planted("width", *case, 50, 0.90, 0.5) for case in EASY),
+    *(Planted("free", *case, 30, 0.90, None) for case in EASY),
 )
 REAL = (
     ("lexa", 20, "oops", True),
@@ -80,68 +79,32 @@ REAL = (
     ("splice-donors", 9, "oops", False),
     ("shine-dalgarno", 6, "zoops", False),
 )
-GROUPS = ("given", "hard", "width", "real", "pwm", "chip")
+GROUPS = ("peaks", "chains", "given", "hard", "width", "free", "nothing", "real", "pwm", "chip")
+TOLD = {"given": "d given", "hard": "d given", "width": "width only", "free": "no width"}
 HEADER = ("Case", "EMstep", "MEME", "EMstep (s)", "MEME (s)", "Target", "Met")
-NO_MEME = "–"
-
-
-class Answer(NamedTuple):
-    consensus: str
-    sites: tuple[Site, ...]
-    seconds: float
-
-
-def ours(sequences: Sequences, width: int, model: str, both: bool, mutations: int | None, seed: int) -> Answer:
-    with threadpool_limits(1):
-        began = time.process_time()
-        found = motif.discover(sequences, width, model, both, mutations, seed)
-        return Answer(found.consensus, found.sites, time.process_time() - began)
-
-
-def meme(sequences: Sequences, width: int, model: str, both: bool) -> Answer | None:
-    if not shutil.which("meme"):
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "input.fa")
-        path.write_text("".join(f">s{i}\n{letters}\n" for i, letters in enumerate(sequences.letters)))
-        command = ["meme", str(path), "-dna", "-mod", model.replace("tcm", "anr"), "-w", str(width), "-text"]
-        command += ["-nostatus", "-brief", str(len(sequences)), *["-revcomp"] * both]
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    table = report.split("sites sorted by position p-value")[1].split("block diagrams")[0]
-    rows = re.findall(r"^s(\d+) +([+-]?) +(\d+) +\S+e", table, re.MULTILINE)
-    sites = tuple(Site(int(i), int(start) - 1, strand or "+") for i, strand, start in rows)
-    matrix = np.loadtxt(report.split("letter-probability matrix")[1].splitlines()[1 : width + 1])
-    consensus = "".join("ACGT"[c] for c in matrix.argmax(axis=1))
-    return Answer(consensus, sites, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-
-
-def verdict(*checks: bool | None) -> str:
-    """None is a check that needs MEME, when there is none."""
-    return "**no**" if False in checks else "needs MEME" if None in checks else "yes"
 
 
 def planted_row(case: Planted, instances: int, random: np.random.Generator) -> tuple[str, ...]:
-    length, given = case.length, case.group != "width"
+    length, width = case.length, None if case.group == "free" else case.length
+    mutations = case.mutations if case.group in ("given", "hard") else None
     results, peer = [], []
     for data_seed, seed in random.integers(2**32, size=(instances, 2)).tolist():
         planted = motif.plant(20, 600, length, case.mutations, data_seed)
-        answer = ours(planted.sequences, length, "oops", False, case.mutations if given else None, seed)
-        scores = [motif.performance(planted.sites, length, s, length) for s in (answer.sites, motif.oracle(planted))]
-        results.append((*scores, answer.seconds))
-        if other := meme(planted.sequences, length, "oops", False):
+        answer = ours(planted.sequences, width, "oops", False, mutations, seed)
+        score = motif.performance(planted.sites, length, answer.sites, len(answer.consensus))
+        results.append((score, motif.performance(planted.sites, length, motif.oracle(planted), length), answer.seconds))
+        if width and (other := meme(planted.sequences, width, "oops", False)):
             peer.append((motif.performance(planted.sites, length, other.sites, length), other.seconds))
     score, oracle, seconds = np.mean(results, axis=0).tolist()
     peer_score, peer_seconds = np.mean(peer, axis=0).tolist() if peer else (0, 0)
     return (
-        f"({length},{case.mutations}), {'d given' if given else 'width only'}, {instances} instances",
+        f"({length},{case.mutations}), {TOLD[case.group]}, {instances} instances",
         f"{score / oracle:.1%} of the oracle's {oracle:.3f}",
-        f"{peer_score / oracle:.1%}" if peer else NO_MEME,
+        f"{peer_score / oracle:.1%}" if peer else ABSENT,
         f"{seconds:.3f}",
-        f"{peer_seconds:.3f}" if peer else NO_MEME,
-        f"≥ {case.accuracy:.0%}, ≤ {case.time:g} × MEME",
-        verdict(score >= case.accuracy * oracle, seconds <= case.time * peer_seconds if peer else None),
+        f"{peer_seconds:.3f}" if peer else ABSENT,
+        f"≥ {case.accuracy:.0%}" + (f", ≤ {case.time:g} × MEME" if case.time else ""),
+        met(score >= case.accuracy * oracle, not case.time or (seconds <= case.time * peer_seconds if peer else None)),
     )
 
 
@@ -164,8 +127,8 @@ def sample(case: Sampled, random: np.random.Generator) -> tuple[Sequences, list[
     return Sequences.of(decode(row, DNA) for row in codes), list(places)
 
 
-def sampled_row(case: Sampled, instances: int, random: np.random.Generator) -> tuple[str, ...]:
-    """Level with MEME means no more than two standard errors behind it on the same instances."""
+def sampled_row(case: Sampled, instances: int, random: np.random.Generator) -> tuple[tuple[str, ...], Floats]:
+    """The row, and the lead over MEME on each instance. Level means no more than two standard errors behind."""
     results = []
     for seed in random.integers(2**32, size=instances).tolist():
         sequences, sites = sample(case, random)
@@ -180,12 +143,12 @@ def sampled_row(case: Sampled, instances: int, random: np.random.Generator) -> t
         f"{case.copies} in {case.share:.0%}{', both strands' * case.both}, A+T {case.at_content:.0%}, "
         f"{instances} instances",
         f"performance {score:.3f}",
-        f"{peer[0][0]:.3f} (lead {lead.mean():+.3f} ± {error:.3f})" if peer else NO_MEME,
+        f"{peer[0][0]:.3f} (lead {lead.mean():+.3f} ± {error:.3f})" if peer else ABSENT,
         f"{seconds:.3f}",
-        f"{peer[0][1]:.3f}" if peer else NO_MEME,
+        f"{peer[0][1]:.3f}" if peer else ABSENT,
         "level with MEME",
-        verdict(bool(lead.mean() >= -2 * error) if peer else None),
-    )
+        met(bool(lead.mean() >= -2 * error) if peer else None),
+    ), lead
 
 
 def real_row(name: str, width: int, model: str, both: bool, seed: int) -> tuple[str, ...]:
@@ -205,11 +168,11 @@ def real_row(name: str, width: int, model: str, both: bool, seed: int) -> tuple[
     return (
         f"{name}, {model.upper()}, W = {width}",
         described(answer),
-        described(other) if other else NO_MEME,
+        described(other) if other else ABSENT,
         f"{answer.seconds:.3f}",
-        f"{other.seconds:.3f}" if other else NO_MEME,
+        f"{other.seconds:.3f}" if other else ABSENT,
         "MEME's motif, its known sites less one, ≤ 0.5 s",
-        verdict(answer.seconds <= 0.5, same, other and hits(answer.sites) >= hits(other.sites) - 1),
+        met(answer.seconds <= 0.5, same, other and hits(answer.sites) >= hits(other.sites) - 1),
     )
 
 
@@ -234,36 +197,66 @@ def chip_row(data_seed: int, seed: int) -> tuple[str, ...]:
     return (
         "1,000 × 500, ZOOPS, both strands, (10,1) in 40%",
         f"{described(answer)}, {megabytes:.0f} MB",
-        described(other) if other else NO_MEME,
+        described(other) if other else ABSENT,
         f"{answer.seconds:.2f}",
-        f"{other.seconds:.2f}" if other else NO_MEME,
+        f"{other.seconds:.2f}" if other else ABSENT,
         "finds it, ≤ 0.25 × MEME, under 1 GB",
-        verdict(finds(answer), megabytes < 1000, other and answer.seconds <= other.seconds / 4),
+        met(finds(answer), megabytes < 1000, other and answer.seconds <= other.seconds / 4),
     )
 
 
-def rows(groups: list[str], instances: int | None, seed: int) -> Iterator[tuple[str, ...]]:
+def nothing_row(instances: int, random: np.random.Generator) -> tuple[str, ...]:
+    """The slowest search there is: a d is given, and no word has it."""
+    seeds = random.integers(2**32, size=(instances, 2)).tolist()
+    noise = [(motif.plant(20, 600, 18, 6, data_seed, share=0).sequences, seed) for data_seed, seed in seeds]
+    slowest = max(ours(sequences, 18, "oops", False, 6, seed).seconds for sequences, seed in noise)
+    case = f"(18,6) given and nothing planted, slowest of {instances}"
+    return case, ABSENT, ABSENT, f"{slowest:.2f}", ABSENT, "≤ 5 s", met(slowest <= 5)
+
+
+def sampled_rows(instances: int, seed: int) -> Iterator[tuple[str, ...]]:
+    """A row for each case, and one for their mean."""
+    leads = []
+    for i, case in enumerate(SAMPLED, len(PLANTED)):
+        row, lead = sampled_row(case, instances, np.random.default_rng([seed, i]))
+        leads.append(lead)
+        yield row
+    if shutil.which("meme"):
+        mean, error = np.mean(leads), np.sqrt(np.var(leads, axis=1).sum() / max(instances - 1, 1)) / len(leads)
+        yield "All PWM rows", f"lead {mean:+.3f} ± {error:.3f}", *[ABSENT] * 3, "ahead of MEME", met(bool(mean > 0))
+
+
+def rows(groups: list[str], instances: int | None, seed: int, peaks: Path | None) -> Iterator[tuple[str, ...]]:
+    def random(group: str) -> np.random.Generator:
+        return np.random.default_rng([seed, 100 + GROUPS.index(group)])
+
+    if "peaks" in groups and peaks:
+        yield from peak_rows(peaks, instances or 5, random("peaks"))
+    if "chains" in groups:
+        yield from chain_rows(instances or 20, random("chains"))
     for i, case in enumerate(PLANTED):
         if case.group in groups:
             yield planted_row(case, instances or case.instances, np.random.default_rng([seed, i]))
+    if "nothing" in groups:
+        yield nothing_row(instances or 3, random("nothing"))
     if "real" in groups:
         yield from (real_row(*case, seed) for case in REAL)
     if "pwm" in groups:
-        for i, sampled in enumerate(SAMPLED, len(PLANTED)):
-            yield sampled_row(sampled, instances or 20, np.random.default_rng([seed, i]))
+        yield from sampled_rows(instances or 20, seed)
     if "chip" in groups:
-        yield chip_row(*np.random.default_rng(seed).integers(2**32, size=2).tolist())
+        yield chip_row(*random("chip").integers(2**32, size=2).tolist())
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Motif discovery beside the oracle and MEME.")
+    parser = argparse.ArgumentParser(description="Motif discovery beside the oracle, MEME and STREME.")
+    parser.add_argument("peaks", nargs="?", type=Path, help="a folder of real sets: see docs/benchmarks.md")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="the groups of rows to run")
-    parser.add_argument("--instances", type=int, help="for each planted row; 50 by default, and 20 for hard and pwm")
+    parser.add_argument("--instances", type=int, help="for each simulated row, and draws from each large real set")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**32))
     options = parser.parse_args()
     print(f"Seed {options.seed}.", *([] if shutil.which("meme") else ["There is no `meme` on PATH to compare with."]))
     print(f"\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
-    for row in rows(options.only, options.instances, options.seed):
+    for row in rows(options.only, options.instances, options.seed, options.peaks):
         print(f"| {' | '.join(row)} |", flush=True)
 
 

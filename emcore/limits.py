@@ -21,6 +21,7 @@ CLASSES = 20_000_000
 TRANSCRIPT_BASES = 20_000_000  # to pseudoalign to; the index takes about 85 bytes a base
 READS = 20_000_000
 ITERATIONS = 100_000
+MOTIFS = 10  # in one search for several
 MOTIF_STARTS = 1_000  # in a survey of local optima
 PROJECTION_TRIALS = 20_000
 SHUFFLES = 100  # in a check against chance

@@ -8,7 +8,7 @@ from emcore.motif.model import MotifModel, Params, Trace, trace
 from emcore.motif.planting import Planted, oracle, performance, plant
 from emcore.motif.sampling import GibbsTrace, gibbs
 from emcore.motif.search.chance import Chance, chance_check, chance_motifs
-from emcore.motif.search.discovery import discover
+from emcore.motif.search.discovery import discover, discover_all
 from emcore.motif.search.optima import Ending, Optimum, judge, local_optima
 from emcore.motif.search.projection import Trial, bucket_size_needed, projection, projection_trial, trials_needed
 from emcore.motif.search.route import Found, Route, replay, with_site_selection
@@ -35,6 +35,7 @@ __all__ = [
     "chance_check",
     "chance_motifs",
     "discover",
+    "discover_all",
     "gibbs",
     "judge",
     "local_optima",

@@ -5,6 +5,7 @@
 is fitted once to all the sequences, as they are written. It takes the place of p_{c,0} in a window's ratio R.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -45,7 +46,7 @@ class Context:
         """q for each of `sequences.codes`. An unknown letter gets 1."""
         known = _PROBABILITIES.setdefault(sequences, {})
         if self not in known:
-            q = _markov(sequences, self.order)
+            *_, q = _markov_chains(sequences, self.order)
             known[self] = frozen(_with_repeats(sequences, q) if self.repeats else q)
         return known[self]
 
@@ -54,16 +55,28 @@ INDEPENDENT = Context()
 _PROBABILITIES: WeakKeyDictionary[Sequences, dict[Context, Floats]] = WeakKeyDictionary()
 
 
-def _known_before(sequences: Sequences) -> Ints:
-    """For each letter, how many known letters of its sequence come right before it; −1 for an unknown letter."""
-    place, unknown = np.arange(len(sequences.codes)), sequences.codes == len(sequences.alphabet)
-    sequence_start = np.repeat(sequences.offsets[:-1], np.diff(sequences.offsets))
-    return place - np.maximum.accumulate(np.where(unknown, place + 1, sequence_start))
+def best_context(sequences: Sequences, both_strands: bool) -> tuple[Context, float]:
+    """The context that predicts the letters best, and its lead over independent letters.
+
+    Each is scored by Σ log q, less ½ log N for each of its parameters (the Bayesian information criterion).
+    """
+    size = len(sequences.alphabet)
+    counts = np.bincount(sequences.codes, minlength=size + 1)[:size]
+    price = np.log(counts.sum()) / 2
+    scores = {}
+    for order, q in enumerate(_markov_chains(sequences, limits.MARKOV_ORDER)):
+        scores[Context(order)] = np.log(q).sum() - price * (size - 1) * size**order
+    if both_strands:  # the textbook then gives a letter and its complement one frequency
+        scores[INDEPENDENT] = counts @ np.log(normalised((counts + counts[::-1]) / 2 + 1)) - price * (size - 1)
+    repeats = Context(max(scores, key=scores.__getitem__).order, repeats=True)
+    scores[repeats] = np.log(repeats.probabilities(sequences)).sum() - price * ((size - 1) * size**repeats.order + 1)
+    best = max(scores, key=scores.__getitem__)
+    return best, float(scores[best] - scores[INDEPENDENT])
 
 
-def _markov(sequences: Sequences, order: int) -> Floats:
-    """q under a Markov chain. A letter with too few known letters before it uses a lower order."""
-    size, before = len(sequences.alphabet), _known_before(sequences)
+def _markov_chains(sequences: Sequences, order: int) -> Iterator[Floats]:
+    """q under each order up to this one, in one array. Near a start or an unknown letter the order is lower."""
+    size, before = len(sequences.alphabet), sequences.known_before
     q, word = np.ones(len(before)), np.zeros(len(before), dtype=np.int32)
     for k in range(order + 1):
         # q = (count of the k letters followed by c + 1) / Σ_b (count of them followed by b + 1)
@@ -71,7 +84,7 @@ def _markov(sequences: Sequences, order: int) -> Floats:
         counted = before >= k
         counts = np.bincount(word[counted], minlength=size ** (k + 1))
         q[counted] = normalised(counts.reshape(-1, size) + 1.0).ravel()[word[counted]]
-    return q
+        yield q
 
 
 def _with_repeats(sequences: Sequences, plain: Floats) -> Floats:
@@ -85,7 +98,7 @@ def _with_repeats(sequences: Sequences, plain: Floats) -> Floats:
         return sliding_window_view(padded, lead + STRETCH)[::STRETCH].T.copy()
 
     letters = in_stretches(sequences.codes, PERIODS + RUN_UP)
-    before, q = in_stretches(_known_before(sequences), RUN_UP), in_stretches(plain, RUN_UP)
+    before, q = in_stretches(sequences.known_before, RUN_UP), in_stretches(plain, RUN_UP)
     periods = np.arange(PERIODS, 0, -1)[:, None]
     begins = BEGINS / periods / (1 / periods).sum()  # short units are the commonest
     inside = np.zeros((PERIODS, q.shape[1]))  # P(in a repeat of each unit | the letters so far)

@@ -68,12 +68,12 @@ def may_be_chance(evidence: float, needed: float) -> str:
     shown = f"{evidence:,.1f}".replace("-", "−")
     return (
         f"The motif that this run ends on may be chance. Its evidence is {shown}, "
-        f"and it takes more than {needed:g} to stand out from random letters."
+        f"and it takes more than {needed:g} to stand out from the background."
     )
 
 
 def only_a_repeat(unit: str) -> str:
-    """The notice about a motif that repeats one or two letters."""
+    """The notice about a motif that repeats a short unit."""
     if len(unit) == 1:
-        return f"The motif found is only a poly-{unit} repeat. Mask repeats as unknown letters to look past it."
-    return f"The motif found is only a {unit * 2} repeat. Mask repeats as unknown letters to look past it."
+        return f"The motif found is only a poly-{unit} repeat. Such runs are common in real sequences."
+    return f"The motif found is only a {unit * 2} repeat. Such runs are common in real sequences."

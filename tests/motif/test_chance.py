@@ -9,7 +9,7 @@ from emcore.motif.search.chance import shuffled
 def test_a_planted_motif_beats_chance():
     found, seen = motif.discover(motif.plant(10, 50, 8, 1).sequences, 8), []
     chance = motif.chance_check(found.model, shuffles=3, progress=seen.append)
-    assert (chance.verdict, chance.score, len(chance.shuffled), seen[-1]) == ("beats chance", found.score, 3, 1)
+    assert (chance.verdict, chance.score, len(chance.shuffled), seen[-1]) == ("beats chance", found.evidence, 3, 1)
 
 
 @pytest.mark.parametrize("kind", ["oops", "zoops", "tcm"])
@@ -19,9 +19,9 @@ def test_random_sequences_do_not(kind):
 
 
 def test_a_narrow_lead_is_no_verdict():
-    assert [Chance(score, (-9, -5)).verdict for score in (-6, -4, -1, 2, 4)] == [
-        "no better than chance",
-        *["too close to call"] * 3,
+    assert [Chance(score, (-9, -5)).verdict for score in (-6, -1, 2, 4)] == [
+        *["no better than chance"] * 2,
+        "too close to call",
         "beats chance",
     ]
 
@@ -54,3 +54,11 @@ def test_the_check_names_the_motif_that_it_judged():
 def test_a_result_says_when_it_may_be_chance(kind, share):
     found = motif.discover(motif.plant(12, 100, 10, 1, share=share).sequences, 10, kind)
     assert any("may be chance" in notice for notice in found.notices) == (not share)
+    assert (found.verdict == "beats chance") == share
+
+
+@pytest.mark.parametrize("share", [0, 1])
+def test_projection_has_a_verdict_which_the_check_shares(share):
+    found = motif.projection(motif.plant(10, 60, 10, 1, share=share).sequences, 10, 1, k=4, m=3)
+    chance = motif.chance_check(found, shuffles=1)
+    assert chance.found is found and chance.verdict == found.verdict and (found.verdict == "beats chance") == share

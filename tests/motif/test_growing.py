@@ -28,8 +28,8 @@ def test_hits_are_the_windows_within_d():
     table = np.full((len(words), len(text)), 5)
     table[hits.word, hits.at] = hits.mismatches
     plain = ((words[:, None] != windows.codes) & (words[:, None] != GAP)).sum(axis=-1)
-    assert (table[:, text.window_at] == np.minimum(plain, 5)).all()
-    assert set(np.flatnonzero(text.rarity(np.arange(9)))) == set(text.window_at)
+    assert (table[:, text.places(windows)] == np.minimum(plain, 5)).all()
+    assert set(np.flatnonzero(text.rarity(np.arange(9)))) == set(text.places(windows))
 
 
 def test_the_transform_ranks_every_piece_by_its_score():

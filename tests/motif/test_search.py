@@ -126,8 +126,14 @@ def test_a_seed_gives_one_answer():
 @pytest.mark.parametrize(("repeat", "name"), [("A" * 10, "poly-A"), ("GA" * 5, "GAGA")])
 def test_a_repeat_is_called_one(repeat, name):
     letters = motif.plant(10, 60, 10, 0, consensus=repeat).sequences.letters
-    left_out, notice = motif.discover(Sequences.of([*letters, "ACG"]), 10).notices
+    left_out, *_, notice = motif.discover(Sequences.of([*letters, "ACG"]), 10, context=motif.Context()).notices
     assert "seq11" in left_out and name in notice
+
+
+@pytest.mark.parametrize(("word", "repeat"), [("GAGGGAGGGGGG", True), ("ATATGTATATAT", False)])
+def test_a_ragged_repeat_is_one_and_the_pumilio_motif_is_not(word, repeat):
+    found = motif.discover(motif.plant(20, 100, 12, 0, consensus=word).sequences, 12)
+    assert found.consensus == word and any("repeat" in notice for notice in found.notices) == repeat
 
 
 def test_progress_rises_to_one_and_can_cancel():

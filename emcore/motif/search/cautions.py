@@ -1,41 +1,63 @@
 """What a reader must know before trusting the motif that a run ends on."""
 
-from dataclasses import replace
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
 from emcore.motif import batch, narration
+from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MotifModel, Trace, last_z
 from emcore.motif.search.evidence import Evidence
 from emcore.motif.sequences import encode
 from emcore.progress import part
 
 STANDS_OUT = 3.0  # evidence that random letters reach in at most one data set in e³ = 20
+Verdict = Literal["beats chance", "too close to call", "no better than chance"]
+
+
+def verdict_of(evidence: float) -> Verdict:
+    """The one rule by which every motif is judged."""
+    return "beats chance" if evidence > STANDS_OUT else "too close to call" if evidence > 0 else "no better than chance"
 
 
 def evidence_of(run: Trace, consensus: str, mutations: int | None = None) -> float:
     """The evidence for a run's last motif, as a free PWM or as the word `consensus`, whichever has more.
 
-    `mutations` is a radius d to try for the word, beside the radii that a search tries when d is not given.
+    It is measured against the background that suits the sequences best, whichever one the run used. `mutations` is a
+    radius d to try for the word, beside the radii that a search tries when d is not given.
     """
-    model, silent = replace(cast(MotifModel, run.model), hard=False, cap=True), part(None)
-    evidence, word = Evidence(model), encode(consensus, model.windows.alphabet)[None]
-    if mutations is not None:
-        evidence.radii = np.arange(max(evidence.radii[-1], mutations) + 1)
-    return max(evidence.of_motif(batch.of_one(run.params[-1]), silent), evidence.best_word(word, silent).evidence)
+    model, silent = cast(MotifModel, run.model), part(None)
+    windows, word = model.windows, encode(consensus, model.windows.alphabet)[None]
+
+    def under(context: Context) -> float:
+        evidence = Evidence(MotifModel(windows, model.kind, model.pseudocount, context=context))
+        if mutations is not None:
+            evidence.radii = np.arange(max(evidence.radii[-1], mutations) + 1)
+        return max(evidence.of_motif(batch.of_one(run.params[-1]), silent), evidence.best_word(word, silent).evidence)
+
+    context, lead = best_context(windows.sequences, windows.both_strands)
+    if context.independent or repeat_unit(consensus):
+        return under(context)
+    # In short sequences the motif itself can make the letters look dependent. Then it explains that lead too.
+    return max(under(context), under(INDEPENDENT) - lead)
 
 
 def repeat_unit(consensus: str) -> str:
-    """The one or two letters whose repeat makes up nine tenths of a consensus, if there are such.
+    """The unit of up to four letters that a consensus repeats at least three times, if there is one.
 
-    >>> repeat_unit("AAAAAAGAAAAA"), repeat_unit("GAGAGAG"), repeat_unit("TATAAT")
-    ('A', 'GA', '')
+    In ten letters or more, a fifth may differ. But a letter that is foreign to a longer unit marks a motif of its own.
+
+    >>> [repeat_unit(word) for word in ("GAGGGAGGGGGG", "GAGAGAG", "CAGCAGCAG", "TATAAT", "AATAAA", "ATATGTATATAT")]
+    ['G', 'GA', 'CAG', '', '', '']
     """
-    for period in (1, 2):
+    length = len(consensus)
+    for period in range(1, min(length // 3, 4) + 1 if length > 4 else 0):
         phases = [consensus[i::period] for i in range(period)]
-        unit = "".join(max(phase, key=phase.count, default="") for phase in phases)
-        if sum(map(str.count, phases, unit)) >= max(0.9 * len(consensus), 3 + period):
+        unit = "".join(max(phase, key=phase.count) for phase in phases)
+        may_differ = (
+            length // 5 if length >= max(10, 4 * period) and (period == 1 or set(consensus) == set(unit)) else 0
+        )
+        if sum(map(str.count, phases, unit)) >= length - may_differ:
             return unit
     return ""
 

@@ -1,7 +1,6 @@
 """Would sequences without a motif have given as good an answer?"""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from emcore import limits
 from emcore.arrays import stable_random
 from emcore.errors import InputError
 from emcore.motif.model import MotifModel
-from emcore.motif.search.cautions import STANDS_OUT
+from emcore.motif.search.cautions import Verdict, verdict_of
 from emcore.motif.search.discovery import search
 from emcore.motif.search.route import Found, check_model, replay
 from emcore.motif.search.words import check_mutations, within
@@ -21,47 +20,48 @@ from emcore.progress import Progress, part
 
 @dataclass(frozen=True)
 class Chance:
-    """A search's score on the real sequences, beside its score on each shuffle of them."""
+    """A motif's evidence, beside that of the best motif in each shuffle of its sequences."""
 
-    score: float  # as Found.score
+    score: float  # as Found.evidence
     shuffled: tuple[float, ...]
     found: Found | None = None  # the motif that was judged
 
     @property
-    def verdict(self) -> Literal["beats chance", "too close to call", "no better than chance"]:
-        # The margin is there because the best of a few shuffles is not the best that chance can do.
-        if self.score > max(*self.shuffled, 0) + STANDS_OUT:
-            return "beats chance"
-        return "too close to call" if self.score > max(self.shuffled) else "no better than chance"
+    def verdict(self) -> Verdict:
+        """That of the motif. The shuffles show what chance reaches, and have no vote."""
+        return verdict_of(self.score)
 
 
 def chance_check(
-    model: MotifModel,
+    model: MotifModel | Found,
     mutations: int | None = None,
     seed: int = 0,
     shuffles: int = 5,
     progress: Progress | None = None,
 ) -> Chance:
-    """The score of `discover` on a model's sequences, and of the same search on shuffles of them.
+    """The evidence of a motif, and of what the same search finds in shuffles of its sequences.
 
-    It judges the motif that this search finds, `.found`, and not any earlier run.
-
-    `mutations` and `seed` are as in `discover`. The result has the real score, one for each of the `shuffles`,
-    and a verdict.
+    Given a Found, it judges that. Given a model, it judges what a new search finds under it, which is `.found`.
+    `mutations` and `seed` are as in `discover`.
     """
+    found, model = (model, model.model) if isinstance(model, Found) else (None, model)
     check_model(model)
     if not is_integer_between(shuffles, 1, limits.SHUFFLES):
         raise InputError(f"The number of shuffles must be a whole number from 1 to {limits.SHUFFLES}.")
-    model = replace(model, hard=False, cap=True)
-    real, random, results = model.windows, stable_random(seed), []
-    for i in range(shuffles + 1):
-        windows = Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) if i else real
-        stage = part(progress, i / (shuffles + 1), (i + 1) / (shuffles + 1))
-        results.append(search(replace(model, windows=windows), mutations, seed, stage))
-    (route, score), *others = results
-    found = Found(replay(model, route), route, score)
+    real, random = model.windows, stable_random(seed)
+    if mutations is not None:
+        check_mutations(mutations, real.width)
+
+    def searched(windows: Windows, i: int) -> Found:
+        soft, widths = replace(model, windows=windows, hard=False, cap=True), range(real.width, real.width + 1)
+        answer = search(soft, widths, mutations, seed, part(progress, i / (shuffles + 1), (i + 1) / (shuffles + 1)))
+        return Found(replay(answer.model, answer.route), answer.route, answer.evidence)
+
+    found = found or searched(real, 0)
+    mixed = (Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) for _ in range(shuffles))
+    scores = tuple(searched(windows, i).evidence for i, windows in enumerate(mixed, 1))
     part(progress)(1)
-    return Chance(score, tuple(other for _, other in others), found)
+    return Chance(found.evidence, scores, found)
 
 
 def shuffled(sequences: Sequences, random: np.random.RandomState) -> Sequences:

@@ -1,164 +1,191 @@
-"""Finding a motif from its width. docs/search.md describes the method."""
+"""Finding motifs, and choosing whatever is not given. docs/search.md describes the method."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
-from emcore.arrays import stable_random
-from emcore.motif.model import MAX_ITER, TOL, MotifModel
-from emcore.motif.search.evidence import Evidence, Word
-from emcore.motif.search.growing import Grower
-from emcore.motif.search.route import Found, Route, replay
-from emcore.motif.search.screening import screen
-from emcore.motif.search.words import check_mutations, within
-from emcore.motif.sequences import Sequences, decode
+from emcore import limits
+from emcore.arrays import Ints
+from emcore.errors import InputError
+from emcore.motif.context import INDEPENDENT, Context, best_context
+from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
+from emcore.motif.search.cautions import repeat_unit
+from emcore.motif.search.route import Found, replay
+from emcore.motif.search.stages import Answer, Search
+from emcore.motif.search.words import check_mutations
+from emcore.motif.sequences import DNA, Sequences, Span, encode
+from emcore.motif.validation import is_integer_between
 from emcore.motif.windows import Windows
 from emcore.progress import Progress, part
 
 PSEUDOCOUNT = 0.25  # a larger β blurs a weak motif and draws EM to look-alikes
-DECISIVE = 8.0  # evidence that chance reaches about once in e^8 = 3,000 data sets
-
-
-class Grow(NamedTuple):
-    """One try at growing words, from some columns chosen at random."""
-
-    length: int
-    gaps: int
-    beam: int  # for a text of up to FULL_BEAM_LETTERS letters; a longer one gets fewer
-
-    @property
-    def cost(self) -> float:
-        return self.beam
-
-
-class Screen(NamedTuple):
-    """One search for a free PWM."""
-
-    pairs: int  # of a start and a window, which gives small data more starts
-    starts: int  # at least
-
-    @property
-    def cost(self) -> float:
-        return 300 + 3 * self.starts
-
-
-QUICK, THOROUGH = Screen(300_000, 24), Screen(16_000_000, 1200)
-Stage = Grow | Screen
-STAGES: tuple[Stage, ...] = (
-    Grow(9, 0, 150),
-    QUICK,
-    Grow(10, 0, 500),
-    Grow(10, 3, 1000),
-    Grow(10, 4, 1000),
-    THOROUGH,
-    Grow(10, 4, 3000),
-    QUICK,
-)
-# A given d means that such a word exists, so the search goes on for longer.
-DEEP_STAGES: tuple[Stage, ...] = (
-    *(Grow(10, gaps, 3000) for gaps in (2, 4)),
-    *(Grow(11, gaps, 10_000) for gaps in (3, 4, 2)),
-    *(Grow(11, gaps, 25_000) for gaps in (4, 3, 5)),
-)
-# These take most of the time. They are skipped if the earlier stages would have found any such word.
-DEEPEST_STAGES: tuple[Stage, ...] = tuple(Grow(11, gaps, 70_000) for gaps in (3, 4, 2, 5, 4, 3))
-CLEAR = 3.8  # in standard deviations: (15,4) in 20 × 600 has 4.2, and (14,4) has 3.3
-FULL_BEAM_LETTERS = 25_000  # letters, past which beams are narrowed in proportion
-NARROWEST = 150  # words in a beam
-SCORED = 32  # grown words that get their exact evidence, and start EM
+WIDTHS = range(6, 31)  # that a search chooses from
+ROUGH = 10, 1e-3  # iterations and tolerance of a run that only has to show where the sites are
 
 
 def discover(
     sequences: Sequences,
-    width: int,
-    model: str = "oops",
-    both_strands: bool = False,
+    width: int | None = None,
+    model: str | None = "oops",
+    both_strands: bool | None = False,
     mutations: int | None = None,
     seed: int = 0,
     *,
+    context: Context | None = None,
     pseudocount: float = PSEUDOCOUNT,
     fit_background: bool = True,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     progress: Progress | None = None,
 ) -> Found:
-    """The motif of this width that has the most evidence. `mutations` is d, if it is known.
+    """The motif that has the most evidence. `mutations` is d, if it is known.
 
-    `model` is "oops", "zoops" or "tcm", and `pseudocount` and `fit_background` are as in MotifModel. `max_iter`
-    and `tol` stop the winning run. The same `seed` gives the same answer, whose `.score` is its evidence.
-    `progress` is called with the fraction done.
+    `model` is "oops", "zoops" or "tcm", and `context`, `pseudocount` and `fit_background` are as in MotifModel. If
+    `width`, `model`, `both_strands` or `context` is None, the data chooses it: see the answer's `.model`.
+    `max_iter` and `tol` stop the winning run. The same `seed` gives the same answer. `progress` is called with the
+    fraction done.
     """
-    fitted = MotifModel(Windows.of(sequences, width, both_strands), model, pseudocount, fit_background)
-    route, score = search(fitted, mutations, seed, part(progress, 0, 0.9))
-    found = Found(replay(fitted, route, max_iter, tol, part(progress, 0.9, 1)), route, score)
+    wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background)
+    return _found(wanted.best(sequences, part(progress, 0, 0.9)), (), max_iter, tol, part(progress, 0.9, 1))
+
+
+def discover_all(
+    sequences: Sequences,
+    count: int = 3,
+    width: int | None = None,
+    model: str | None = "zoops",
+    both_strands: bool | None = False,
+    mutations: int | None = None,
+    seed: int = 0,
+    *,
+    context: Context | None = None,
+    pseudocount: float = PSEUDOCOUNT,
+    fit_background: bool = True,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    progress: Progress | None = None,
+) -> tuple[Found, ...]:
+    """`count` motifs, best first. Each is what `discover` finds once the sites of those before it are erased.
+
+    There are fewer only if no window is left. The other arguments are those of `discover`.
+    """
+    if not is_integer_between(count, 1, limits.MOTIFS):
+        raise InputError(f"The number of motifs must be a whole number from 1 to {limits.MOTIFS}.")
+    wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background)
+    motifs: list[Found] = []
+    left, erased = sequences, tuple[Span, ...]()
+    for i in range(count):
+        report = part(progress, i / count, (i + 1) / count)
+        motifs.append(_found(wanted.best(left, part(report, 0, 0.9)), erased, max_iter, tol, part(report, 0.9, 1)))
+        erased = tuple(sorted({*erased, *matches(motifs[-1].trace)}))
+        left = sequences.without(erased)
+        if left.longest_known < wanted.narrowest:
+            break
     part(progress)(1)
+    return tuple(sorted(motifs, key=lambda found: -found.evidence))
+
+
+def matches(run: Trace) -> Iterator[Span]:
+    """The sites of a run's last motif, and its further matches, so that a second copy is not taken for a new motif.
+
+    A match is a window with R > m_i, which chance gives in well under one sequence in two.
+    """
+    model = cast(MotifModel, run.model)
+    windows, sites = model.windows, model.site_model.chosen(last_z(run))
+    strong = model.log_ratios(run.params[-1]) > windows.spread(np.log(windows.per_sequence))
+    for site in map(windows.site, np.union1d(sites, np.flatnonzero(strong)).tolist()):
+        yield site.sequence, site.start, site.start + windows.width
+
+
+def _found(answer: Answer, erased: tuple[Span, ...], max_iter: int, tol: float, progress: Progress) -> Found:
+    found = Found(replay(answer.model, answer.route, max_iter, tol, progress), answer.route, answer.evidence, erased)
+    progress(1)
     return found
 
 
-def search(model: MotifModel, mutations: int | None, seed: int, progress: Progress) -> tuple[Route, float]:
-    """The route to the best motif, and its evidence. Each stage costs more, and runs only if the answer is open."""
-    windows = model.windows
-    if mutations is not None:
-        check_mutations(mutations, windows.width)
-        mutations = int(mutations)
-    random = np.random.default_rng(stable_random(seed).randint(2**31, dtype=np.int64))
-    evidence = Evidence(model, mutations)
-    grower = Grower(evidence.index, model.site_model, _largest_findable_d(windows) if mutations is None else mutations)
-    stages = list(STAGES)
-    if mutations is not None:
-        stands_out = model.site_model.always_a_site and grower.contrast() > CLEAR
-        stages += DEEP_STAGES if stands_out else DEEP_STAGES + DEEPEST_STAGES
-    stages = _affordable_stages(stages, windows, len(evidence.index))
-    done = np.append(0, np.cumsum([stage.cost for stage in stages])) / sum(stage.cost for stage in stages)
+def search(model: MotifModel, widths: range, mutations: int | None, seed: int, progress: Progress) -> Answer:
+    """The strongest motif under one model, at one of `widths`.
 
-    word, pwm = Word(-np.inf, windows.codes[0], 0), None
-    starts, screened = windows.codes[:1], False  # the last words grown, and whether they have started EM
-    for i, stage in enumerate(stages):
-        if pwm and pwm.evidence > max(word.evidence, DECISIVE):
-            break
-        # A decisive word may be a rough version of a PWM, so without d one quick screen of PWMs still runs.
-        if word.evidence > DECISIVE and (stage != QUICK or mutations is not None or screened):
-            continue
-        report, screened = part(progress, *done[i : i + 2]), isinstance(stage, Screen)
-        if isinstance(stage, Grow):
-            columns = np.sort(random.permutation(stage.length + stage.gaps)[: stage.length])
-            words = grower.grow(columns - columns[0], stage.beam, report)
-            # Growing ends on nearly the exact score of whole words, so only its best few need another look.
-            starts, words = words[:SCORED], words[: SCORED if stage.length < windows.width else None]
-        else:
-            rival = word.evidence if word.evidence > DECISIVE else -np.inf
-            count = max(stage.pairs // len(windows), stage.starts)
-            new = screen(evidence, np.concatenate([word.codes[None], starts]), count, rival, random, report)
-            pwm, words = new if not pwm or new.evidence > pwm.evidence else pwm, new.consensuses
-        word = max(word, evidence.polished(words, part(report, 1, 1)), key=lambda w: w.evidence)
-
-    # Without d, a consensus may cover only a PWM's strongest sites, so it must lead the PWM by a margin.
-    margin = DECISIVE if mutations is None and not model.site_model.always_a_site else 0
-    if pwm and pwm.evidence > min(word.evidence, max(word.evidence - margin, DECISIVE)):
-        return pwm.route, pwm.evidence
-    consensus = decode(word.codes, windows.alphabet)
-    return Route(consensus, (), consensus, word.mutations), word.evidence
+    The stages stop at a decisive motif, whose variants may have crowded out a stronger one. So they look once more,
+    with that motif erased.
+    """
+    first = Search(model, widths, mutations, seed).opening(part(progress, 0, 0.2)).further(part(progress, 0.2, 0.8))
+    answer, windows = first.answer, model.windows
+    left = windows.sequences.without(matches(replay(answer.model, answer.route, *ROUGH)))
+    if left.longest_known < widths[0]:
+        return answer
+    widths = range(widths[0], min(widths[-1], left.longest_known) + 1)
+    rest = replace(model, windows=Windows.of(left, widths[0], windows.both_strands))
+    second = Search(rest, widths, mutations, seed, first.best).opening(part(progress, 0.8, 0.95))
+    if second.best < first.best - 3:
+        return answer
+    return first.consider(encode(second.answer.route.start, windows.alphabet), part(progress, 0.95, 1)).answer
 
 
-def _affordable_stages(wanted: list[Stage], windows: Windows, letters: int) -> list[Stage]:
-    """The stages that suit this data."""
-    if len(windows.alphabet) > 4:  # protein has too many short words to score them all, so none is grown
-        return [THOROUGH]
-    stages: list[Stage] = []
-    for stage in wanted:
-        grown = [s for s in stages if isinstance(s, Grow)]
-        if isinstance(stage, Screen):
-            stages.append(stage)
-        elif not (grown and grown[-1].length == windows.width):  # a full-width stage has scored every word
-            length = min(stage.length, windows.width)
-            beam = min(stage.beam * FULL_BEAM_LETTERS // max(letters, FULL_BEAM_LETTERS), 8 * len(windows))
-            if beam >= NARROWEST or len(grown) < 3:
-                stages.append(Grow(length, min(stage.gaps, windows.width - length), max(beam, NARROWEST)))
-    return stages
+@dataclass(frozen=True)
+class _Wanted:
+    """The arguments of `discover` that describe a search. None leaves a choice to the data."""
 
+    width: int | None
+    kind: str | None
+    both_strands: bool | None
+    context: Context | None
+    mutations: int | None
+    seed: int
+    pseudocount: float
+    fit_background: bool
 
-def _largest_findable_d(windows: Windows) -> int:
-    """The largest d at which a word with a site in every sequence would still stand out from chance."""
-    look_alikes = windows.per_sequence.mean() * within(windows.width, np.arange(1, windows.width))
-    gain = len(windows.first) * np.log1p(1 / (2 * look_alikes))
-    return int(np.count_nonzero(gain > windows.width * np.log(4)))
+    @property
+    def narrowest(self) -> int:
+        return WIDTHS[0] if self.width is None else self.width
+
+    def best(self, sequences: Sequences, progress: Progress) -> Answer:
+        """Search under the most general model that is allowed, then take the simplest that does as well."""
+        widths = self._widths(sequences)
+        both = sequences.alphabet == DNA if self.both_strands is None else self.both_strands
+        kind, context, lead = "zoops" if self.kind is None else self.kind, self.context, np.inf
+        if context is None:
+            context, lead = best_context(sequences, both) if self.fit_background else (INDEPENDENT, 0)
+        windows = Windows.of(sequences, widths[0], both)
+        model = MotifModel(windows, kind, self.pseudocount, self.fit_background, context=context)
+        mutations, waiting = None if self.mutations is None else int(self.mutations), part(progress, 1, 1)
+
+        def again(answer: Answer, changed: MotifModel, *words: Ints) -> Answer:
+            """The same motif under a changed model."""
+            retry = Search(changed, range(changed.windows.width, changed.windows.width + 1), mutations, self.seed)
+            for word in words or [encode(answer.route.start, sequences.alphabet)]:
+                retry.consider(word, waiting)
+            return retry.answer
+
+        answer = search(model, widths, mutations, self.seed, progress)
+        # In short sequences the motif itself can make the letters look dependent.
+        if self.context is None and not context.independent and not repeat_unit(answer.route.start):
+            textbook = again(answer, replace(answer.model, context=INDEPENDENT))
+            if textbook.evidence - lead > max(answer.evidence, 0) and not repeat_unit(textbook.route.start):
+                answer = textbook
+        if self.both_strands is None and both:
+            word = encode(answer.route.start, sequences.alphabet)
+            one_strand = replace(answer.model, windows=Windows.of(sequences, len(word)))
+            one = again(answer, one_strand, word, 3 - word[::-1])
+            answer = one if one.evidence >= answer.evidence else answer
+        if self.kind is None:
+            sites = Found(replay(answer.model, answer.route, *ROUGH), answer.route, 0).sites
+            if len(sites) == len(answer.model.windows.first):
+                answer = again(answer, replace(answer.model, kind="oops"))
+        return answer
+
+    def _widths(self, sequences: Sequences) -> range:
+        """The widths to choose from. Arguments that do not suit the sequences raise InputError."""
+        if self.width is not None:
+            width = Windows.of(sequences, self.width, bool(self.both_strands)).width
+            if self.mutations is not None:
+                check_mutations(self.mutations, width)
+            return range(width, width + 1)
+        Windows.of(sequences, 1)
+        if self.mutations is not None:
+            raise InputError("d counts the mismatches in a word of a known length. Give the width too, or leave d out.")
+        fits = limits.WINDOW_LETTERS // (len(sequences.codes) * (1 if self.both_strands is False else 2))
+        widest = min(WIDTHS[-1], sequences.longest_known, fits)
+        return range(min(WIDTHS[0], widest), widest + 1)

@@ -11,8 +11,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import gammaln
+from scipy.special import expit, gammaln, logit
 
 from emcore import em
 from emcore.arrays import Floats, Ints, safe_log
@@ -22,6 +23,7 @@ from emcore.motif.search.mismatch_index import MismatchIndex
 from emcore.motif.search.selection import PRIOR, selected
 from emcore.motif.search.words import distinct, within
 from emcore.motif.site_models import log_site_or_none, scaled_ratios
+from emcore.motif.windows import Windows
 from emcore.progress import Progress, part
 
 NEARLY_ALL = 0.98  # the share of sequences with a site in OOPS, so that one exception does not rule out a motif
@@ -29,6 +31,7 @@ COMMON = 0.02  # without d, no radius is tried that takes in more than this shar
 COLUMNS = ((0.8, PRIOR), (0.2, 8 * PRIOR))  # the share and Dirichlet prior of conserved columns, and of loose ones
 NO_SITE = -50  # a log mean R so low that R is as good as 0
 SHARP = 0.05  # a pseudocount that hardly blurs a PWM
+KEPT_WINDOWS = 200_000  # of the widths that were used last, which saves making them again
 SITES_SAMPLED = 2000  # enough to tell the commonest letter of a column
 
 
@@ -47,14 +50,33 @@ def _log_marginal(counts: Floats, prior: float) -> Floats:
     return letters - gammaln(counts.sum(axis=-1) + prior) + gammaln(prior)
 
 
+def log_column_probability(counts: Floats) -> Floats:
+    """(…, A) → (…): log P(a column's letters), averaged over all that a PWM's column might be."""
+    return np.logaddexp.reduce([np.log(share) + _log_marginal(counts, prior) for share, prior in COLUMNS])
+
+
+class _Family:
+    """What the evidence at all widths has in common."""
+
+    def __init__(self, model: MotifModel) -> None:
+        self.model = model
+        self.by_width: LRUCache[int, Evidence] = LRUCache(max(KEPT_WINDOWS // len(model.windows), 1))
+
+    @cached_property
+    def index(self) -> MismatchIndex:
+        return MismatchIndex(self.model)
+
+
 class Evidence:
     """Scores motifs on a model's windows. `mutations` is the radius d of a word, or None to try several.
 
+    Where the width is being chosen, `per_column` is the price of each column.
     The windows fall into groups with at most one site each: sequences, or in TCM stretches of W positions.
     """
 
-    def __init__(self, model: MotifModel, mutations: int | None = None) -> None:
-        self.model, windows = model, model.windows
+    def __init__(self, model: MotifModel, mutations: int | None = None, per_column: float = 0.0) -> None:
+        self.model, self.mutations, windows = model, mutations, model.windows
+        self.per_column, self._family = per_column, _Family(model)
         self.size = len(windows.alphabet)
         starts_group = np.diff(windows.sequence, prepend=-1) != 0
         if model.site_model.many_per_sequence:
@@ -62,9 +84,24 @@ class Evidence:
         self.first = np.flatnonzero(starts_group)
         self.sizes = np.diff(self.first, append=len(windows))
         fewest = min(2 / len(self.first), 0.5)
-        self.shares = np.geomspace(NEARLY_ALL, fewest, 1 if model.site_model.always_a_site else 12)
+        self.shares = expit(np.linspace(logit(NEARLY_ALL), logit(fewest), 1 if model.site_model.always_a_site else 12))
         rare = np.count_nonzero(within(windows.width, np.arange(1, windows.width), self.size) <= COMMON)
         self.radii = np.arange(rare + 1) if mutations is None else np.array([mutations])
+
+    def at(self, width: int) -> "Evidence":
+        """The same for motifs of another width."""
+        windows, known = self.model.windows, self._family.by_width
+        if width == windows.width:
+            return self
+        if width not in known:
+            model = replace(self.model, windows=Windows.of(windows.sequences, width, windows.both_strands))
+            known[width] = self.under(model)
+            known[width]._family = self._family
+        return known[width]
+
+    def under(self, model: MotifModel) -> "Evidence":
+        """The same for another model."""
+        return Evidence(model, self.mutations, self.per_column)
 
     def _log_likelihood_ratio(self, log_mean: Floats) -> Floats:
         """(…, groups) → (…): the ZOOPS likelihood ratio from each group's log mean R, averaged over the shares γ."""
@@ -85,9 +122,12 @@ class Evidence:
             log_r = model.log_ratios(Params(some.pwm, model.background.without_sites.astype(some.pwm.dtype)))
             r, log_unit = scaled_ratios(log_r, self.first, self.sizes)
             mean = np.add.reduceat(r, self.first, axis=-1) / self.sizes
-            counts = model.windows.count(em.adjusted(model, model.posterior(some)[0])).astype(float)
-            averaged = np.logaddexp(*(np.log(share) + _log_marginal(counts, prior) for share, prior in COLUMNS))
-            price = ((counts * safe_log(some.pwm)).sum(axis=-1) - averaged).sum(axis=-1)
+            counts = model.windows.count(em.adjusted(model, model.site_model.posterior(log_r, some.rate)[0])).astype(
+                float
+            )
+            price = ((counts * safe_log(some.pwm)).sum(axis=-1) - log_column_probability(counts) + self.per_column).sum(
+                axis=-1
+            )
             scores.append(self._log_likelihood_ratio(log_unit + np.log(mean)) - price)
         return np.concatenate(scores)
 
@@ -100,16 +140,16 @@ class Evidence:
         sharp = replace(self.model, pseudocount=SHARP).m_step(z[None])
         return float(self.of_pwms(batch.joined([params, sharp]), progress).max())
 
-    @cached_property
+    @property
     def index(self) -> MismatchIndex:
         """The sequences, ready for looking up words."""
-        return MismatchIndex(self.model)
+        return self._family.index
 
     @cached_property
     def _places(self) -> tuple[Ints, Floats]:
         """For each position of the text, its group and its weight in the group's mean."""
         group = np.zeros(len(self.index), dtype=np.int32)
-        group[self.index.window_at] = np.repeat(np.arange(len(self.first)), self.sizes)
+        group[self.index.places(self.model.windows)] = np.repeat(np.arange(len(self.first)), self.sizes)
         return group, self.index.rarity(np.arange(self.model.windows.width)) / self.sizes[group]
 
     def best_word(self, words: Ints, progress: Progress) -> Word:
@@ -127,7 +167,7 @@ class Evidence:
             sums = np.bincount(cell, weight[hits.at], hits.words * len(radii) * groups).astype(float)
             log_mean = safe_log(sums.reshape(-1, len(radii), groups).cumsum(axis=1)) - log_q
             scores.append(self._log_likelihood_ratio(log_mean.astype(np.float32)))
-        table = np.concatenate(scores) - width * np.log(self.size) - np.log(len(radii))
+        table = np.concatenate(scores) - width * (np.log(self.size) + self.per_column) - np.log(len(radii))
         word, radius = np.unravel_index(table.argmax(), table.shape)
         return Word(float(table[word, radius]), words[word], int(radii[radius]))
 

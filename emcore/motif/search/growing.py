@@ -31,12 +31,13 @@ class Grower:
     """Grows words whose sites are within `mutations` of them, in the text of an index."""
 
     def __init__(self, text: MismatchIndex, site_model: SiteModel, mutations: int) -> None:
-        self.text, self.mutations, self.width = text, mutations, text.windows.width
+        self.text, self.mutations, self.windows = text, mutations, site_model.windows
+        self.width = self.windows.width
         self.no_site = 0.02 if site_model.always_a_site else 1.0  # the odds of a sequence having none
-        sequences = text.windows.sequences
+        sequences = self.windows.sequences
         group = np.repeat(np.arange(len(sequences)), np.diff(sequences.offsets) + 1)
         group = np.append(np.arange(len(group)) // STRETCH if site_model.many_per_sequence else group, 0)
-        self.group = np.concatenate([group, np.roll(group, 1)[::-1]][: 1 + text.windows.both_strands]).astype(np.int32)
+        self.group = np.concatenate([group, np.roll(group, 1)[::-1]][: 1 + self.windows.both_strands]).astype(np.int32)
         self.groups = int(group.max()) + 1
 
     def grow(self, columns: Ints, beam: int, progress: Progress) -> Ints:
@@ -66,7 +67,7 @@ class Grower:
     @property
     def places(self) -> float:
         """m: the mean number of windows in a sequence, or in TCM in a stretch."""
-        return len(self.text.windows) / self.groups
+        return len(self.windows) / self.groups
 
     def contrast(self) -> float:
         """How many standard deviations a site in every sequence adds to the simpler score of a piece of 10 letters."""

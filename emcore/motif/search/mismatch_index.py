@@ -8,6 +8,7 @@ import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.motif.model import MotifModel
+from emcore.motif.windows import Windows
 from emcore.progress import Progress
 
 TABLE_ROWS, TABLE_BYTES = 625, 2**25
@@ -27,7 +28,7 @@ class MismatchIndex:
     """The text. Each sequence stands between two unknown letters. The reverse strand, if it is searched, comes last."""
 
     def __init__(self, model: MotifModel) -> None:
-        self.windows = windows = model.windows
+        windows = model.windows
         self.size = len(windows.alphabet)
         letters = np.insert(windows.sequences.codes, windows.sequences.offsets, self.size)
         if windows.both_strands:
@@ -43,10 +44,8 @@ class MismatchIndex:
     def __len__(self) -> int:
         return len(self.letters)
 
-    @cached_property
-    def window_at(self) -> Ints:
+    def places(self, windows: Windows) -> Ints:
         """(M,) where each window starts in the text."""
-        windows = self.windows
         forward = windows.position + windows.sequence + 1
         return np.where(windows.reverse, len(self) - forward - windows.width, forward)
 

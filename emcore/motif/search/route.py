@@ -13,7 +13,7 @@ from emcore.errors import InputError
 from emcore.motif import narration, starts
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, last_z
 from emcore.motif.search import words
-from emcore.motif.search.cautions import cautions
+from emcore.motif.search.cautions import Verdict, cautions, evidence_of, verdict_of
 from emcore.motif.search.selection import selected
 from emcore.motif.sequences import Span, decode
 from emcore.motif.windows import Site
@@ -66,9 +66,19 @@ class Found:
         return self.model.site_model.sites(last_z(self.trace))
 
     @cached_property
+    def evidence(self) -> float:
+        """The log of how much likelier the sequences are with this motif than with the best background alone."""
+        return evidence_of(self.trace, self.consensus, self.route.mutations if self.route.word else None)
+
+    @property
+    def verdict(self) -> Verdict:
+        """ "beats chance", "too close to call" or "no better than chance"."""
+        return verdict_of(self.evidence)
+
+    @cached_property
     def notices(self) -> tuple[str, ...]:
         """What to know before trusting the answer, such as that it may be chance."""
-        return cautions(self.trace, self.route.word, self.route.mutations)
+        return cautions(self.trace, self.route.word, self.route.mutations, self.evidence)
 
 
 def check_model(model: object) -> None:

@@ -7,20 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import kl_div
 
-from emcore import limits
-from emcore.arrays import Floats, Ints
+from emcore import em
+from emcore.arrays import Floats, Ints, normalised
 from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.search.evidence import Evidence
-from emcore.motif.search.route import SELECT, Route, shifted
-from emcore.motif.search.words import distinct
+from emcore.motif.search.resizing import reframed
+from emcore.motif.search.route import SELECT, Route
+from emcore.motif.search.words import consensus, distinct
 from emcore.motif.sequences import decode
-from emcore.motif.windows import Windows
 from emcore.progress import Progress, part
 
 SAMPLE_CELLS = 6_000_000  # windows × W × A, in the sample that the starts run on
 ROUNDS = ((1, 24), (3, 8), (6, 3), (10, 1))  # iterations, and how many starts are left after them
-SHIFT_ITERATIONS = 8
+MOVED, RESTARTED = 3, 15  # iterations after a move to other columns, and from the consensus that moves end on
 HOPELESS = 10.0  # after a few iterations, a PWM this far behind its rival will not catch up
 
 
@@ -30,15 +30,6 @@ class Pwm(NamedTuple):
     evidence: float
     route: Route
     consensuses: Ints  # (B, W) of the winner and of the starts that came near it
-
-
-def _sample(windows: Windows, random: np.random.Generator) -> Windows:
-    """The windows of randomly chosen sequences, if all of them would be too many."""
-    most = SAMPLE_CELLS // (windows.width * len(windows.alphabet))
-    if len(windows) <= most:
-        return windows
-    order = random.permutation(len(windows.sequences))
-    return windows.only(np.sort(np.argsort(order[windows.sequence], kind="stable")[:most]))
 
 
 def _in_turns(scores: Floats, groups: Ints) -> Ints:
@@ -65,25 +56,50 @@ def _promising_words(model: MotifModel) -> Ints:
     return distinct(windows.codes[forward][_in_turns(surprise[pieces].sum(axis=1)[forward], windows.sequence[forward])])
 
 
+class _Sampled:
+    """The data that starts run on: all of it, or if that is large some sequences drawn at random."""
+
+    def __init__(self, whole: Evidence, random: np.random.Generator) -> None:
+        windows = whole.model.windows
+        self.whole, self.most = whole, SAMPLE_CELLS // (windows.width * len(windows.alphabet))
+        self.order = random.permutation(len(windows.sequences))
+
+    def at(self, width: int) -> Evidence:
+        whole = self.whole.at(width)
+        windows = whole.model.windows
+        if len(windows) <= self.most:
+            return whole
+        kept = np.sort(np.argsort(self.order[windows.sequence], kind="stable")[: self.most])
+        return whole.under(replace(whole.model, windows=windows.only(kept)))
+
+    def on_all(self, params: Params, progress: Progress) -> float:
+        """The evidence of a batch of one, on all the data."""
+        whole = self.whole.at(params.pwm.shape[1])
+        iterations = 0 if len(whole.model.windows) <= self.most else 3
+        return whole.of_motif(batch.advanced(whole.model, params, iterations, progress), progress)
+
+
 def screen(
-    all_data: Evidence, words: Ints, count: int, rival: float, random: np.random.Generator, progress: Progress
+    all_data: Evidence,
+    words: Ints,
+    count: int,
+    widths: range,
+    rival: float,
+    random: np.random.Generator,
+    progress: Progress,
 ) -> Pwm:
     """The best free PWM from the starts `words` (B, W) and the `count` most promising windows of the data.
 
-    It ends early if the best start falls far short of the evidence `rival`. Large data is screened on a sample of
-    its sequences, drawn with `random`, and only the winner is scored on `all_data`.
+    The winner may move to any of `widths`. The screen ends early if the best start falls far short of the evidence
+    `rival`. Large data is screened on a sample drawn with `random`, and only the winner is scored on `all_data`.
     """
-    windows = _sample(all_data.model.windows, random)
-    model = replace(all_data.model, windows=windows)
-    evidence = Evidence(model)
-    opening = Evidence(replace(model, cap=False))  # TCM's cap is slow, and matters only once EM has got going
+    data = _Sampled(all_data, random)
+    evidence = data.at(words.shape[1])
+    model, alphabet = evidence.model, evidence.model.windows.alphabet
+    opening = evidence.under(replace(model, cap=False))  # TCM's cap is slow, and matters only once EM has got going
     given = len(distinct(words))
-    words = distinct(np.concatenate([words, _promising_words(model)[:count]]))
+    words = distinct(np.concatenate([words, _promising_words(model)[:count]]) if count else words)
     is_window = (np.arange(len(words)) >= given).astype(int)
-
-    def on_all(params: Params, waiting: Progress) -> float:
-        iterations = 0 if windows is all_data.model.windows else 3
-        return all_data.of_motif(batch.advanced(all_data.model, params, iterations, waiting), waiting)
 
     params, consensuses = batch.from_words(model, words), []
     marks = np.linspace(0, 0.8, 2 * len(ROUNDS) + 1) ** 0.3
@@ -95,30 +111,33 @@ def screen(
         # The two kinds of start take places in turn, or a sharp motif would crowd out a stronger one that is slower.
         best = _in_turns(scores, is_window)[:kept]
         words, is_window, params = words[best], is_window[best], batch.take(params, best)
-        consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
-        if i and rival > -np.inf and (score := on_all(batch.take(params, slice(1)), waiting)) < rival - HOPELESS:
-            return Pwm(score, Route(decode(words[0], windows.alphabet)), consensuses[-1])
+        consensuses.append(consensus(params.pwm))
+        if i == 1 and rival > -np.inf and (score := data.on_all(batch.take(params, slice(1)), waiting)) < rival / 2 - 5:
+            return Pwm(score, Route(decode(words[0], alphabet)), consensuses[-1])
 
-    params, shifts = _best_shifts(model, evidence, params, scores.max(), waiting)
-    consensuses.append(params.pwm.argmax(axis=-1).astype(np.uint8))
-    route = Route(decode(words[0], windows.alphabet), shifts, "" if model.site_model.always_a_site else SELECT)
-    return Pwm(on_all(params, waiting), route, distinct(np.concatenate(consensuses[::-1])))
+    word = words[0]
+    moved = _best_columns(data, evidence, params, scores.max(), widths, waiting)
+    if moved is not params:  # a route begins with a word, so EM must get there from the new consensus
+        there = data.at(moved.pwm.shape[1])
+        again = batch.advanced(there.model, batch.from_words(there.model, consensus(moved.pwm)), RESTARTED, waiting)
+        if there.of_pwms(again, waiting)[0] > scores.max():
+            word, params = consensus(moved.pwm)[0], again
+    route = Route(decode(word, alphabet), (), "" if model.site_model.always_a_site else SELECT)
+    as_wide = [some for some in consensuses[::-1] if some.shape[1] == len(word)]
+    return Pwm(data.on_all(params, waiting), route, distinct(np.concatenate([consensus(params.pwm), *as_wide])))
 
 
-def _best_shifts(
-    model: MotifModel, evidence: Evidence, params: Params, score: float, progress: Progress
-) -> tuple[Params, tuple[int, ...]]:
-    """Move a batch of one sideways for as long as EM then ends higher."""
-    steps = [s * sign for s in (1, 2, 4) if 2 * s <= model.windows.width for sign in (1, -1)]
-    shifts: list[int] = []
-    while steps and len(shifts) < limits.ROUTE_SHIFTS:
-        pwms = np.array([shifted(batch.take(params, 0), step).pwm for step in steps])
-        moved = replace(batch.take(params, np.zeros(len(steps), dtype=int)), pwm=pwms)
-        moved = batch.advanced(model, moved, SHIFT_ITERATIONS, progress)
-        scores = evidence.of_pwms(moved, progress)
-        best = int(scores.argmax())
-        if scores[best] < score + 0.5:
-            break
-        params, score = batch.take(moved, slice(best, best + 1)), scores[best]
-        shifts.append(steps[best])
-    return params, tuple(shifts)
+def _best_columns(
+    data: _Sampled, evidence: Evidence, params: Params, score: float, widths: range, progress: Progress
+) -> Params:
+    """Move a batch of one to other columns for as long as EM then ends higher."""
+    while True:
+        model, before = evidence.model, params
+        for counts in reframed(model, em.adjusted(model, model.posterior(batch.take(params, 0))[0]), widths, 2):
+            there = evidence if len(counts) == evidence.model.windows.width else data.at(len(counts))
+            moved = replace(before, pwm=normalised(counts + model.pseudocount).astype(np.float32)[None])
+            moved = batch.advanced(there.model, moved, MOVED, progress)
+            if (gained := there.of_pwms(moved, progress)[0]) > score + 0.1:
+                evidence, params, score = there, moved, gained
+        if params is before:
+            return params

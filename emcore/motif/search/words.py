@@ -27,6 +27,11 @@ def check_mutations(mutations: int, width: int) -> None:
         raise InputError(f"d must be a whole number from 0 to {width - 1}, which is below the width.")
 
 
+def consensus(pwm: Floats) -> Ints:
+    """(…, W, A) → (…, W): the likeliest letter of each column."""
+    return pwm.argmax(axis=-1).astype(np.uint8)
+
+
 def distinct(words: Ints) -> Ints:
     """Words (B, W) without their repeats, in the same order."""
     rows = np.ascontiguousarray(words, dtype=np.uint8).view(f"V{words.shape[1]}").ravel()

@@ -26,7 +26,13 @@ def winning_run(scenario: MotifScenario, found: motif.Found) -> MotifScenario:
 def find(scenario: MotifScenario, mutations: int | None, progress: Progress) -> MotifScenario:
     sequences = sequences_of(scenario.data)[0]
     found = motif.discover(
-        sequences, scenario.width, scenario.model, mutations=mutations, progress=progress, **_options(scenario)
+        sequences,
+        scenario.width,
+        scenario.model,
+        mutations=mutations,
+        context=motif.Context(),
+        progress=progress,
+        **_options(scenario),
     )
     return winning_run(scenario, found)
 
