@@ -51,7 +51,8 @@ mechanisms.gibbs = (drawing, stage) => {
     if (row) pen.rect("held row", row, { class: "heat", rx: 3, opacity: 0.16 * gone });
     one.windows.forEach((id, n) => {
       const held = n === draw?.row, y = top + (n + 0.5) * h, opacity = held || !draw || step.kind === "M" ? 1 : 0.5;
-      const name = windows[held && step.kind === "adjust" && t === 1 ? draw.site : id].name;
+      // A name ends in the strand of its site, and a held-out sequence has none until it is drawn.
+      const name = !held ? windows[id].name : step.kind === "adjust" && t === 1 ? windows[draw.site].name : windows[id].name.map((one) => one.replace(/ [+−]$/, ""));
       if (h > 0.55 * em) pen.text(`map name ${n}`, nameEnd, y, name, { anchor: "end", size, room: nameEnd - 2, class: held ? "strong" : "soft" });
       pen.path(`map track ${n}`, `M${track.x} ${y}h${track.w}`, { class: held ? "line" : "thin" });
       drawing.erased[id].forEach((span, i) => pen.rect(`map erased ${n} ${i}`, markOf(span, n), { class: "grey" }));

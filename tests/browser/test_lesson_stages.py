@@ -13,7 +13,7 @@ from emcore.course import glossary, prose, site
 from emcore.course.lesson_payload import questions_of
 from emcore.course.lessons import course
 
-LESSONS = dict(list(course().lessons.items())[:12])
+LESSONS = dict(list(course().lessons.items())[:14])
 QUESTIONS = [(slug, i) for slug, lesson in LESSONS.items() for i in range(len(lesson.questions))]
 STEPS_READ = 7  # of each run, from where it waits; then its last
 # The words with which a text introduces each panel.
@@ -26,6 +26,8 @@ PANELS = {
     "The climb": "solid curve",
     "log L": "curve follows log L",
     "Slide and stack": r"\*\*PWM",
+    "Hold out and draw": r"\*\*Hold out",
+    "Score": "curve follows the score",
     "Logo": r"\*\*logo",
     "Z in every sequence": r"\*\*map",
     "Objective": r"\*\*objective",

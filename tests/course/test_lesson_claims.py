@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from emcore import coins, motif, rnaseq
+from emcore import scenario as sc
 from emcore.course.lessons import course
+from emcore.labs.motif.scenario import WindowStart
 from emcore.labs.motif.stage.logo import heights
 from emcore.runs import run_of
 
@@ -68,7 +70,7 @@ def bits(params):
 def test_every_lesson_has_a_test():
     assert not course().problems
     assert len(course().lessons) >= 12
-    for slug in list(course().lessons)[:12]:
+    for slug in list(course().lessons)[:14]:
         assert f"test_{slug.replace('-', '_')}" in globals()
 
 
@@ -237,3 +239,34 @@ def test_always_something(lesson):
     assert four.scenario.start.word == four.known.consensus == five.known.consensus and score(five) < 0.2
     assert motif.chance_motifs(20, 600, 15, 4) < 1e-9 and 2 < motif.chance_motifs(20, 600, 15, 5) < 5
     lesson.says(f"ends at {score(four):.2f} for (15,4), but at {score(five):.2f} for (15,5)")
+
+
+def test_gibbs(lesson):
+    (hard, soft), [gibbs], [whole] = map(lesson.runs, range(3))
+    start, trace, windows = hard.scenario.start.word, gibbs.trace, gibbs.model.windows
+    assert hard.scenario.data == Reader("local-optima").runs()[0].scenario.data and whole.scenario == gibbs.scenario
+    assert sc.changed(hard.scenario, hard=False) == soft.scenario
+    assert sc.changed(soft.scenario, gibbs=True, max_iter=300) == gibbs.scenario
+    at = windows.sequences.letters[0].index(start)
+    assert abs(at - hard.known.sites[0].start) >= 8 and sum(map(str.__ne__, start, consensus(hard))) == 1
+    assert consensus(soft)[3:] == soft.known.consensus[:5] and score(soft) > score(hard)
+    lesson.says(
+        f"after {hard.trace.iterations} iterations on {consensus(hard)}, one letter from its start",
+        f"with an overlap of {score(hard):.2f}",
+        f"to {consensus(soft)}, with an overlap of {score(soft):.2f}",
+    )
+
+    z, drawn = z_at(gibbs, 8), trace.draws[2]
+    assert sum(params.consensus("ACGT")[3:] == "ATCAG" for params in trace.params[: trace.best]) > trace.best / 3
+    lesson.says(
+        f"window of seq3 has {z[windows.sequence == 2].max():.0%}",
+        f"window at {windows.start[drawn] + 1}, whose chance was {z[drawn]:.0%}",
+        "falls from {:.1f} to {:.1f}".format(*trace.objective[2:4]),
+        f"draw {trace.best} reaches {trace.objective[-1]:.1f}: all of {consensus(gibbs)}",
+        f"with an overlap of {score(gibbs):.2f}",
+    )
+
+    starts = [WindowStart(start=j) for j in range(windows.per_sequence[0])]
+    right = [sum(score(run_of(sc.changed(run.scenario, start=s))) == 1 for s in starts) for run in (hard, soft, gibbs)]
+    assert (len(starts), right[0]) == (33, 1)
+    lesson.says(f"soft EM {right[1]} times and Gibbs sampling {right[2]} times")

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from emcore import em
 from emcore.arrays import Floats, Ints
 from emcore.labs.motif.stage.frames import Tallest
 from emcore.labs.motif.stage.gibbs.turns import Turns
 from emcore.labs.motif.stage.mechanism import MotifDrawing, shared_fields, sites_table, stack_of
 from emcore.labs.motif.stage.scan import revealed
+from emcore.motif.planting import overlap, places, places_of
 from emcore.motif.sequences import Span
 from emcore.player.figures import cell_table
 from emcore.player.panel import Panel
@@ -75,17 +77,27 @@ def _along_tracks(turns: Turns, spans: Sequence[Span], listed: Ints) -> list[lis
     return [shares.get(sequence, []) for sequence in windows.sequence[listed].tolist()]
 
 
+def _overlap(turns: Turns, step: em.Step) -> str:
+    """How far the sites agree with the known ones, if those are revealed and no sequence is held out."""
+    run, windows = turns.run, turns.run.model.windows
+    if not (run.scenario.reveal and run.known) or step.kind in ("M", "E"):
+        return ""
+    sites = turns.trace.sites_after(turns.trace.best if step.kind == "move" else step.iteration)
+    found = places(windows.sequence[sites], windows.start[sites])
+    return f"overlap {overlap(places_of(run.known.sites), len(run.known.consensus), found, windows.width):.2f}"
+
+
 def mechanism_panel(turns: Turns) -> Panel:
     run, windows = turns.run, turns.run.model.windows
     in_view = [_in_view(turns, frame) for frame in range(len(turns.sites))]
     listed = np.unique(np.concatenate([turns.trace.draws, *(one.windows for one in in_view)]))
     strips = {id(one.strip): one.strip for turn in turns.turns for one in (turn.likeliest, turn.drawn)}
-    places = {key: n for n, key in enumerate(strips)}
+    strip_places = {key: n for n, key in enumerate(strips)}
     draws = [
         Draw(
             int(rows.z.argmin()),
-            (places[id(turn.likeliest.strip)], turn.likeliest.at),
-            (places[id(turn.drawn.strip)], turn.drawn.at),
+            (strip_places[id(turn.likeliest.strip)], turn.likeliest.at),
+            (strip_places[id(turn.drawn.strip)], turn.drawn.at),
             int(np.searchsorted(listed, turn.drawn.window)),
             round(turn.u, 4),
             turn.pieces,
@@ -108,7 +120,7 @@ def mechanism_panel(turns: Turns) -> Panel:
         "Each sequence has one site. One sequence is held out, and the others' sites are counted into a PWM. "
         "That PWM gives each window of the held-out sequence a Z, and its new site is drawn with those probabilities."
     )
-    readout = [CAPTIONS[step.kind] for step in run.trace.steps]
+    readout = [" · ".join(filter(None, [CAPTIONS[step.kind], _overlap(turns, step)])) for step in run.trace.steps]
     result = sites_table(windows, turns.sites[-1], np.ones(len(turns.sites[-1])))
     return Panel(
         "mechanism", "Hold out and draw", hint, {}, numbers, "step", (), readout, replace(drawing, words=words), result
