@@ -3,36 +3,89 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
+from math import isnan
 from typing import Literal, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from emcore.arrays import Floats
 from emcore.course.exercise_parts import Exercise
+from emcore.course.slips import Slip
 from emcore.errors import listed
+from emcore.io.spreadsheets import TRUTH
 
 NUMBER = r"(\d{1,15}(?:\.\d{0,60})?|\.\d{1,60})(e[+-]?0?\d{1,2})?"
-TYPED = re.compile(rf"\+?{NUMBER}(?: ?/ ?{NUMBER})? ?(%)?")
-SIGNS = str.maketrans(",。٫⁄∕÷−٪", "...///-%")  # those that NFKC does not make plain
-FINEST, COARSEST = 0.002, 0.0075  # how far an answer may be off: rounding on the way costs a little, 0.66 is 2/3
+# A spreadsheet keeps a fraction as typed only after ', = or "0 ".
+TYPED = re.compile(rf"""['=≈~ "]*(?:0 (?=\d+/))?([+-]?) ?{NUMBER}(?: ?/ ?{NUMBER})? ?(%)?"?""")
+SIGNS = str.maketrans(",。٫⁄∕÷−–٪", "...///--%")  # those that NFKC does not make plain
+YES_OR_NO = TRUTH | dict.fromkeys(["y", "1", "ja", "oui", "sí"], 1.0) | dict.fromkeys(["n", "0", "nein", "non"], 0.0)
+FINEST, COARSEST = 0.002, 0.0075  # how far a share may be off: rounding on the way costs a little, 0.66 is 2/3
+LOG_SLACK = 0.04  # and a sum of logarithms, each of which may have been rounded to two decimals
+
+INSTRUCTIONS = {
+    "shares": "Give fractions, percentages, or at least two decimals.",
+    "logarithm": "Give two decimals.",
+    "yes or no": "Answer yes or no.",
+}
 
 
 class Typed(NamedTuple):
     value: float
     last_place: float  # what its last digit counts: 0.01 for 0.20 and for 20%, and 0 for a fraction
 
-    @property
-    def slack(self) -> float:
-        """How far its rounding may have moved it."""
-        return min(max(self.last_place, FINEST), COARSEST)
+
+class Allowed(NamedTuple):
+    """A blank's value, and how far from it an answer may be."""
+
+    value: float
+    fine: float  # for a fraction, or three decimals and more
+    coarse: float  # for fewer
+
+    def admits(self, typed: Typed | None) -> bool:
+        if typed is None:
+            return False
+        return abs(typed.value - self.value) <= (self.coarse if typed.last_place > FINEST else self.fine)
+
+
+class Comparison(NamedTuple):
+    """What was found in the blanks of one exercise."""
+
+    typed: list[Typed | None]  # None for a blank that is empty or unreadable
+    right: list[bool]
+    slips: list[Slip]  # that give what was typed
+    lacks_percent: list[bool]  # would be right with a %
+    too_round: list[bool]  # is the answer rounded to tenths
 
 
 class Verdict(NamedTuple):
     kind: Literal["right", "slip", "wrong", "unread"]
     title: str
-    advice: str
+    advice: str  # in VERDICTS, this and the title have a field for the {blanks} that they are about
+
+    def about(self, blanks: Sequence[str], total: float = 1) -> "Verdict":
+        facts = {"blanks": listed(blanks), "total": f"{total:.3g}"}
+        return Verdict(self.kind, self.title.format(**facts), self.advice.format(**facts))
+
+
+VERDICTS = {
+    "right": Verdict("right", "Right", ""),
+    "empty": Verdict("unread", "{blanks} is empty", "Fill in every box. Write 0 where the answer is 0."),
+    "unchosen": Verdict("unread", "“{blanks}” has no answer", "Choose yes or no."),
+    "minus": Verdict("unread", "{blanks} has a minus sign", "A share or a probability is never below 0."),
+    "unreadable": Verdict(
+        "unread",
+        "{blanks} cannot be read",
+        "Write one number in each box: a fraction (3/8), a decimal (0.375) or a percentage (37.5%).",
+    ),
+    "percent": Verdict("unread", "Percentages need their sign", "Add % to {blanks}."),
+    "rounded": Verdict(
+        "wrong", "Close, but rounded too far", "Give at least two decimals, or a fraction, for {blanks}."
+    ),
+    "wrong": Verdict("wrong", "Not yet", "Look again at {blanks}."),
+    "sum": Verdict(
+        "wrong", "Not yet", "Look again at {blanks}. Your numbers add up to {total}, and they should add up to 1."
+    ),
+}
+SUM_SLACK = 0.03
 
 
 def _plain(text: str) -> str:
@@ -49,58 +102,83 @@ def read_number(text: str) -> Typed | None:
         return None  # NFKC would turn 1½ into 11/2, and 0.5² into 0.52
     if not (parts := TYPED.fullmatch(_plain(text))):
         return None
-    top, top_power, bottom, bottom_power, percent = parts.groups("")
+    sign, top, top_power, bottom, bottom_power, percent = parts.groups("")
     divisor = float(bottom + bottom_power or 1) * (100 if percent else 1)
     if not divisor:
         return None
     last_place = 10.0 ** -len(top.partition(".")[2]) * float(f"1{top_power}") / divisor
-    return Typed(float(top + top_power) / divisor, 0 if bottom else last_place)
+    return Typed(float(sign + top + top_power) / divisor, 0 if bottom else last_place)
 
 
-def agree(values: Floats, slack: Floats, target: Floats) -> NDArray[np.bool_]:
-    """Which values are the target, rounded. The slack grows with a large target, and tiny ones are not all 0."""
-    return np.abs(values - target) <= np.minimum(slack * np.maximum(target, 1), 0.25 * target.max())
+def read_answer(exercise: Exercise, text: str) -> Typed | None:
+    if exercise.kind != "yes or no":
+        return read_number(text)
+    value = YES_OR_NO.get(_plain(text).rstrip("."))
+    return None if value is None else Typed(value, 0)
 
 
-def _matches(typed: Sequence[Typed], target: Floats) -> NDArray[np.bool_]:
-    return agree(np.array([number.value for number in typed]), np.array([number.slack for number in typed]), target)
+def written(exercise: Exercise, values: Floats, style: str = ".6g") -> list[str]:
+    """An answer or a slip's result, as a key gives it."""
+    if exercise.kind == "yes or no":
+        return ["either" if isnan(value) else "yes" if value else "no" for value in values]
+    return [format(value, style) for value in values]
 
 
-def _unread(blank: str, text: str) -> Verdict:
-    """Why a box that gave no number cannot be judged."""
-    if not text.strip():
-        return Verdict("unread", f"{blank} is empty", "Fill in every box. Write 0 where the answer is 0.")
-    if read_number(_plain(text).removeprefix("-")) and _plain(text).startswith("-"):
-        return Verdict("unread", f"{blank} has a minus sign", "A share or a probability is never below 0.")
-    advice = "Write one number in each box: a fraction (3/8), a decimal (0.375) or a percentage (37.5%)."
-    return Verdict("unread", f"{blank} cannot be read", advice)
+def allowed(exercise: Exercise, result: Floats) -> dict[int, Allowed]:
+    """What counts as this result, for each blank that it says something about.
+
+    The slack of a share grows with a large result, and tiny ones are not all 0.
+    """
+    values = {i: value for i, value in enumerate(result.tolist()) if not isnan(value)}
+    if exercise.kind != "shares":
+        return {i: Allowed(value, LOG_SLACK, LOG_SLACK) for i, value in values.items()}
+    most = 0.25 * max(values.values())
+    return {i: Allowed(x, min(FINEST * max(x, 1), most), min(COARSEST * max(x, 1), most)) for i, x in values.items()}
+
+
+def compare(exercise: Exercise, texts: Sequence[str]) -> Comparison:
+    """What was typed, one text for each of the exercise's blanks, beside its answer and its slips."""
+    typed, answer = [read_answer(exercise, text) for text in texts], allowed(exercise, exercise.answer).values()
+    right, none = [blank.admits(one) for blank, one in zip(answer, typed, strict=True)], [False] * len(texts)
+    if all(right):
+        return Comparison(typed, right, [], none, none)
+    slips = [
+        slip
+        for slip, result in exercise.slips
+        if all(blank.admits(typed[i]) for i, blank in allowed(exercise, result).items())
+    ]
+    if slips or exercise.kind == "yes or no":
+        return Comparison(typed, right, slips if exercise.kind == "yes or no" else slips[:1], none, none)
+    lacks_percent, too_round = none.copy(), none.copy()
+    for i, (blank, one) in enumerate(zip(answer, typed, strict=True)):
+        if one and not right[i]:
+            lacks_percent[i] = one.value > 1 and blank.admits(read_number(f"{texts[i]}%"))
+            too_round[i] = one.last_place > 0.05 and abs(one.value - blank.value) < 0.05 + 1e-9
+    return Comparison(typed, right, [], lacks_percent, too_round)
+
+
+def slip_verdict(slip: Slip) -> Verdict:
+    return Verdict("slip", f"Not yet. Likely slip: {slip.name}", slip.advice)
 
 
 def mark(exercise: Exercise, texts: Sequence[str]) -> Verdict:
-    """The verdict on what was typed, one text for each of the exercise's blanks."""
-    typed = []
-    for blank, text in zip(exercise.blanks, texts, strict=True):
-        if (number := read_number(text)) is None:
-            return _unread(blank, text)
-        typed.append(number)
-    right = _matches(typed, exercise.answer)
-    if right.all():
-        return Verdict("right", "Right", "")
-    for slip, result in exercise.slips:
-        if _matches(typed, result).all():
-            return Verdict("slip", f"Not yet. Likely slip: {slip.name}", slip.advice)
-
-    wrong = listed(np.array(exercise.blanks)[~right])
-    with_percent = [read_number(f"{text}%") or number for text, number in zip(texts, typed, strict=True)]
-    if (right | _matches(with_percent, exercise.answer)).all():
-        return Verdict("unread", "Percentages need their sign", f"Add % to {wrong}.")
-    values, last_places = np.array(typed).T
-    rounded_to_tenths = (last_places > 0.05) & (np.abs(values - exercise.answer) < 0.05 + 1e-9)
-    if (right | rounded_to_tenths).all():
-        return Verdict(
-            "wrong", "Close, but rounded too far", f"Give at least two decimals, or a fraction, for {wrong}."
-        )
-    advice = f"Look again at {wrong}."
-    if abs(values.sum() - 1) > 0.03:
-        advice += f" Your numbers add up to {values.sum():.3g}, and they should add up to 1."
-    return Verdict("wrong", "Not yet", advice)
+    """What to tell a learner. For the static site, assets/player/40-exercises.js asks the same in the same order."""
+    found, are_shares = compare(exercise, texts), exercise.kind == "shares"
+    for blank, text, typed in zip(exercise.blanks, texts, found.typed, strict=True):
+        if typed is None:
+            why = "unchosen" if exercise.kind == "yes or no" else "unreadable" if text.strip() else "empty"
+            return VERDICTS[why].about([blank])
+        if are_shares and typed.value < 0:
+            return VERDICTS["minus"].about([blank])
+    if found.slips:
+        return slip_verdict(found.slips[0])
+    wrong, total = [not right for right in found.right], sum(one.value for one in found.typed if one)
+    if not any(wrong):
+        why = "right"
+    elif wrong == found.lacks_percent:
+        why = "percent"
+    elif wrong == found.too_round:
+        why = "rounded"
+    else:
+        why = "sum" if are_shares and abs(total - 1) > SUM_SLACK else "wrong"
+    return VERDICTS[why].about(list(compress(exercise.blanks, wrong)), total)

@@ -1,9 +1,11 @@
 """What an exercise is, and the parts that the labs build theirs from."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
@@ -13,31 +15,72 @@ from emcore.course import prose
 from emcore.course.slips import Slip
 from emcore.player.formulas import Sheet
 
+SMALLEST = 0.04  # of the shares that are not 0, so that two decimals say something
+
+Kind = Literal["shares", "logarithm", "yes or no"]
+
+
+class Text(NamedTuple):
+    """An exercise in words. Each part is HTML."""
+
+    statement: str
+    hint: str
+    solution: str
+
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
-    statement: str  # HTML
+    """Its numbers are quick to draw. Its text is slow to write and grading needs none, so it waits to be read."""
+
     blanks: tuple[str, ...]  # what is asked for
-    answer: Floats
-    slips: list[tuple[Slip, Floats]]  # what each slip would give
-    hint: str  # HTML
-    solution: str  # HTML
+    answer: Floats  # yes is 1 and no is 0
+    slips: list[tuple[Slip, Floats]]  # what each slip would give. NaN is a blank that it says nothing about
+    write: Callable[[], Text]
+    kind: Kind = "shares"
+
+    @cached_property
+    def _text(self) -> Text:
+        return self.write()
+
+    @property
+    def statement(self) -> str:
+        return self._text.statement
+
+    @property
+    def hint(self) -> str:
+        return self._text.hint
+
+    @property
+    def solution(self) -> str:
+        return self._text.solution
+
+
+class Topic(NamedTuple):
+    """A kind of exercise. Once it is released, what `draw` gives for a seed must never change."""
+
+    title: str
+    draw: Callable[[RandomState], Exercise | None]  # None if the numbers that came up do not suit
+    columns: Sequence[str] = ("",)  # what follows the topic's ID in each blank's heading in a table of answers
 
 
 def pick(random: RandomState, values: Iterable, count: int) -> list:
     """Some of the values, all different, in random order."""
     values = list(values)
-    return [values[i] for i in random.permutation(len(values))[:count]]
+    return [values[i] for i in random.permutation(len(values))[:count].tolist()]
 
 
 def tenths(random: RandomState, parts: int) -> Floats:
     """Shares that are whole tenths, none of them 0."""
-    return np.diff([0, *sorted(pick(random, range(1, 10), parts - 1)), 10]) / 10
+    return np.array([b - a for a, b in pairwise([0, *sorted(pick(random, range(1, 10), parts - 1)), 10])]) / 10
 
 
 def tied(values: Floats) -> bool:
     """Whether “winner takes all” would have a choice of winners in some row."""
-    return bool((np.diff(np.sort(values)[..., -2:]) < 1e-9).any())
+    return any(row[-1] - row[-2] < 1e-9 for row in map(sorted, np.atleast_2d(values).tolist()))
+
+
+def too_small(shares: Floats) -> bool:
+    return any(0 < share < SMALLEST for share in shares.tolist())
 
 
 def plain(values: Iterable[float]) -> list[str]:
@@ -55,8 +98,3 @@ def working(math: str) -> str:
 def worked(sheet: Sheet, cells: list[str], frame: int, words: str = "") -> str:
     lines = "".join(working(sheet.filled(cell, frame)) for cell in cells)
     return f"<p>{html.escape(words)}</p>{lines}"
-
-
-class Topic(NamedTuple):
-    title: str
-    draw: Callable[[RandomState], Exercise | None]

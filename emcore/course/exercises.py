@@ -1,31 +1,43 @@
 """Endless seeded exercises, small enough for paper. Their worked solutions are the player's own formulas."""
 
+import zlib
 from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
+from numpy.random import RandomState
 
 from emcore.arrays import stable_random
-from emcore.course.exercise_parts import Exercise
+from emcore.course.exercise_parts import Exercise, too_small
 from emcore.labs.registry import LABS
 
 APART = 0.025  # two results that differ by this much in some box cannot round to the same numbers
-SMALLEST = 0.04  # of the answers that are not 0, so that two decimals say something
 
 TOPICS = {name: topic for lab in LABS.values() for name, topic in lab.topics.items()}
+# Homework sets these unless it is told otherwise. Their seeds go by their place here, so the list can never change.
+USUAL_TOPICS = ("e-step", "m-step", "shares", "z", "pwm", "background")
+
+
+def topic_random(topic: str, seed: int) -> RandomState:
+    """A stream of the topic's own. It goes by the topic's ID, so no other topic or lab can change it."""
+    if topic in USUAL_TOPICS:
+        return stable_random(seed + 10**6 * USUAL_TOPICS.index(topic))
+    return RandomState([seed, zlib.crc32(topic.encode())])
 
 
 def _is_fair(exercise: Exercise) -> bool:
     """Whether the answer and the results of the slips can all be told apart, even when rounded."""
-    results = [exercise.answer, *(result for _, result in exercise.slips)]
-    distinct = all((np.abs(a - b) > APART * np.maximum(a, 1)).any() for a, b in combinations(results, 2))
-    return distinct and bool((exercise.answer[exercise.answer > 0] >= SMALLEST).all())
+    if exercise.kind == "yes or no":
+        return True
+    results = np.array([exercise.answer, *(result for _, result in exercise.slips)])[:, None]
+    apart = (np.abs(results - results[:, 0]) > APART * np.maximum(np.abs(results), 1)).any(axis=2).tolist()
+    return not too_small(exercise.answer) and all(apart[a][b] for a, b in combinations(range(len(results)), 2))
 
 
 @lru_cache(maxsize=512)
 def exercise(topic: str, seed: int) -> Exercise:
     """The exercise of this number on one of TOPICS."""
-    random = stable_random(seed + 10**6 * list(TOPICS).index(topic))  # so that topics do not share their data
+    random = topic_random(topic, seed)
     while not ((drawn := TOPICS[topic].draw(random)) and _is_fair(drawn)):
         pass
     return drawn

@@ -1,4 +1,4 @@
-"""The lessons as a static site, which needs no server and no network."""
+"""The lessons and exercises as a static site, which needs no server and no network."""
 
 import base64
 import html
@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 import orjson
 
 from emcore import links
+from emcore.course.exercise_payload import exercises_payload
 from emcore.course.glossary import glossary
 from emcore.course.lesson_payload import (
     FileLink,
@@ -28,7 +29,7 @@ from emcore.player.payload import pack
 RECORD = "emstep-files.json"  # the names of the files that an export wrote, and the next may replace
 PAGE = "lesson-{}.html"
 MENU = """<nav class="em-menu" aria-label="Course">
-<a href="index.html">All lessons</a><a href="glossary.html">Glossary</a>
+<a href="index.html">All lessons</a><a href="practice.html">Practice</a><a href="glossary.html">Glossary</a>
 </nav>"""
 
 
@@ -63,6 +64,7 @@ def _index(lessons: Course) -> str:
 def _files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
     pages = {
         "index.html": ("Learn EM", _index(lessons)),
+        "practice.html": ("Practice", MENU + offline.holder(pack(exercises_payload()))),
         "glossary.html": ("Glossary", f'{MENU}<div class="em-prose em-page">{glossary()}</div>'),
     }
     for slug, lesson in lessons.lessons.items():

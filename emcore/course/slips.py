@@ -12,6 +12,7 @@ WINNER = Slip(
     "Winner takes all", "The likeliest choice got everything. EM keeps the fractions, so every choice gets its share."
 )
 NOT_NORMALISED = Slip("Not normalised", "These must add up to 1, so divide each by their sum.")
+LOG_BASE = Slip("Another logarithm", "Use the natural logarithm.")
 
 E_STEP, M_STEP, SCORE = "E-step", "M-step", "objective"  # the parts that every EM program has
 

@@ -8,7 +8,7 @@ import unicodedata
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -47,6 +47,7 @@ class Table:
     decimal_point: bool = False  # whether the format itself says that 1.234 is a little over 1
     notices: tuple[str, ...] = ()
     short_rows: Mapping[int, int] = field(default_factory=dict)  # how many cells each row that was padded came with
+    long_rows: frozenset[int] = frozenset()  # those that came with more cells than the header, if only empty ones
 
     def find(self, *names: str) -> list[int]:
         """The columns with one of these names, whatever their case and spacing."""
@@ -128,8 +129,10 @@ def _decimal_marks(text: str) -> str:
     return "".join(mark for mark, pattern in NUMBER.items() if pattern.fullmatch(text))
 
 
-def read_cells(source: Source) -> Table:
+def read_cells(source: Source, is_header: Callable[[Sequence[str]], bool] | None = None) -> Table:
     r"""The table in a text file or an .xlsx workbook, from its header row on, without empty rows and columns.
+
+    A caller that knows its headings gives `is_header`. Otherwise the header is told by the table's shape.
 
     >>> table = read_cells(b"My reads\n\nread;A\nNA;0,5\n")
     >>> table.header, table.rows, table.numbers([1])
@@ -157,16 +160,20 @@ def read_cells(source: Source) -> Table:
     used = np.flatnonzero(filled.any(axis=1))
     if not used.size:
         raise InputError("The table is empty. Paste or upload a header row and at least one row below it.")
-    used = used[_header_row(cells[used], filled[used]) :]
+    known = next((n for n, row in enumerate(used[:HEAD]) if is_header and is_header(cells[row])), None)
+    used = used[_header_row(cells[used], filled[used]) if known is None else known :]
     columns = np.flatnonzero(filled[used].any(axis=0))
     header, *rows = cells[np.ix_(used, columns)].tolist()
     if not rows:
         raise InputError("The table has no row below its header. Add at least one.")
-    if header[0] and not header[-1] and 2 * sum(bool(row[-1]) for row in rows) >= len(rows):
-        header = ["", *header[:-1]]  # R's write.table has no heading over the row names
+    extra = np.take(widths, used[1:]) - widths[used[0]]  # cells that each row has more than the header
+    may_lack_one = known is None or (extra == 1).all()
+    if may_lack_one and header[0] and not header[-1] and 2 * sum(bool(row[-1]) for row in rows) >= len(rows):
+        header, extra = ["", *header[:-1]], extra - 1  # R's write.table has no heading over the row names
     given = np.searchsorted(columns, np.take(widths, used[1:])).tolist()
     short_rows = {i: count for i, count in enumerate(given) if count < len(header)}
-    return Table(tuple(header), rows, (used[1:] + 1).tolist(), decimal_point, tuple(notices), short_rows)
+    long_rows = frozenset(np.flatnonzero(extra > 0).tolist())
+    return Table(tuple(header), rows, (used[1:] + 1).tolist(), decimal_point, tuple(notices), short_rows, long_rows)
 
 
 def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:

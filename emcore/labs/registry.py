@@ -12,7 +12,6 @@ from emcore.labs.protocol import InCode, Lab, Page, Run
 from emcore.labs.rnaseq.lab import RNASEQ
 from emcore.scenario import Scenario, explained
 
-# A new lab goes last: the seeds of exercises and homework depend on this order.
 LABS: dict[str, Lab[Any, Any]] = {lab.name: lab for lab in (RNASEQ, MOTIF, COINS)}
 
 

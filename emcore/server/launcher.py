@@ -4,6 +4,7 @@ import argparse
 import io
 import ipaddress
 import os
+import secrets
 import socket
 import sys
 from collections.abc import Sequence
@@ -63,7 +64,7 @@ def classroom_flags(flags: Sequence[str]) -> list[str]:
 def export(arguments: Sequence[str]) -> None:
     from emcore.course import site
 
-    parser = argparse.ArgumentParser("emstep export", description="Write the lessons as a static site.")
+    parser = argparse.ArgumentParser("emstep export", description="Write the lessons and exercises as a static site.")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--app-url", help="the address of a running EMstep, for the links that open a lab")
     options = parser.parse_args(arguments)
@@ -73,21 +74,76 @@ def export(arguments: Sequence[str]) -> None:
         raise InputError(" ".join(["Some were left out.", *problems]))
 
 
+def _topics(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()
+
+
+def homework(arguments: Sequence[str]) -> None:
+    from emcore.course.exercises import TOPICS, USUAL_TOPICS
+    from emcore.course.homework import files
+
+    parser = argparse.ArgumentParser(
+        "emstep homework", description="Write sheets, a key, an empty table of answers and a Moodle question bank."
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--variants", type=int, required=True, help="how many sheets, each with its own numbers")
+    parser.add_argument(
+        "--seed", type=int, default=secrets.randbelow(2**32), help="keep it from students (default: a random one)"
+    )
+    choices = f"any of {','.join(TOPICS)} (default: {','.join(USUAL_TOPICS)})"
+    parser.add_argument("--topics", type=_topics, default=USUAL_TOPICS, help=choices)
+    options = parser.parse_args(arguments)
+    made = files.homework(options.topics, options.variants, options.seed)
+    made.write(options.folder.expanduser())
+    print(f"Wrote set {made.code} to {options.folder}. Hand out only sheets.html and answers.csv.")
+    print(f"To grade it: emstep grade ANSWERS --seed {options.seed}")
+
+
+def grade(arguments: Sequence[str]) -> None:
+    """The grades go to standard output, and all else to standard error."""
+    from emcore.course.homework.report import report
+
+    parser = argparse.ArgumentParser("emstep grade", description="Print each student's score and slips as CSV.")
+    parser.add_argument("answers", help="a CSV or .xlsx table with the headings of answers.csv")
+    parser.add_argument("--seed", type=int, required=True, help="the homework's seed, which is in key.html")
+    parser.add_argument("--topics", type=_topics, help="grade only these (default: all that the table has)")
+    options = parser.parse_args(arguments)
+    graded = report(options.answers, options.seed, options.topics)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # so that every name reaches a file whole
+    print(graded.csv(), end="", flush=True)
+    slips = [f"{slip.students:6}  {slip.name} ({slip.topic})" for slip in graded.slips[:10]]
+    lines = [
+        graded.summary,
+        *graded.notices,
+        *(["Commonest slips, with their numbers of students:", *slips] if slips else []),
+    ]
+    print(*lines, *(f"Warning: {warning}" for warning in graded.warnings), sep="\n", file=sys.stderr)
+
+
+COMMANDS = {"export": export, "homework": homework, "grade": grade}
+USAGE = """emstep [--classroom] [Streamlit's flags]
+       emstep export FOLDER [--app-url URL]
+       emstep homework FOLDER --variants N [--seed S] [--topics e-step,m-step,...]
+       emstep grade ANSWERS --seed S"""
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(
         "emstep",
-        usage="emstep [--classroom] [Streamlit's flags]\n       emstep export FOLDER [--app-url URL]",
-        description="Start EMstep, or write its lessons as a static site.",
+        usage=USAGE,
+        description="Start EMstep, write its lessons and exercises as a static site, or set and grade homework.",
         epilog="Other flags, such as --server.port 8600, go to `streamlit run`.",
         allow_abbrev=False,
     )
     parser.add_argument("--classroom", action="store_true", help="open the app to your network, and show a QR code")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name may hold letters that the console lacks
-    options, flags = parser.parse_known_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        if flags[:1] == ["export"]:
-            return export(flags[1:])
+        if arguments and arguments[0] in COMMANDS:
+            return COMMANDS[arguments[0]](arguments[1:])
+        options, flags = parser.parse_known_args(arguments)
         opening = classroom_flags(flags) if options.classroom else []
     except (InputError, OSError) as error:
         parser.exit(1, f"emstep: {error}\n")

@@ -6,10 +6,10 @@ from itertools import groupby
 
 import streamlit as st
 
-from emcore.course.code_check import diagnosis
+from emcore.course.code_check import diagnosis, whole_class
 from emcore.course.slips import Fault
 from emcore.errors import listed
-from emcore.io.spreadsheets import for_spreadsheet
+from emcore.io.spreadsheets import for_spreadsheet, write_table
 from emcore.labs.protocol import Run
 from emcore.labs.registry import in_code
 from emcore.ui import jobs
@@ -81,6 +81,24 @@ def _show_report(report: diagnosis.Report) -> None:
         st.caption(literal(notice))
 
 
+def _show_files(files: list[whole_class.Checked], key: str) -> None:
+    """A table of the files if there are several, and then one file's report."""
+    chosen = 0
+    if len(files) > 1:
+        rows = list(map(whole_class.row, files))
+        st.markdown(whole_class.summary(files))
+        st.dataframe(rows, hide_index=True, height=min(35 * len(rows) + 38, 318), placeholder="")
+        table = for_spreadsheet(write_table(list(rows[0]), (list(row.values()) for row in rows)))
+        st.download_button("The results (CSV)", table, "checked.csv", icon=":material/download:", on_click="ignore")
+        chosen = st.selectbox(
+            "Look at one file", range(len(files)), len(files) - 1, lambda i: files[i].name, key=f"{key} {len(files)}"
+        )
+    if report := files[chosen].report:
+        _show_report(report)
+    else:
+        st.error(literal(files[chosen].refusal))
+
+
 def checker(run: Run, key: str) -> None:
     """The form that takes a student's table. `key` tells it from others."""
     code = in_code(run)
@@ -107,9 +125,15 @@ def checker(run: Run, key: str) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    if upload := st.file_uploader("Your iterations (CSV)", key=f"{key} iterations", max_upload_size=20):
+    label = "Your iterations (CSV), or a whole class's files or ZIP"
+    if uploads := st.file_uploader(label, key=f"{key} iterations", max_upload_size=50, accept_multiple_files=True):
+        # Choosing a file to look at runs the page again, and must not check them all again.
+        checked, wanted = f"{key} checked", (run.scenario, [upload.file_id for upload in uploads])
         with refusing():
-            _show_report(jobs.run("Checking…", diagnosis.check, run, upload.getvalue()))
+            if st.session_state.get(checked, (None,))[0] != wanted:
+                files = [(upload.name, upload.getvalue()) for upload in uploads]
+                st.session_state[checked] = wanted, jobs.run("Checking…", whole_class.check_all, run, files)
+            _show_files(st.session_state[checked][1], key)
 
 
 def view(run: Run) -> None:

@@ -31,3 +31,6 @@ def test_the_practice_page_checks_against_an_example(app):
     for words in ("No difference", "cannot reveal these slips: Length left out", "“A gene with three isoforms” can."):
         expect(alert).to_contain_text(words)
     expect(app.page.get_by_text("Numbers that agree: 10. Iterations: 0–1. Columns: alpha_A,")).to_be_visible()
+    expect(app.page.get_by_text("Files that agree: 1 of 4.")).to_be_visible()
+    results = app.download("The results (CSV)").read_text("utf-8-sig").splitlines()[1:]
+    assert [line.split(",")[1] for line in results] == ["unreadable", "cannot tell", "cannot tell", "agrees"]

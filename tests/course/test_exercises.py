@@ -1,19 +1,15 @@
-"""Exercises, the judging of answers, and homework."""
+"""Exercises, and the judging of answers."""
 
-import hashlib
-import io
 import re
-import zipfile
 from fractions import Fraction
-from types import SimpleNamespace
+from itertools import product
 
 import numpy as np
 import pytest
 
-from emcore import InputError
-from emcore.course.answers import mark, read_number
-from emcore.course.exercises import TOPICS, exercise
-from emcore.course.homework import homework, set_code, variants
+from emcore import rnaseq
+from emcore.course.answers import mark, read_number, written
+from emcore.course.exercises import TOPICS, USUAL_TOPICS, exercise
 
 SEEDS = range(1, 41)
 STYLES = [
@@ -60,7 +56,7 @@ def on_paper(topic, task):
     return np.array(list(counts.values()))
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", USUAL_TOPICS)
 def test_the_statement_gives_the_answer_and_the_solution_shows_it(topic):
     for seed in SEEDS:
         task = exercise(topic, seed)
@@ -71,7 +67,7 @@ def test_the_statement_gives_the_answer_and_the_solution_shows_it(topic):
     assert len({exercise(topic, seed).statement for seed in SEEDS}) >= len(SEEDS) - 2
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", [*USUAL_TOPICS, "iteration"])
 def test_answers_and_slips_are_recognised_however_they_are_written(topic):
     for seed in SEEDS:
         task = exercise(topic, seed)
@@ -97,12 +93,16 @@ def test_slips_give_what_a_learner_would_get():
     assert {"Pseudocount forgotten", "Window off by one", "Sites left in the background"} <= names
 
 
+def test_a_small_share_in_place_of_zero_is_not_taken_for_a_percentage():
+    assert mark(exercise("e-step", 47), ["0.02", "5/6", "1/6"]).advice == "Look again at λ for A."
+
+
 def test_a_seed_keeps_its_exercise():
     assert exercise("e-step", 1).answer == pytest.approx(np.array([15, 40, 4]) / 59)
 
 
 @pytest.mark.parametrize(
-    "text", ["", "abc", "1/0", "0.1.2", "-0.5", "nan", "inf", "1e999", "2*3", "9" * 400, "**", "1½", "0.5²"]
+    "text", ["", "abc", "1/0", "0.1.2", "nan", "inf", "1e999", "2*3", "9" * 400, "**", "1½", "0.5²"]
 )
 def test_what_is_no_number_is_not_judged(text):
     assert read_number(text) is None
@@ -129,7 +129,24 @@ def test_other_wrong_answers_get_a_pointer(texts, words):
 
 
 @pytest.mark.parametrize(
-    "text", ["0。5", "０．５", "０，５", "0｡5", "１／２", "５０％", "　。５　", "1÷2", "5e−1", "¹⁄₂", "0.5" + "0" * 31]
+    "text",
+    [
+        "0。5",
+        "０．５",
+        "０，５",
+        "0｡5",
+        "１／２",
+        "５０％",
+        "　。５　",
+        "1÷2",
+        "5e−1",
+        "'1/2",
+        '="1/2"',
+        "0 1/2",
+        "≈ 0.5",
+        "¹⁄₂",
+        "0.5" + "0" * 31,
+    ],
 )
 def test_a_half_from_any_keyboard(text):
     assert read_number(text).value == 0.5
@@ -145,7 +162,7 @@ def test_more_decimals_are_asked_only_of_those_who_gave_too_few(texts):
     assert mark(task, ["0.6", "0.16", "0.2"]).advice == "Give at least two decimals, or a fraction, for α for C."
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", [*USUAL_TOPICS, "iteration"])
 def test_advice_on_how_to_write_an_answer_leads_to_the_right_one(topic):
     for seed in SEEDS:
         task = exercise(topic, seed)
@@ -155,39 +172,67 @@ def test_advice_on_how_to_write_an_answer_leads_to_the_right_one(topic):
             assert ("Add %" in mark(task, texts).advice) == (mark(task, [f"{t}%" for t in texts]).kind == "right")
 
 
-def test_released_homework_seeds_keep_their_exercises():
-    tasks = [task for seed in (0, 77, 2**32 - 1) for row in variants(list(TOPICS), 3, seed) for task in row.values()]
-    text = "".join(f"{tables(task)}{[f'{value:.6f}' for value in task.answer]}" for task in tasks)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "783ae836d55e10c0"
+def rows_of_reads(task, table):
+    """y and the counts, from a statement's table of reads."""
+    rows = tables(task)[table][1:]
+    return np.array([[name in row[2] for name in "ABC"] for row in rows]), np.array([int(row[1]) for row in rows])
 
 
-def test_one_archive_holds_sheets_and_key_with_the_code_on_every_variant():
-    made = homework(["z", "e-step"], 3, 77)
-    with zipfile.ZipFile(io.BytesIO(made.archive())) as archive:
-        files = {name: archive.read(name).decode() for name in archive.namelist()}
-    assert files == {f"sheets-{made.code}.html": made.sheets, f"key-{made.code}.html": made.key}
-    assert all(text.count(f"set {made.code}, variant") == 3 for text in files.values())
+def test_a_whole_iteration_and_a_log_likelihood_are_the_engines():
+    for seed, topic in product(SEEDS, ("iteration", "likelihood")):
+        task = exercise(topic, seed)
+        (y, counts), (lengths, alpha) = (
+            rows_of_reads(task, 1),
+            np.array([row[1:] for row in tables(task)[0][1:]], float),
+        )
+        run = rnaseq.trace(rnaseq.Problem.from_matrix(y, lengths, 1, counts), alpha, max_iter=1)
+        assert task.answer == pytest.approx(run.params[1].alpha if topic == "iteration" else run.objective[:1])
+        shown = np.array(
+            re.findall(r"<mn>([−\d.]+)</mn>", task.solution.replace("−", "-").replace("<mn>-", "<mn>")), float
+        )
+        assert all(np.abs(shown - abs(value)).min() < 0.006 for value in task.answer)
 
 
-def test_the_code_tells_sets_apart_by_their_questions_alone():
-    settings = [(["z"], 2, 77), (["z"], 2, 78), (["z"], 3, 77), (["z", "pwm"], 2, 77)]
-    assert len({homework(*chosen).code for chosen in settings}) == len(settings)
-    questions = [{"z": SimpleNamespace(statement=row["z"].statement)} for row in variants(["z"], 2, 77)]
-    assert set_code(questions) == homework(["z"], 2, 77).code
+def test_a_log_likelihood_needs_its_decimals_and_its_sign():
+    for seed in SEEDS:
+        task = exercise("likelihood", seed)
+        [log_l] = task.answer
+        assert {mark(task, [text]).kind for text in (f"{log_l:.2f}", f"−{-log_l:.3f}".replace(".", ","))} == {"right"}
+        assert mark(task, [f"{log_l + 0.1:.2f}"]) == ("wrong", "Not yet", "Look again at log L.")
+        assert "Minus sign" in mark(task, [f"{-log_l:.2f}"]).title
+        assert all(slip.name in mark(task, [f"{value:.2f}"]).title for slip, [value] in task.slips)
 
 
-def test_homework_keeps_the_answers_and_the_seed_in_the_key():
-    sheets, key, _ = made = homework(["z", "e-step"], 3, 987654)
-    assert made == homework(["z", "e-step"], 3, 987654) != homework(["z", "e-step"], 3, 1)
-    assert sheets.count("<article>") == key.count("<article>") == 3
-    assert "987654" not in sheets and "<math" not in sheets and "Seed 987654. Whoever has the seed" in key
-    drawn = variants(["z", "e-step"], 3, 987654)
-    assert len({task.statement for variant in drawn for task in variant.values()}) == 6
-    assert all(task.statement in sheets and task.solution in key for variant in drawn for task in variant.values())
-    assert variants(list(TOPICS), 5, 987654)[2]["z"].statement == drawn[2]["z"].statement
+def test_what_two_runs_show_is_what_the_converged_fit_finds():
+    answers = set()
+    for seed in SEEDS:
+        task = exercise("result", seed)
+        y, counts = rows_of_reads(task, 0)
+        fit = rnaseq.fit(rnaseq.Problem.from_matrix(y, [100] * 3, 1, counts))
+        ends = [float(row[-1].replace("−", "-")) for row in tables(task)[1][1:]]
+        assert task.answer[0] == all(abs(end - fit.log_likelihood) < 0.06 for end in ends) == (ends[0] == ends[1])
+        assert task.answer[1] == (not any(ridge.exact for ridge in fit.ridges))
+        answers.add(tuple(task.answer))
+    assert len(answers) == 4
 
 
-@pytest.mark.parametrize("arguments", [([], 1, 1), (["z"], 0, 1), (["z"], 10**6, 1), (["z"], 1, -1), (["?"], 1, 1)])
-def test_impossible_homework_is_refused(arguments):
-    with pytest.raises(InputError):
-        homework(*arguments)
+def test_a_motif_beats_chance_only_far_above_its_own_shuffles():
+    for seed in SEEDS:
+        task = exercise("chance", seed)
+        leads = [int(score) - max(map(int, others.split(","))) for _, score, others in tables(task)[0][1:]]
+        assert [lead > 10 for lead in leads] == [lead >= 0 for lead in leads] == task.answer.astype(bool).tolist()
+
+
+@pytest.mark.parametrize("topic", ["result", "chance"])
+def test_yes_and_no_are_judged_with_their_slips(topic):
+    for seed in SEEDS:
+        task = exercise(topic, seed)
+        assert mark(task, [("No.", "YES")[int(value)] for value in task.answer]).kind == "right"
+        assert mark(task, ["perhaps"] * len(task.blanks)).kind == "unread"
+        for slip, values in task.slips:
+            assert slip.name in mark(task, written(task, np.where(np.isnan(values), task.answer, values))).title
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_blank_has_a_column(topic):
+    assert {len(exercise(topic, seed).blanks) for seed in SEEDS} == {len(TOPICS[topic].columns)}

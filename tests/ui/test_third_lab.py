@@ -9,7 +9,7 @@ import pytest
 
 from emcore import InputError
 from emcore.course.exercises import TOPICS
-from emcore.course.homework import set_code, variants
+from emcore.course.homework.sets import set_code, variants
 from emcore.labs.registry import LABS, parse
 from emcore.paths import ROOT
 from emcore.presets import first_scenario, presets, presets_by_id
@@ -21,10 +21,13 @@ import sys
 from emcore.labs.registry import LABS
 from tests.ui.tiny_lab.lab import LOST
 
-LABS[LOST.name] = LOST
+others = dict(LABS)
+LABS.clear()
+LABS.update({LOST.name: LOST, **others})  # even in first place
 
 from emcore import links, presets, runs
-from emcore.course import exercises, homework, lesson_payload, lessons
+from emcore.course import exercises, lesson_payload, lessons
+from emcore.course.homework import files, report, sets
 
 assert "streamlit" not in sys.modules
 scenario = presets.presets("lost")["Half of the flips are lost"].scenario
@@ -35,9 +38,11 @@ showing = lessons.Showing(scenario=scenario.model_dump(), panels=["objective"])
 assert lesson_payload.player_of(showing).steps[2].sentence == "θ is 0.625."
 assert lesson_payload.lab_link(showing).href == f"lost?s={links.to_link(scenario)}"
 
-*earlier, new = exercises.TOPICS
-assert "flips were lost" in homework.homework([new], 2, 7).sheets
-print(homework.set_code(homework.variants(earlier, 3, 7)))
+new, *earlier = exercises.TOPICS
+made = files.homework([new], 2, 7).files
+assert "flips were lost" in made["sheets.html"]
+assert [row["score"] for row in report.report(made["key.csv"].encode(), 7).rows] == [1, 1]
+print(sets.set_code(sets.variants(earlier, 3, 7)))
 
 from streamlit.testing.v1 import AppTest
 
@@ -90,8 +95,7 @@ def test_the_shared_code_names_no_lab_and_imports_no_model():
         assert not [name for name in imports_of(path) if set(name.split(".")) & set(LABS)], file
 
 
-def test_ids_are_not_shared_and_topics_keep_their_order():
-    assert list(TOPICS)[:6] == ["e-step", "m-step", "shares", "z", "pwm", "background"]
+def test_ids_are_not_shared():
     assert len(TOPICS) == sum(len(lab.topics) for lab in LABS.values())
     for name, lab in LABS.items():
         assert len(presets_by_id(lab)) == len(presets(name))

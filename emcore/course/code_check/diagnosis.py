@@ -1,7 +1,8 @@
 """“Check my code”: where a student's rows first differ from a run's, the likely slip, and what agreeing proves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -141,12 +142,15 @@ def _plain_part(ours: Reference, rows: dict[int, Row]) -> int:
     return len(ours.steps)
 
 
-def check(run: Run, source: Source) -> Report:
-    """Compare a table in the layout of the labs' CSV with a run. Any of its rows, columns and cells may be missing."""
+def check(run: Run, source: Source, reference: Callable[[bool], Reference] | None = None) -> Report:
+    """Compare a table in the layout of the labs' CSV with a run. Any of its rows, columns and cells may be missing.
+
+    To check many tables, give a `reference` that makes the run's Reference once for each `likelihood`.
+    """
     table = read_cells(source)
     has_objective, has_likelihood = bool(table.find("objective")), bool(table.find("log_likelihood"))
     has_prior = in_code(run).column_names()[-1] == "objective"
-    ours = Reference(run, has_likelihood and not (has_prior and has_objective))
+    ours = (reference or partial(Reference, run))(has_likelihood and not (has_prior and has_objective))
     across, down = find_columns(table, ours.names), find_rows(table, ours.steps)
     rows = read_rows(table, down, across, ours.names, ours.values[0])
 

@@ -9,7 +9,7 @@ from emcore import scenario as sc
 from emcore.arrays import Floats
 from emcore.course.code_check.iterations import columns
 from emcore.course.code_check.student_table import SINGLE_PRECISION
-from emcore.course.slips import SCORE, Fault, Slip
+from emcore.course.slips import LOG_BASE, SCORE, Fault
 from emcore.labs.protocol import Run
 from emcore.labs.registry import in_code
 from emcore.player.figures import params_steps
@@ -17,8 +17,6 @@ from emcore.presets import presets
 from emcore.runs import run_of
 
 FINE = 1e-6  # the last place of a table that is written finely enough
-
-LOG_BASE = Slip("Another logarithm", "Use the natural logarithm.")
 
 
 class Reference:
@@ -28,11 +26,12 @@ class Reference:
         self.run, self.steps = run, params_steps(run.trace)
         self.names, self.values = columns(run)
         self.likelihood = likelihood
+        self.slipped = cache(lambda i: list(self._slipped(i)))  # a class's files all ask for the same rows
         if likelihood:
             self.values[:, -1] = in_code(run).log_likelihoods()
         self.names[-1] = "log_likelihood" if likelihood else "objective"
 
-    def slipped(self, i: int) -> Iterator[tuple[Fault, Floats]]:
+    def _slipped(self, i: int) -> Iterator[tuple[Fault, Floats]]:
         """(C,) row i after each fault, if all was right until then. NaN is a cell that the fault says nothing about."""
         yield from in_code(self.run).slipped(i, self.values[i], self.likelihood)
         for base in (2, 10):

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from emcore.course.exercise_parts import Topic
 from emcore.labs.motif.adopted import adopted
-from emcore.labs.motif.practice import exercises
 from emcore.labs.motif.practice.in_code import MotifInCode
+from emcore.labs.motif.practice.topics import TOPICS
 from emcore.labs.motif.run import MotifRun, motif_run, sequences_of
 from emcore.labs.motif.scenario import Letters, MotifScenario, Planting
 from emcore.labs.motif.stage.assembly import motif_stage
@@ -51,11 +50,7 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
         offline_title="EM for motifs",
     ),
     is_heavy=_is_heavy,
-    topics={
-        "z": Topic("Motifs: a row of Z", exercises.z_row),
-        "pwm": Topic("Motifs: a PWM column", exercises.pwm_column),
-        "background": Topic("Motifs: the background", exercises.background),
-    },
+    topics=TOPICS,
     in_code=MotifInCode,
     adopt=adopted,
     readers=[sequences_of],

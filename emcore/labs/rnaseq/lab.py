@@ -1,10 +1,9 @@
 """The RNA-seq lab, as the app and the course see it."""
 
-from emcore.course.exercise_parts import Topic
 from emcore.labs.protocol import Card, Lab, LessonView, Page
 from emcore.labs.rnaseq.adopted import adopted
-from emcore.labs.rnaseq.practice import exercises
 from emcore.labs.rnaseq.practice.in_code import RnaSeqInCode
+from emcore.labs.rnaseq.practice.topics import TOPICS
 from emcore.labs.rnaseq.run import RnaSeqRun, reads_of, rnaseq_run
 from emcore.labs.rnaseq.scenario import GeneRecipe, RealGene, RnaSeqScenario
 from emcore.labs.rnaseq.stage.assembly import rnaseq_stage
@@ -35,11 +34,7 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
         offline_title="EM for RNA-seq",
     ),
     is_heavy=_is_heavy,
-    topics={
-        "e-step": Topic("RNA-seq: an E-step", exercises.e_step),
-        "m-step": Topic("RNA-seq: an M-step", exercises.m_step),
-        "shares": Topic("RNA-seq: α and ρ", exercises.conversion),
-    },
+    topics=TOPICS,
     in_code=RnaSeqInCode,
     adopt=adopted,
     readers=[reads_of],

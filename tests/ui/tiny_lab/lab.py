@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from emcore import em
-from emcore.course.exercise_parts import Exercise, Topic
+from emcore.course.exercise_parts import Exercise, Text, Topic
 from emcore.labs.protocol import Card, Lab, Page
 from emcore.player.figures import objective_panel
 from emcore.player.payload import Player, steps_of
@@ -51,7 +51,7 @@ def stage(run, progress):
 def lost_heads(random):
     lost = random.randint(1, 100)
     statement = f"θ is 0.25, and {lost} flips were lost. How many heads does the E-step count among them?"
-    return Exercise(statement, ("Heads",), np.array([lost / 4]), [], "Multiply.", f"{lost} × 0.25")
+    return Exercise(("Heads",), np.array([lost / 4]), [], lambda: Text(statement, "Multiply.", f"{lost} × 0.25"))
 
 
 LOST = Lab(

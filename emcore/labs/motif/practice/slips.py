@@ -28,11 +28,11 @@ def moved_windows(windows: motif.Windows, z: Floats) -> Iterator[Floats]:
 
 def slipped_zs(model: motif.MotifModel, params: motif.Params) -> Iterator[tuple[Slip, Floats]]:
     """Z after each slip in the E-step."""
-    windows, z = model.windows, model.e_step(params).hidden
+    windows, z = model.windows, model.posterior(params)[0]
     flat = motif.Params(params.pwm, normalised(np.ones_like(params.background)), params.rate)
     yield WINNER, model.site_model.hardened(z)
     yield NOT_NORMALISED, np.exp(np.minimum(model.log_ratios(params), 600))
-    yield NO_BACKGROUND, model.e_step(flat).hidden
+    yield NO_BACKGROUND, model.posterior(flat)[0]
 
     def rescaled(z: Floats) -> Floats:
         return z / np.maximum(windows.spread(windows.sum_by_sequence(z)), 1e-280) if model.kind == "oops" else z

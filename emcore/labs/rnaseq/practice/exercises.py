@@ -1,55 +1,80 @@
-"""Exercises on the isoform model."""
+"""Exercises on the steps of the isoform model."""
 
 import numpy as np
 from numpy.random import RandomState
 
 from emcore import rnaseq
 from emcore import scenario as sc
-from emcore.arrays import Floats
+from emcore.arrays import Floats, normalised
 from emcore.course import prose
-from emcore.course.exercise_parts import Exercise, pick, plain, stated, tenths, tied, worked
-from emcore.labs.rnaseq.practice.slips import slipped_alphas, slipped_conversions, slipped_lambdas, slipped_rhos
+from emcore.course.exercise_parts import Exercise, Text, pick, plain, stated, tenths, tied, worked, working
+from emcore.course.slips import LOG_BASE, NOT_NORMALISED, WINNER, Slip
+from emcore.labs.rnaseq.practice import slips
+from emcore.labs.rnaseq.practice.on_paper import OnPaper
 from emcore.labs.rnaseq.run import rnaseq_run
 from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario
-from emcore.labs.rnaseq.stage import frames as rnaseq_frames
 from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
+from emcore.labs.rnaseq.stage.frames import Frames, frames_of
+from emcore.player.formulas import MINUS, PLUS, TIMES, added, constant, equal, fraction, symbol
 
 NAMES = ("A", "B", "C")
 LENGTHS = (100, 200, 250, 400, 500, 1000)
 CLASSES = ("100", "010", "001", "110", "101", "011", "111")
+GUESS = "EM's present guess for three transcripts is α."
+E_WORDS = "Each transcript that fits gets α / l̃, out of the sum of those."
+M_WORDS = "Add up the fractions of reads that each transcript was given, and divide by all N reads."
+
+SUM_OUTSIDE = Slip("Logarithm taken too soon", "Add a read's terms first, and take the logarithm of their sum.")
+BEST_ONLY = Slip("Only the likeliest transcript", "A read may come from any transcript that it fits, so add them all.")
+COUNTS_LEFT_OUT_OF_LOG_L = slips.COUNTS_LEFT_OUT._replace(
+    advice="Each row stands for several reads, so multiply its logarithm by their number."
+)
+NO_SIGN = Slip("Minus sign left out", "A probability is under 1, so its logarithm is below 0.")
 
 
-def _read_frames(
-    lengths: list[int], fits: list[str], counts: list[int], start: Floats, form: str = "alpha"
-) -> rnaseq_frames.Frames:
-    """One iteration on three transcripts. With reads of one base, a length is its own effective length."""
-    reads = {"reads": tuple("abcd"[: len(fits)]), "fits": fits, "counts": counts}
-    data = sc.make(Matrix, names=NAMES, lengths=lengths, read_length=1, **reads)
-    return rnaseq_frames.frames_of(
-        rnaseq_run(sc.make(RnaSeqScenario, data=data, start=list(start), max_iter=1, form=form))
-    )
+def _frames(reads: OnPaper, start: Floats, form: str = "alpha") -> Frames:
+    """One iteration, as the lab shows it. With reads of one base, a length is its own effective length."""
+    rows = {"reads": tuple("abcd"[: len(reads.fits)]), "fits": reads.fits, "counts": reads.counts.astype(int).tolist()}
+    data = sc.make(Matrix, names=NAMES, lengths=reads.effective_lengths.astype(int).tolist(), read_length=1, **rows)
+    return frames_of(rnaseq_run(sc.make(RnaSeqScenario, data=data, start=list(start), max_iter=1, form=form)))
 
 
-def _transcripts(lengths: list[int], *rows: list[str]) -> str:
-    return prose.table(["Transcript", *NAMES], [["Effective length l̃", *lengths], *rows])
+def _transcripts(reads: OnPaper, *rows: list[str]) -> str:
+    return prose.table(["Transcript", *NAMES], [["Effective length l̃", *plain(reads.effective_lengths)], *rows])
+
+
+def reads_table(reads: OnPaper) -> str:
+    fitted = (", ".join(name for name, y in zip(NAMES, row, strict=True) if y == "1") for row in reads.fits)
+    return prose.table(["Row", "Reads", "They fit"], zip("abcd", plain(reads.counts), fitted, strict=False))
+
+
+def _guess_and_reads(reads: OnPaper, alpha: Floats, question: str) -> str:
+    return stated(GUESS, [_transcripts(reads, ["Share of reads α", *plain(alpha)]), reads_table(reads)], question)
+
+
+def _some_classes(random: RandomState) -> list[str]:
+    """One class that fits a single transcript, and two that fit several."""
+    return [*pick(random, CLASSES[:3], 1), *pick(random, CLASSES[3:], 2)]
 
 
 def e_step(random: RandomState) -> Exercise | None:
     lengths, alpha, [fits] = pick(random, LENGTHS, 3), tenths(random, 3), pick(random, (*CLASSES[3:], "111", "111"), 1)
-    frames = _read_frames(lengths, [fits, "111"], [1, 1], alpha)
-    if tied(frames.lam[1, 0]):
+    reads = OnPaper(lengths, [fits, "111"], [1, 1])
+    if tied(lam := reads.e_step(normalised(alpha)).hidden[0]):
         return None
-    rows = ["Share of reads α", *plain(alpha)], ["Read a fits", *("yes" if fit == "1" else "no" for fit in fits)]
-    question = "**Do the E-step for read a.** Find λ, the probability that it came from each transcript."
-    words = "Each transcript that fits gets α / l̃, out of the sum of those."
-    return Exercise(
-        stated("EM's present guess for three transcripts is α.", [_transcripts(lengths, *rows)], question),
-        tuple(f"λ for {name}" for name in NAMES),
-        frames.lam[1, 0],
-        [(slip, lam.toarray()[0]) for slip, lam in slipped_lambdas(frames.run.problem, alpha).items()],
-        prose.blocks(r"Work out $\alpha / \tilde{l}$ for each transcript that the read fits. Then scale to sum to 1."),
-        worked(lambda_sheet(frames), [f"lam:0:{k}" for k in range(3)], 1, words),
-    )
+
+    def write() -> Text:
+        rows = ["Share of reads α", *plain(alpha)], ["Read a fits", *("yes" if fit == "1" else "no" for fit in fits)]
+        question = "**Do the E-step for read a.** Find λ, the probability that it came from each transcript."
+        hint = r"Work out $\alpha / \tilde{l}$ for each transcript that the read fits. Then scale to sum to 1."
+        return Text(
+            stated(GUESS, [_transcripts(reads, *rows)], question),
+            prose.blocks(hint),
+            worked(lambda_sheet(_frames(reads, alpha)), [f"lam:0:{k}" for k in range(3)], 1, E_WORDS),
+        )
+
+    wrong = [(slip, rows[0]) for slip, rows in slips.slipped_lambdas(reads, alpha).items()]
+    return Exercise(tuple(f"λ for {name}" for name in NAMES), lam, wrong, write)
 
 
 def m_step(random: RandomState) -> Exercise | None:
@@ -58,49 +83,123 @@ def m_step(random: RandomState) -> Exercise | None:
         pick(random, LENGTHS, 3),
         pick(random, [(1, 4, 16), (2, 3, 18), (1, 3, 7), (1, 3, 9), (1, 4, 6)], 1),
     )
-    fits = [*pick(random, CLASSES[:3], 1), *pick(random, CLASSES[3:], 2)]
-    counts = (tenths(random, 3) * pick(random, (10, 20, 40, 50), 1)).round().astype(int).tolist()
-    frames = _read_frames(lengths, fits, counts, np.multiply(pick(random, rho, 3), lengths))
-    lam, problem = frames.lam[1], frames.run.problem
-    if not np.allclose(lam, lam.round(2)):
+    fits = _some_classes(random)
+    counts = (tenths(random, 3) * pick(random, (10, 20, 40, 50), 1)).round()
+    reads, start = OnPaper(lengths, fits, counts), np.multiply(pick(random, rho, 3), lengths)
+    alpha = start / start.sum()
+    lam = reads.e_step(alpha).hidden
+    if np.abs(lam - lam.round(2)).max() > 1e-8:
         return None
-    given = prose.table(
-        ["Row", "Reads", *(f"λ for {name}" for name in NAMES)],
-        [[name, count, *plain(row)] for name, count, row in zip("abc", counts, lam, strict=True)],
-    )
-    before = "An E-step has shared out the reads. Each row stands for some reads that all have the same λ."
-    words = "Add up the fractions of reads that each transcript was given, and divide by all N reads."
-    matrix = frames.run.trace.model.e_step(frames.run.trace.params[0]).hidden.matrix()
-    return Exercise(
-        stated(
-            before, [given, _transcripts(lengths)], "**Do the M-step.** Find α, each transcript's share of the reads."
-        ),
-        tuple(f"α for {name}" for name in NAMES),
-        frames.alpha[1],
-        list(slipped_alphas(problem, matrix).items()),
-        prose.blocks("Multiply each λ by its row's reads and add down the column. Not every number given is needed."),
-        worked(share_sheet(frames), [f"share:0:{k}" for k in range(3)], 1, words),
-    )
+
+    def write() -> Text:
+        given = prose.table(
+            ["Row", "Reads", *(f"λ for {name}" for name in NAMES)],
+            [[name, *plain([count, *row])] for name, count, row in zip("abc", counts, lam, strict=True)],
+        )
+        before = "An E-step has shared out the reads. Each row stands for some reads that all have the same λ."
+        question = "**Do the M-step.** Find α, each transcript's share of the reads."
+        return Text(
+            stated(before, [given, _transcripts(reads)], question),
+            prose.blocks(
+                "Multiply each λ by its row's reads and add down the column. Not every number given is needed."
+            ),
+            worked(share_sheet(_frames(reads, start)), [f"share:0:{k}" for k in range(3)], 1, M_WORDS),
+        )
+
+    wrong = list(slips.slipped_alphas(reads, lam).items())
+    # The M-step, in the engine's order of operations. An α of just 0.04 passes as fair or not by its last bit, so
+    # any other order would give some seeds another exercise.
+    per_total = counts / (reads.weights * alpha).sum(axis=1)
+    answer = alpha * (reads.weights * per_total[:, None]).sum(axis=0) / counts.sum()
+    return Exercise(tuple(f"α for {name}" for name in NAMES), answer, wrong, write)
 
 
 def conversion(random: RandomState) -> Exercise:
     lengths, known, to_rho = pick(random, LENGTHS, 3), tenths(random, 3), bool(random.randint(2))
     sizes = np.array(lengths, dtype=float)
     start = known if to_rho else rnaseq.to_alpha(known, sizes)
-    frames = _read_frames(lengths, ["111"], [1], start, "alpha" if to_rho else "rho")
     if to_rho:
         given, want, question = "Share of reads α", "ρ", "**Find ρ,** each one's share of the molecules."
     else:
         given, want, question = "Share of molecules ρ", "α", "**Find α,** each one's share of the reads."
-    sheet, cells = share_sheet(frames), [f"share:{int(to_rho)}:{k}" for k in range(3)]
-    table = _transcripts(lengths, [given, *plain(known)])
-    return Exercise(
-        stated("A sample has three transcripts.", [table], question),
-        tuple(f"{want} for {name}" for name in NAMES),
-        (frames.rho if to_rho else frames.alpha)[0],
-        list((slipped_rhos if to_rho else slipped_conversions)(known, sizes).items()),
-        prose.blocks(
-            "A molecule that is twice as long gives twice the reads. Convert each share, then scale to sum to 1."
-        ),
-        worked(sheet, cells, 0, sheet.cells[cells[0]].words),
-    )
+
+    def write() -> Text:
+        reads, cells = OnPaper(lengths, ["111"], [1]), [f"share:{int(to_rho)}:{k}" for k in range(3)]
+        sheet = share_sheet(_frames(reads, start, "alpha" if to_rho else "rho"))
+        hint = "A molecule that is twice as long gives twice the reads. Convert each share, then scale to sum to 1."
+        return Text(
+            stated("A sample has three transcripts.", [_transcripts(reads, [given, *plain(known)])], question),
+            prose.blocks(hint),
+            worked(sheet, cells, 0, sheet.cells[cells[0]].words),
+        )
+
+    answer = rnaseq.to_rho(normalised(start), sizes) if to_rho else normalised(start)
+    wrong = list((slips.slipped_rhos if to_rho else slips.slipped_conversions)(known, sizes).items())
+    return Exercise(tuple(f"{want} for {name}" for name in NAMES), answer, wrong, write)
+
+
+def iteration(random: RandomState) -> Exercise | None:
+    lengths, alpha = pick(random, LENGTHS, 3), tenths(random, 3)
+    reads = OnPaper(lengths, _some_classes(random), pick(random, range(2, 13), 3))
+    if tied(lam := reads.e_step(alpha).hidden):
+        return None
+
+    def write() -> Text:
+        frames, question = (
+            _frames(reads, alpha),
+            "**Do one whole iteration of EM.** Find the new α. Keep three decimals on the way.",
+        )
+        shared = [f"lam:{f}:{k}" for f in (1, 2) for k in np.flatnonzero(lam[f])]
+        return Text(
+            _guess_and_reads(reads, alpha, question),
+            prose.blocks(r"First find each row's λ, from $\alpha / \tilde{l}$. Then count each transcript's reads."),
+            worked(lambda_sheet(frames), shared, 1, f"E-step. Row a fits one transcript, so its λ is 1. {E_WORDS}")
+            + worked(share_sheet(frames), [f"share:0:{k}" for k in range(3)], 1, f"M-step. {M_WORDS}"),
+        )
+
+    lambdas = slips.slipped_lambdas(reads, alpha).items()
+    # The M-step's slips have those two as well.
+    wrong = {slip: reads.m_step(rows) for slip, rows in lambdas if slip not in (WINNER, NOT_NORMALISED)}
+    wrong |= slips.slipped_alphas(reads, lam)
+    return Exercise(tuple(f"New α for {name}" for name in NAMES), reads.m_step(lam), list(wrong.items()), write)
+
+
+def likelihood(random: RandomState) -> Exercise:
+    lengths, alpha = pick(random, LENGTHS, 3), tenths(random, 3)
+    reads = OnPaper(lengths, _some_classes(random), counts := pick(random, (1, 2, 3), 3))
+    terms, log_l = reads.weights * alpha, reads.objective(alpha)
+    totals = terms.sum(axis=1)
+
+    def write() -> Text:
+        def chance(f: int) -> str:
+            each = added(np.flatnonzero(terms[f]), lambda k: fraction(constant(alpha[k]), constant(lengths[k])))
+            return working(
+                f'<math displaystyle="true">{equal(symbol("P", "abc"[f]), each, constant(totals[f]))}</math>'
+            )
+
+        logs = PLUS.join(f"{constant(n)}<mo>ln</mo>{symbol('P', row)}" for n, row in zip(counts, "abc", strict=True))
+        values = (constant(n) + TIMES + constant(round(-np.log(p), 3)) for n, p in zip(counts, totals, strict=True))
+        sums = equal("<mo>log</mo><mi>L</mi>", logs), equal("", MINUS + MINUS.join(values), constant(round(log_l, 2)))
+        rule = r"A read's probability P is the sum of $\alpha / \tilde{l}$ over the transcripts that it fits."
+        return Text(
+            _guess_and_reads(
+                reads, alpha, "**Find log L,** the natural logarithm of the probability of all these reads."
+            ),
+            prose.blocks(f"{rule} Reads are independent, so their logarithms add up."),
+            prose.blocks("First the probability of one read from each row.")
+            + "".join(map(chance, range(3)))
+            + prose.blocks("Add the logarithms, once for each read.")
+            + "".join(working(f"<math>{line}</math>") for line in sums),
+        )
+
+    wrong = [
+        (slips.LENGTH_LEFT_OUT, reads.objective(alpha * lengths)),
+        (slips.LENGTH_MULTIPLIED, reads.objective(alpha * np.square(lengths))),
+        (COUNTS_LEFT_OUT_OF_LOG_L, np.log(totals).sum()),
+        (SUM_OUTSIDE, reads.counts @ np.log(np.where(terms > 0, terms, 1)).sum(axis=1)),
+        (BEST_ONLY, reads.counts @ np.log(terms.max(axis=1))),
+        (LOG_BASE, log_l / np.log(10)),
+        (LOG_BASE, log_l / np.log(2)),
+        (NO_SIGN, -log_l),
+    ]
+    return Exercise(("log L",), np.array([log_l]), [(slip, np.array([x])) for slip, x in wrong], write, "logarithm")

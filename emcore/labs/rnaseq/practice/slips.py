@@ -1,11 +1,16 @@
 """The slips that learners make with the isoform model, and the numbers that each gives."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from emcore import rnaseq
 from emcore.arrays import Floats, normalised
 from emcore.course.slips import NOT_NORMALISED, WINNER, Slip
+from emcore.labs.rnaseq.practice.on_paper import OnPaper
+
+Rows = Any  # (F, K) a sparse array for a lab's problem, and a plain one for an exercise
 
 LENGTH_LEFT_OUT = Slip(
     "Length left out",
@@ -22,29 +27,31 @@ LENGTH_IN_M_STEP = Slip(
 COUNTS_LEFT_OUT = Slip("Read counts left out", "Each row stands for several reads, so weight its λ by their number.")
 
 
-def scaled_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array(matrix.multiply(1 / np.maximum(matrix.sum(axis=1), 1e-280)[:, None]))
+def scaled_rows(matrix: Rows) -> Rows:
+    return matrix * (1 / np.maximum(matrix.sum(axis=1), 1e-280)[:, None])
 
 
-def _winners(lam: sparse.csr_array) -> sparse.csr_array:
+def _winners(lam: Rows) -> Rows:
+    if isinstance(lam, np.ndarray):
+        return np.eye(lam.shape[1])[lam.argmax(axis=1)]
     rows = np.arange(lam.shape[0])
-    return sparse.csr_array((np.ones(len(rows)), (rows, lam.argmax(axis=1))), shape=lam.shape)
+    return sparse.csr_array((np.ones(len(rows)), (rows, lam.tocsr().argmax(axis=1))), shape=lam.shape)
 
 
-def slipped_lambdas(problem: rnaseq.Problem, alpha: Floats) -> dict[Slip, sparse.csr_array]:
+def slipped_lambdas(problem: rnaseq.Problem | OnPaper, alpha: Floats) -> dict[Slip, Rows]:
     """(F, K) λ after each slip in the E-step."""
-    terms, lengths = sparse.csr_array(problem.weights.multiply(alpha)), problem.effective_lengths
+    terms, lengths = problem.weights * alpha, problem.effective_lengths
     return {
-        LENGTH_LEFT_OUT: scaled_rows(terms.multiply(lengths)),
-        LENGTH_MULTIPLIED: scaled_rows(terms.multiply(lengths**2)),
+        LENGTH_LEFT_OUT: scaled_rows(terms * lengths),
+        LENGTH_MULTIPLIED: scaled_rows(terms * lengths**2),
         WINNER: _winners(terms),
         NOT_NORMALISED: terms,
     }
 
 
-def slipped_alphas(problem: rnaseq.Problem, lam: sparse.csr_array) -> dict[Slip, Floats]:
+def slipped_alphas(problem: rnaseq.Problem | OnPaper, lam: Rows) -> dict[Slip, Floats]:
     """(K,) α after each slip in the M-step."""
-    reads = problem.counts @ lam
+    reads = (problem.counts[:, None] * lam).sum(axis=0)
     return {
         WINNER: normalised(problem.counts @ _winners(lam)),
         NOT_NORMALISED: reads,

@@ -1,0 +1,70 @@
+"""Homework as a question bank in Moodle XML: a category for each topic, with a cloze question for each variant.
+
+A cloze blank is written {points:TYPE:=right~%0%wrong#feedback~…}, and a number in it as value:tolerance. Moodle takes
+the first of these that matches.
+"""
+
+import html
+import re
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from emcore.course.answers import Allowed, allowed, written
+from emcore.course.exercise_parts import Exercise
+from emcore.course.exercises import TOPICS
+from emcore.course.homework.sets import Variant
+from emcore.course.slips import Slip
+
+DECIMALS = "<p>Give at least two decimals. Fractions and percentages do not work here.</p>"
+
+
+def _feedback(slips: Sequence[Slip]) -> str:
+    """The characters that would end a blank's feedback become entities, which Moodle decodes."""
+    text = html.escape(" ".join(f"Possible slip: {slip.name}. {slip.advice}" for slip in dict.fromkeys(slips)), False)
+    return re.sub(r"[#~}\\]", lambda found: f"&#{ord(found[0])};", text)
+
+
+def _results(task: Exercise, i: int) -> dict[Allowed, list[Slip]]:
+    """Blank i's answer, and then each other value that slips give it.
+
+    Moodle judges a blank by itself, so slips that it could not tell apart there share their feedback.
+    """
+    results: dict[Allowed, list[Slip]] = {allowed(task, task.answer)[i]: []}
+    for slip, result in task.slips:
+        if blank := allowed(task, result).get(i):
+            same = next((other for other in results if abs(other.value - blank.value) <= other.coarse), blank)
+            results.setdefault(same, []).append(slip)
+    return results
+
+
+def _blank(task: Exercise, i: int) -> str:
+    (right, _), *wrong = _results(task, i).items()
+    if task.kind == "yes or no":
+        feedback = f"#{_feedback(wrong[0][1])}" if wrong else ""
+        answer = written(task, task.answer)[i]
+        options = (f"={word}" if word == answer else f"%0%{word}{feedback}" for word in ("yes", "no"))
+        return f"{{1:MULTICHOICE:{'~'.join(options)}}}"
+    slipped = "".join(f"~%0%{blank.value:.6g}:{blank.coarse:.6g}#{_feedback(slips)}" for blank, slips in wrong)
+    return f"{{1:NUMERICAL:={right.value:.6g}:{right.coarse:.6g}{slipped}}}"
+
+
+def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> None:
+    SubElement(SubElement(parent, tag, attributes), "text").text = text
+
+
+def question_bank(drawn: Sequence[Variant], code: str) -> str:
+    quiz = Element("quiz")
+    for topic in drawn[0]:
+        title = TOPICS[topic].title
+        _add_text(SubElement(quiz, "question", type="category"), "category", f"$course$/top/EMstep {code}/{title}")
+        for number, variant in enumerate(drawn, 1):
+            task, question = variant[topic], SubElement(quiz, "question", type="cloze")
+            blanks = "".join(f"<p>{blank}: {_blank(task, i)}</p>" for i, blank in enumerate(task.blanks))
+            statement = task.statement.replace('class="em-numbers"', 'class="table table-bordered w-auto"')
+            _add_text(question, "name", f"{title}, variant {number}")
+            how = "" if task.kind == "yes or no" else DECIMALS
+            _add_text(question, "questiontext", statement + how + blanks, format="html")
+            _add_text(question, "generalfeedback", re.sub(r' data-term="[^"]*"', "", task.solution), format="html")
+            _add_text(question, "hint", task.hint, format="html")
+    indent(quiz)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, encoding="unicode")}\n'

@@ -1,0 +1,71 @@
+"""Which exercises a seed gives."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+
+from emcore import limits
+from emcore.arrays import stable_random
+from emcore.course.exercise_parts import Exercise
+from emcore.course.exercises import TOPICS, USUAL_TOPICS, exercise, topic_random
+from emcore.errors import InputError, listed
+
+# These are past the last number of the Practice page, which would otherwise show their solutions.
+NUMBERS = 2**30, 2**31 - 1
+
+Variant = dict[str, Exercise]  # by topic
+
+
+def in_order(topics: Collection[str]) -> list[str]:
+    """The topics as a sheet has them. An unknown one is refused."""
+    if unknown := [topic for topic in topics if topic not in TOPICS]:
+        raise InputError(f"There is no topic “{unknown[0][:40]}”. Choose from {listed(TOPICS, len(TOPICS))}.")
+    if not topics:
+        raise InputError("Choose at least one of the topics.")
+    return [topic for topic in TOPICS if topic in topics]
+
+
+class Seeded:
+    """A seed's exercises. Each stays the same whatever other topics, labs and variants there are."""
+
+    def __init__(self, topics: Collection[str], seed: int) -> None:
+        self.topics, most = in_order(topics), limits.HOMEWORK_VARIANTS
+        usual = stable_random(seed).randint(*NUMBERS, size=(most, len(USUAL_TOPICS)), dtype="int32")
+        self._numbers = dict(zip(USUAL_TOPICS, usual.T.tolist(), strict=True))
+        for topic in set(topics) - set(USUAL_TOPICS):
+            self._numbers[topic] = topic_random(topic, seed).randint(*NUMBERS, size=most, dtype="int32").tolist()
+        self._drawn: dict[int, Variant] = {}
+
+    def variant(self, number: int) -> Variant:
+        """The variant of this number, counted from 1."""
+        if number not in self._drawn:
+            self._drawn[number] = {topic: exercise(topic, self._numbers[topic][number - 1]) for topic in self.topics}
+        return self._drawn[number]
+
+
+def variants(topics: Collection[str], count: int, seed: int) -> list[Variant]:
+    """The first `count` variants, each with an exercise on each topic."""
+    seeded = Seeded(topics, seed)
+    if count < 1:
+        raise InputError("Ask for at least one variant.")
+    limits.check(count, limits.HOMEWORK_VARIANTS, "variants")
+    return [seeded.variant(number) for number in range(1, count + 1)]
+
+
+def set_code(drawn: Sequence[Variant]) -> str:
+    """A short name for these variants, such as 3F9A-07C2.
+
+    It is a digest of the questions alone, so it says nothing that the sheets do not. A digest of the seed could be
+    undone by trying all 2³² seeds, and one of the answers would let a student test guesses.
+    """
+    questions = "".join(task.statement for variant in drawn for task in variant.values())
+    digest = hashlib.sha256(questions.encode()).hexdigest().upper()
+    return f"{digest[:4]}-{digest[4:8]}"
+
+
+def headings(topic: str) -> list[str]:
+    """The columns of a topic's blanks in a table of answers.
+
+    >>> headings("e-step"), headings("likelihood")
+    (['e-step A', 'e-step B', 'e-step C'], ['likelihood'])
+    """
+    return [f"{topic} {column}".strip() for column in TOPICS[topic].columns]
