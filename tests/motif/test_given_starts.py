@@ -39,12 +39,18 @@ FORMS = [
     ",A,C,G,T\npos1,1,4,3,2\npos2,5,2,1,2\npos3,2,1,6,1",
     "ID one\nP0 A C G T\n01 1 4 3 2 C\n02 5 2 1 2 A\n03 2 1 6 1 G\nXX\n//",
     "A 1,000 5 2\nC 4,000 2 1\nG 3,000 1 6\nT 2,000 2 1",
+    "T,G,C,A,position\n2,3,4,1,1\n2,1,2,5,2\n1,6,1,2,3",
+    "pos A C G T\n1 1 4 3 2\n2 5 2 1 2\n3 2 1 6 1\nTotal 8 7 10 5",
+    "base first second third sum\nA 1 5 2 8\nC 4 2 1 7\nG 3 1 6 10\nT 2 2 1 5\nTotal 10 10 10 30",
     JASPAR,
     ">one\n1 5 2\n4 2 1\n3 1 6\n2 2 1",
     "letter-probability matrix:\n.1 .4 .3 .2\n.5 .2 .1 .2\n.2 .1 .6 .1",
 ]
 WITH_BACKGROUND = [
     MEME,
+    MEME.replace("\nMOTIF one", "Background model order: 0\n" + "site 12 1e-9 ACGT\n" * 9000).replace(
+        "URL none", "-" * 80
+    ),
     "  bg 1 2 3\nA .3 .1 .5 .2\nC .2 .4 .2 .1\nG .2 .3 .1 .6\nT .3 .2 .2 .1",
     "  1 2 3 background\nA .1 .5 .2 .3\nC .4 .2 .1 .2\nG .3 .1 .6 .2\nT .2 .2 .1 .3",
     "A C G T\nbg 3 2 2 3\n1 1 4 3 2\n2 5 2 1 2\n3 2 1 6 1",
@@ -54,7 +60,7 @@ WITH_BACKGROUND = [
 ]
 
 
-@pytest.mark.parametrize("text", FORMS + WITH_BACKGROUND)
+@pytest.mark.parametrize("text", FORMS + WITH_BACKGROUND, ids=lambda text: text[:30])
 def test_every_form_gives_the_same_pwm(text):
     matrix = motif.read_pwm(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert matrix.pwm == pytest.approx(PWM) and matrix.motifs == 1
@@ -94,6 +100,10 @@ def test_an_exported_motif_comes_back(alphabet):
         ("GATTACA", "no table of numbers"),
         (".7 .1 .1 .1\n.1 .1 .7 .1\n.1 .1 .1 .7\n.1 .7 .1 .1", "rows could be letters or positions"),
         ("1 2 3 4\n1 5 2 1\n4 2 1 1\n3 1 6 1\n2 2 1 7", "counts, or number the positions"),
+        ("pos,A,C,G,T\n1,9,4,3,\n2,5,2,1,", "After its position"),
+        ("A C G T\n1 4 3 2\n#DIV/0! 2 1 2", "Line 3 needs 4 numbers"),
+        ("1" * 90_000, "too long for a number"),
+        ("A 1.200 5\nC 4 2.500\nG 3 1\nT 2 2", "thousands or decimals"),
         ("1 2 3\n4 5 6", "2 × 3"),
         (ROWS.replace(".6", ".7"), "Column 3 of the PWM adds up to 1.1"),
         (ROWS.replace(".6", "-.6"), "Line 3 has -.6.*log-odds"),
@@ -108,6 +118,7 @@ def test_an_exported_motif_comes_back(alphabet):
         (MEME.replace("= ACGT", f"= {PROTEIN}"), "alphabet"),
         ("\n".join(f"{c}{' 1' * 101}" for c in "ACGT"), "at most 100"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_doubtful_pwm_gets_its_cause_named(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,11 +17,13 @@ from emcore import limits
 from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_text
+from emcore.io.spreadsheets import AMBIGUOUS
 from emcore.io.typed import read_number
 from emcore.motif.sequences import DNA, RNA
 
-BACKGROUND = {"background", "bg", "背景"}
+BACKGROUND, TOTAL = {"background", "bg", "背景"}, {"total", "sum", "合计"}
 ASK_FOR_LETTERS = "Put each letter before its row or above its column."
+MEME_MATRIX = re.compile("(?i)letter-probability matrix.*")
 APART = r'%?(?:[ \t;|&]+|"?,"|",)'  # between two numbers
 COMMA_IN_A_NUMBER = re.compile(rf"\d,\d+{APART}\d|\d{APART}\d+,\d|\d,\d+,? +(?:[A-Za-z][ =:]+)?\d+,\d")
 
@@ -64,17 +67,19 @@ def _value(cell: str) -> float | None:
     return above / below if above is not None and below and np.isfinite(above) else None
 
 
-def _lines(text: str) -> list[_Line]:
+def _lines(text: str, first: int = 1) -> list[_Line]:
     """The cells of each line, without comments and the punctuation of Python, LaTeX, Markdown and CSV."""
     text = (
         unicodedata.normalize("NFKC", text.replace("，", " ")).replace("−", "-").replace("。", ".").replace("、", " ")
     )
-    text = re.sub(r"(?m)#.*$|\\(begin|end)\S*|\\hline|\b(np\.)?array\b", "", text)
+    text = re.sub(r"(?m)#(?!N/A|[A-Z/0]+[!?]).*$|\\(begin|end)\S*|\\hline|\b(np\.)?array\b", "", text)
+    if endless := re.search(r"[\d.]{50}", text):
+        raise InputError(f"“{endless[0][:20]}…” is too long for a number. Put spaces between the numbers.")
     # A comma marks decimals or thousands only where something else parts the numbers.
     in_numbers = COMMA_IN_A_NUMBER.search(re.sub(r"[\d.]+(,[\d.]+){2,}", "x", text))
     commas = r"(?<!\d),|,(?!\d)" if in_numbers else ","
     lines = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), first):
         for row in re.split(r"[\])}]\s*,\s*(?=[\[({\"'])|\\\\", line):
             cells = re.sub(rf"{commas}|[\[\](){{}}|&;:=\"'$*`]", " ", row).split()
             if cells := [cell for cell in cells if cell.strip("-/")]:
@@ -127,6 +132,8 @@ def _is_background(word: str) -> bool:
 
 def _numbered(table: Floats, names: list[str]) -> tuple[Floats, Floats | None]:
     """The PWM and the background in a table with a row for each name."""
+    if names and names[-1].lower() in TOTAL:
+        table, names = table[:-1], names[:-1]
     named = [k for k, name in enumerate(names) if _is_background(name)]
     if not named and names and _value(names[0]) == 0:
         raise InputError(
@@ -145,14 +152,18 @@ def _letters_before_rows(lines: list[_Line], alphabet: str) -> tuple[Floats, Flo
             raise InputError(f"Line {line.number} has numbers but no letter. {ASK_FOR_LETTERS}")
     above = lines[: lines.index(rows[0])]
     names = above[-1].cells[-len(table) :] if above else []
-    is_header = len(names) == len(table) and (_counts_up(above[-1].values) or any(map(_is_background, names)))
+    is_header = len(names) == len(table) and (
+        _counts_up(above[-1].values) or any(name.lower() in BACKGROUND | TOTAL for name in names)
+    )
     return _numbered(table, names if is_header else [])
 
 
 def _letters_above_columns(header: _Line, lines: list[_Line], alphabet: str) -> tuple[Floats, Floats | None]:
     size = len(alphabet)
-    order = _order([c for c in _places(header.cells, alphabet) if c >= 0], alphabet)
-    rows = [line for line in lines if line.values]
+    places = _places(header.cells, alphabet)
+    order = _order([c for c in places if c >= 0], alphabet)
+    after = next(n for n, c in enumerate(reversed(places)) if c >= 0)  # columns to the right of the letters'
+    rows = [_Line(line.number, line.cells[: len(line.cells) - after]) for line in lines if line.values]
     # TRANSFAC ends each row with its likeliest letter.
     rows = [_Line(n, cells[:-1] if len(cells) == size + 2 and cells[-1].isalpha() else cells) for n, cells in rows]
     for line in rows:
@@ -161,7 +172,9 @@ def _letters_above_columns(header: _Line, lines: list[_Line], alphabet: str) -> 
             raise InputError(f"Line {line.number} needs {size} numbers, one for each letter. Correct it.")
     names = [" ".join(line.cells[:-size]) for line in rows]
     if len(set(map(bool, names))) > 1:
-        _table(rows, [line.values for line in rows])
+        _table(rows, [line.values for line in rows])  # says which rows differ
+    if places[0] < 0 and not any(names) and _counts_up([line.values[0] for line in rows]):
+        raise InputError(f"After its position, each row needs {size} numbers, one for each letter. Fill in every cell.")
     return _numbered(_table(rows, [line.numbers(-size) for line in rows])[:, order], names)
 
 
@@ -192,12 +205,16 @@ def _without_letters(lines: list[_Line], size: int) -> tuple[Floats, Floats | No
 
 def _typed(lines: list[_Line], alphabet: str) -> tuple[Floats, Floats | None]:
     """(W, A) the numbers of a table, and (A,) those of a background in it or beside it."""
+    with_points = [cell for line in lines for cell in line.cells if "." in cell and _value(cell) is not None]
+    if any(_value(cell) != 1 for cell in with_points) and all(map(AMBIGUOUS.fullmatch, with_points)):
+        raise InputError(f"In {with_points[0]}, the point could mark thousands or decimals. Leave it out, or add a 0.")
     for n, line in enumerate(lines):
         places = _places(line.cells, alphabet)
         if not line.values and len(places) - places.count(-1) >= max(3, len(places) - 2):
             return _letters_above_columns(line, lines[n + 1 :], alphabet)
     beside = [line for line in lines if _is_background(line.cells[0]) and line.values and not _counts_up(line.values)]
-    lines = [line for line in lines if line not in beside]
+    taken = {line.number for line in beside}
+    lines = [line for line in lines if line.number not in taken]
     if sum(_places(line.cells[:1], alphabet) != [-1] and bool(line.values) for line in lines) > 1:
         table, background = _letters_before_rows(lines, alphabet)
     else:
@@ -219,30 +236,26 @@ def _frequencies(lines: list[_Line], alphabet: str) -> Floats:
     return np.array(values)[list(order)]
 
 
-def _meme(text: str, alphabet: str) -> tuple[Floats, Floats | None]:
-    """The first motif of MEME's minimal format, or of the text that MEME writes."""
-    lines, blocks = _lines(text), re.split(r"(?i)(?=letter-probability matrix)", text)
-    if (stated := re.search(r"ALPHABET=\s*(\S+)", text)) and _places(list(stated[1]), alphabet) != [
-        *range(len(alphabet))
-    ]:
+def _below(heading: re.Match[str], longest_word: int) -> list[_Line]:
+    """The unbroken lines of numbers after a heading's line."""
+    text, end = heading.string, heading.end()
+    lines = _lines(text[end : end + limits.PWM_CHARACTERS], 1 + text.count("\n", 0, end))
+    return list(takewhile(lambda line: line.values and all(len(word) <= longest_word for word in line.words), lines))
+
+
+def _meme(heading: re.Match[str], alphabet: str) -> tuple[Floats, Floats | None]:
+    """The motif under a MEME_MATRIX, in MEME's minimal format or in the text that MEME writes."""
+    stated = re.search(r"ALPHABET= *(\S+)", heading.string)
+    if stated and _places(list(stated[1]), alphabet) != list(range(len(alphabet))):
         raise InputError(f"This motif's alphabet is {stated[1][:30]}, but the sequences' is {alphabet}.")
-
-    def below(number: int, most_words: float) -> list[_Line]:
-        """The unbroken lines of numbers after a heading."""
-        later = [line for line in lines if line.number > number]
-        ends = (
-            n for n, line in enumerate(later) if not line.values or max(map(len, line.words), default=0) > most_words
-        )
-        return later[: next(ends, len(later))]
-
-    rows = below(blocks[0].count("\n") + 1, 0)
-    table, width = _table(rows, [line.values for line in rows]), re.match(r".*\bw=\s*(\d+)", blocks[1])
+    rows = _below(heading, 0)
+    table, width = _table(rows, [line.values for line in rows]), re.search(r"\bw= *(\d{1,9})", heading[0])
     if table.shape[1] != len(alphabet):
         raise InputError(f"This motif has {table.shape[1]} letters, but the sequences have {len(alphabet)}.")
     if width and int(width[1]) != len(table):
         raise InputError(f"The file says w= {width[1]}, but its matrix has {len(table)} whole rows. Copy it again.")
-    heading = next((line.number for line in lines if line.cells[:2] == ["Background", "letter"]), None)
-    return table, None if heading is None else _frequencies(below(heading, 1), alphabet)
+    background = re.search("Background letter frequencies.*", heading.string)
+    return table, _frequencies(_below(background, 1), alphabet) if background else None
 
 
 def _scaled_background(values: Floats) -> Floats:
@@ -273,9 +286,8 @@ def read_pwm(source: Source, alphabet: str = DNA) -> Matrix:
            [0.  , 0.  , 0.5 , 0.5 ]])
     """
     text = read_text(source, limits.PWM_BYTES)
-    if len(matrices := list(re.finditer(r"(?i)letter-probability matrix", text))) > 0:
-        first = text[: matrices[1].start()] if len(matrices) > 1 else text
-        return replace(_scaled(*_meme(first[-limits.PWM_CHARACTERS :], alphabet)), motifs=len(matrices))
+    if matrices := list(MEME_MATRIX.finditer(text)):
+        return replace(_scaled(*_meme(matrices[0], alphabet)), motifs=len(matrices))
     # JASPAR begins each motif with a > line, which is blanked so that the others keep their numbers.
     heads = list(re.finditer(r"(?m)^[ \t]*>", text))
     text = re.sub(r"(?m)^[ \t]*>.*", "", text[: heads[1].start()] if len(heads) > 1 else text)

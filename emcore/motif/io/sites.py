@@ -26,7 +26,7 @@ def read_sites(text: str, sequences: Sequences) -> tuple[Site, ...]:
     (Site(sequence=0, start=2, strand='+'), Site(sequence=1, start=0, strand='-'))
     """
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("、", ",")
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [line for typed in text.splitlines() if (line := typed.replace('"', "").strip(" \t,;`"))]
     names = {name: i for i, name in enumerate(sequences.names)}
     if not lines:
         raise InputError(f"There are no starting sites yet. {EXAMPLE}")
