@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 from math import isnan
 from typing import Literal, NamedTuple
@@ -98,7 +98,7 @@ def read_number(text: str) -> Typed | None:
     >>> [read_number(text).value for text in ("3/4", "0,75", "75 %", "¾")], read_number("three")
     ([0.75, 0.75, 0.75, 0.75], None)
     """
-    if any(a.isdecimal() and unicodedata.category(b) == "No" for a, b in pairwise(text)):
+    if not text.isascii() and any(a.isdecimal() and unicodedata.category(b) == "No" for a, b in pairwise(text)):
         return None  # NFKC would turn 1½ into 11/2, and 0.5² into 0.52
     if not (parts := TYPED.fullmatch(_plain(text))):
         return None
@@ -124,28 +124,28 @@ def written(exercise: Exercise, values: Floats, style: str = ".6g") -> list[str]
     return [format(value, style) for value in values]
 
 
-def allowed(exercise: Exercise, result: Floats) -> dict[int, Allowed]:
-    """What counts as this result, for each blank that it says something about.
+def allowed(exercise: Exercise, result: Floats) -> Iterator[tuple[int, Allowed]]:
+    """What counts as this result in each blank that it says something about, with the blank's index.
 
     The slack of a share grows with a large result, and tiny ones are not all 0.
     """
-    values = {i: value for i, value in enumerate(result.tolist()) if not isnan(value)}
-    if exercise.kind != "shares":
-        return {i: Allowed(value, LOG_SLACK, LOG_SLACK) for i, value in values.items()}
-    most = 0.25 * max(values.values())
-    return {i: Allowed(x, min(FINEST * max(x, 1), most), min(COARSEST * max(x, 1), most)) for i, x in values.items()}
+    values = result.tolist()
+    for i, value in enumerate(values):
+        if exercise.kind == "shares":
+            scale, most = max(value, 1), 0.25 * max(values)
+            yield i, Allowed(value, min(FINEST * scale, most), min(COARSEST * scale, most))
+        elif not isnan(value):
+            yield i, Allowed(value, LOG_SLACK, LOG_SLACK)
 
 
 def compare(exercise: Exercise, texts: Sequence[str]) -> Comparison:
     """What was typed, one text for each of the exercise's blanks, beside its answer and its slips."""
-    typed, answer = [read_answer(exercise, text) for text in texts], allowed(exercise, exercise.answer).values()
+    typed, answer = [read_answer(exercise, text) for text in texts], dict(allowed(exercise, exercise.answer)).values()
     right, none = [blank.admits(one) for blank, one in zip(answer, typed, strict=True)], [False] * len(texts)
     if all(right):
         return Comparison(typed, right, [], none, none)
     slips = [
-        slip
-        for slip, result in exercise.slips
-        if all(blank.admits(typed[i]) for i, blank in allowed(exercise, result).items())
+        slip for slip, result in exercise.slips if all(blank.admits(typed[i]) for i, blank in allowed(exercise, result))
     ]
     if slips or exercise.kind == "yes or no":
         return Comparison(typed, right, slips if exercise.kind == "yes or no" else slips[:1], none, none)

@@ -65,8 +65,8 @@ class Topic(NamedTuple):
 
 def pick(random: RandomState, values: Iterable, count: int) -> list:
     """Some of the values, all different, in random order."""
-    values = list(values)
-    return [values[i] for i in random.permutation(len(values))[:count].tolist()]
+    random.shuffle(shuffled := list(values))
+    return shuffled[:count]
 
 
 def tenths(random: RandomState, parts: int) -> Floats:

@@ -20,7 +20,7 @@ class Exercises:
 
 
 def _allowed(task: Exercise, result: Floats) -> list[dict[str, float]]:
-    return [{"blank": i, **blank._asdict()} for i, blank in answers.allowed(task, result).items()]
+    return [{"blank": i, **blank._asdict()} for i, blank in answers.allowed(task, result)]
 
 
 def _exercise(task: Exercise) -> dict[str, Any]:

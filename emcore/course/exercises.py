@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 from numpy.random import RandomState
 
-from emcore.arrays import stable_random
 from emcore.course.exercise_parts import Exercise, too_small
 from emcore.labs.registry import LABS
 
@@ -18,11 +17,11 @@ TOPICS = {name: topic for lab in LABS.values() for name, topic in lab.topics.ite
 USUAL_TOPICS = ("e-step", "m-step", "shares", "z", "pwm", "background")
 
 
-def topic_random(topic: str, seed: int) -> RandomState:
-    """A stream of the topic's own. It goes by the topic's ID, so no other topic or lab can change it."""
+def topic_seed(topic: str, seed: int) -> int | list[int]:
+    """The seed of a stream of the topic's own. It goes by the topic's ID, so no other topic or lab can change it."""
     if topic in USUAL_TOPICS:
-        return stable_random(seed + 10**6 * USUAL_TOPICS.index(topic))
-    return RandomState([seed, zlib.crc32(topic.encode())])
+        return seed + 10**6 * USUAL_TOPICS.index(topic)
+    return [seed, zlib.crc32(topic.encode())]
 
 
 def _is_fair(exercise: Exercise) -> bool:
@@ -34,10 +33,15 @@ def _is_fair(exercise: Exercise) -> bool:
     return not too_small(exercise.answer) and all(apart[a][b] for a, b in combinations(range(len(results)), 2))
 
 
-@lru_cache(maxsize=512)
-def exercise(topic: str, seed: int) -> Exercise:
-    """The exercise of this number on one of TOPICS."""
-    random = topic_random(topic, seed)
+def drawn_with(random: RandomState, topic: str, seed: int) -> Exercise:
+    """`exercise`, with a generator that is seeded anew. Making one takes as long as drawing an exercise."""
+    random.seed(topic_seed(topic, seed))
     while not ((drawn := TOPICS[topic].draw(random)) and _is_fair(drawn)):
         pass
     return drawn
+
+
+@lru_cache(maxsize=512)
+def exercise(topic: str, seed: int) -> Exercise:
+    """The exercise of this number on one of TOPICS."""
+    return drawn_with(RandomState(), topic, seed)

@@ -96,8 +96,7 @@ def test_a_hint_and_a_solution_open_on_a_phones_screen(visit):
 def test_every_worked_solution_fits_a_phone(visit):
     app = loaded(visit(viewport=PHONE).open("/practice"))
     for topic in TOPICS.values():
-        app.page.locator("h1").click()  # back at the top, since a list closes when the page scrolls
-        app.settle().choose("Topic", topic.title).click("Show a hint").click("Show the worked solution")
+        app.choose("Topic", topic.title).click("Show a hint").click("Show the worked solution")
         assert app.page.get_by_test_id("stMain").evaluate(CLIPPED) == [], topic.title
 
 

@@ -195,3 +195,8 @@ def test_comments_without_a_heading_and_row_names_from_r_move_nothing(table):
         *([n, *row] for n, row in enumerate(table[1:])),
     ]
     assert column(report(saved(commented), SEED)) == column(report(saved(from_r), SEED)) == [7] * 6
+
+
+def test_a_total_is_no_student(table):
+    graded = report(saved([*table, ["Total", 21, *[1.5] * 7]]), SEED)
+    assert column(graded) == [7] * 6 and "Row 8, “Total”, was not taken for a student." in graded.notices

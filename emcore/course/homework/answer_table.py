@@ -21,6 +21,7 @@ from emcore.io.spreadsheets import Table, is_number, keyword, read_cells
 STUDENT = ("student", "student id", "student number", "student name", "name", "full name", "your name")
 EMAIL = ("email", "email address", "username")
 TIME = ("timestamp", "completion time", "submitted at")
+SUMMARIES = {"total", "totals", "sum", "mean", "average", "median"}  # rows that a spreadsheet adds under a class
 ABOUT_A_QUESTION = {"score", "points", "feedback"}  # a quiz's export has such columns beside each answer
 VARIANT = re.compile(r"(?:variant|v|no)?[ .:#]*0*([1-9]\d{0,5})(?:[.,]0*)?")
 
@@ -116,11 +117,13 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
     def first(row: Sequence[str], columns: Sequence[int]) -> str:
         return next((row[j] for j in columns if row[j] and keyword(row[j]) != "anonymous"), "")
 
-    submissions = []
+    submissions, notices = [], list(table.notices)
     for i, (number, row) in enumerate(zip(table.row_numbers, table.rows, strict=True)):
         email, texts = first(row, emails), {topic: [row[j] for j in columns] for topic, columns in answers.items()}
         student = first(row, names) or " ".join(row[j] for j in halves).strip() or email
-        if (student or any(map(any, texts.values()))) and tuple(row) != table.header:  # joined files repeat it
+        if keyword(student) in SUMMARIES:
+            notices.append(f"Row {number}, “{student}”, was not taken for a student.")
+        elif (student or any(map(any, texts.values()))) and tuple(row) != table.header:  # joined files repeat it
             named = VARIANT.fullmatch(unicodedata.normalize("NFKC", row[variant]).casefold())
             which = int(named[1]) if named and int(named[1]) <= limits.HOMEWORK_VARIANTS else None
             overflows = any(is_number(row[j]) for j in unheaded) or (i in table.long_rows and _has_split_decimal(row))
@@ -131,7 +134,7 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
         raise InputError("The table has no answers yet. Fill in a row for each student.")
     used = {*taken, variant, *names, *halves, *emails, *times}
     unused = [heading for j, heading in enumerate(table.header) if heading and j not in used]
-    return AnswerTable(list(answers), submissions, unused, table.notices)
+    return AnswerTable(list(answers), submissions, unused, tuple(notices))
 
 
 def _latest(repeats: Sequence[Submission]) -> Submission:

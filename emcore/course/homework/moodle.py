@@ -29,9 +29,9 @@ def _results(task: Exercise, i: int) -> dict[Allowed, list[Slip]]:
 
     Moodle judges a blank by itself, so slips that it could not tell apart there share their feedback.
     """
-    results: dict[Allowed, list[Slip]] = {allowed(task, task.answer)[i]: []}
+    results: dict[Allowed, list[Slip]] = {dict(allowed(task, task.answer))[i]: []}
     for slip, result in task.slips:
-        if blank := allowed(task, result).get(i):
+        if blank := dict(allowed(task, result)).get(i):
             same = next((other for other in results if abs(other.value - blank.value) <= other.coarse), blank)
             results.setdefault(same, []).append(slip)
     return results

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from emcore import limits
 from emcore.arrays import stable_random
 from emcore.course.exercise_parts import Exercise
-from emcore.course.exercises import TOPICS, USUAL_TOPICS, exercise, topic_random
+from emcore.course.exercises import TOPICS, USUAL_TOPICS, drawn_with, topic_seed
 from emcore.errors import InputError, listed
 
 # These are past the last number of the Practice page, which would otherwise show their solutions.
@@ -29,16 +29,20 @@ class Seeded:
 
     def __init__(self, topics: Collection[str], seed: int) -> None:
         self.topics, most = in_order(topics), limits.HOMEWORK_VARIANTS
-        usual = stable_random(seed).randint(*NUMBERS, size=(most, len(USUAL_TOPICS)), dtype="int32")
+        self._random = stable_random(seed)
+        usual = self._random.randint(*NUMBERS, size=(most, len(USUAL_TOPICS)), dtype="int32")
         self._numbers = dict(zip(USUAL_TOPICS, usual.T.tolist(), strict=True))
         for topic in set(topics) - set(USUAL_TOPICS):
-            self._numbers[topic] = topic_random(topic, seed).randint(*NUMBERS, size=most, dtype="int32").tolist()
+            self._random.seed(topic_seed(topic, seed))
+            self._numbers[topic] = self._random.randint(*NUMBERS, size=most, dtype="int32").tolist()
         self._drawn: dict[int, Variant] = {}
 
     def variant(self, number: int) -> Variant:
         """The variant of this number, counted from 1."""
         if number not in self._drawn:
-            self._drawn[number] = {topic: exercise(topic, self._numbers[topic][number - 1]) for topic in self.topics}
+            self._drawn[number] = {
+                topic: drawn_with(self._random, topic, self._numbers[topic][number - 1]) for topic in self.topics
+            }
         return self._drawn[number]
 
 

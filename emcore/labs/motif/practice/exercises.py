@@ -12,6 +12,7 @@ from emcore.arrays import Floats, normalised
 from emcore.course import prose
 from emcore.course.exercise_parts import Exercise, Text, pick, plain, stated, tenths, tied, too_small, worked, working
 from emcore.course.slips import Slip
+from emcore.labs.motif.practice.on_paper import LENGTH, WIDTH, PaperWindows
 from emcore.labs.motif.practice.slips import OFF_BY_ONE, SITES_IN_BACKGROUND, slipped_tables, slipped_zs
 from emcore.labs.motif.run import motif_run
 from emcore.labs.motif.scenario import Letters, MotifScenario, PwmStart
@@ -20,13 +21,13 @@ from emcore.labs.motif.stage.scan import scores_of
 from emcore.motif.sequences import DNA, decode
 from emcore.player.formulas import MINUS, PLUS, bracketed, constant, equal, symbol
 
-WIDTH = 3
-
 
 def _model(random: RandomState, count: int, pseudocount: float = 1.0) -> motif.MotifModel:
     """OOPS on some random sequences of six letters."""
-    letters = [decode(random.randint(4, size=6, dtype=np.int32), DNA) for _ in range(count)]
-    return motif.MotifModel(motif.Windows.of(motif.Sequences.of(letters), WIDTH), pseudocount=pseudocount)
+    letters = [decode(random.randint(4, size=LENGTH, dtype=np.int32), DNA) for _ in range(count)]
+    return motif.MotifModel(
+        PaperWindows(motif.Sequences.of(letters), WIDTH, both_strands=False), pseudocount=pseudocount
+    )
 
 
 def z_row(random: RandomState) -> Exercise | None:
