@@ -80,6 +80,20 @@
       fits: ["1111", "1100", "0011", "1010", "0101"]
       counts: [200, 75, 25, 75, 25]
 
+- id: errors
+  title: Reads with sequencing errors
+  about: Three transcripts differ in a few letters. Each mismatch makes a read a tenth as likely, so reads have weights.
+  scenario:
+    lab: rnaseq
+    data:
+      kind: matrix
+      names: [A, B, C]
+      lengths: [149, 149, 149]
+      read_length: 50
+      reads: [a, b, c, d]
+      fits: [[1, 0.1, 0.1], [0.1, 1, 0.01], [0.1, 0.01, 1], "110"]
+      counts: [30, 12, 10, 18]
+
 - id: ugt3a2
   title: "A real gene: UGT3A2"
   about: The three isoforms of a human glycosyltransferase (Ensembl GRCh38), with simulated 50-base reads from kallisto's test data.

@@ -4,13 +4,14 @@ mechanisms.reads = (drawing, stage) => {
   const { blocks, troughs, words, truth } = drawing;
   const real = troughs.filter((trough) => trough.places), hasExons = real.some((trough) => trough.exons.length);
   const highest = Math.max(...drawing.levels.map((levels) => Math.max(...levels)), ...(truth?.levels ?? []));
+  const weighted = blocks.some(({ weights }) => weights.length);
   let place = null, dragged = null;
 
   function layOut({ width, height, em }) {
     const sink = troughs.length > real.length ? Math.min(4.5 * em, width / 7) : 0, inner = width - em;
     const across = inRow(real.map(({ places }) => places), em / 2, inner - (sink && sink + em / 2), 5.2 * em, 1.3 * em);
     const roomy = across.every(({ room }) => room > 9.7 * em); // for a trough's reads and its α to share a line
-    const top = 2.75 * em, depth = clamp(0.13 * height, 1.6 * em, 3.6 * em), floor = height - (4.5 - roomy + 1.35 * hasExons) * em;
+    const top = (weighted ? 3.6 : 2.75) * em, depth = clamp(0.13 * height, 1.6 * em, 3.6 * em), floor = height - (4.5 - roomy + 1.35 * hasExons) * em;
     const rim = mix(top + depth, floor, 0.33);
     if (sink) across.push({ x: width - em / 2 - sink, w: sink, middle: width - em / 2 - sink / 2, room: sink + em });
     const row = inRow(blocks.map(({ most }) => most), em / 2, inner, 4.4 * em, 0.7 * em);
@@ -44,14 +45,17 @@ mechanisms.reads = (drawing, stage) => {
 
   function drawLabels(pen) {
     const { em, top } = place;
-    blocks.forEach(({ label, fits, rest }, f) => {
-      const { middle, room } = place.row[f], pitch = Math.min(1.25 * em, room / fits.length);
+    blocks.forEach(({ label, fits, rest, weights }, f) => {
+      const { middle, room } = place.row[f], pitch = Math.min((weighted ? 2.3 : 1.25) * em, room / fits.length), r = 0.46 * Math.min(pitch, 1.25 * em);
       pen.text(`label ${f}`, middle, 0.7 * em, label, { room, class: "strong", term: `block:${f}` });
       if (rest) return pen.text(`fits ${f}`, middle, top - 0.85 * em, words.otherClasses, { room, size: 0.75, class: "soft" });
       fits.forEach((k, n) => {
-        const cx = middle + (n - (fits.length - 1) / 2) * pitch, cy = top - 0.85 * em;
-        pen.shape(`fits ${f} ${k}`, "circle", { cx, cy, r: 0.46 * pitch, fill: troughs[k].colour });
-        pen.text(`tag ${f} ${k}`, cx, cy, troughs[k].tag, { size: 0.72, room: pitch * 0.95, class: "on-colour" });
+        const cx = middle + (n - (fits.length - 1) / 2) * pitch, cy = 1.9 * em, term = weighted ? `fit:${f}:${k}` : null;
+        pen.shape(`fits ${f} ${k}`, "circle", { cx, cy, r, fill: troughs[k].colour, term });
+        pen.text(`tag ${f} ${k}`, cx, cy, troughs[k].tag, { size: 0.72, room: 2.07 * r, class: "on-colour" });
+        if (!weights[k]) return;
+        const weight = brief(weights[k], 2);
+        pen.text(`weight ${f} ${k}`, cx, cy + 1.1 * em, [`×${weight}`, weight, weight.replace(/^0/, "")], { size: 0.72, room: pitch, term });
       });
     });
   }
@@ -150,7 +154,7 @@ mechanisms.reads = (drawing, stage) => {
     return phase(t, 0.85, 1);
   }
 
-  /** The levels of the troughs that the chosen block fits rise, lie end to end, and shrink to the block's width. */
+  /** The levels of the troughs that the chosen block fits rise, lie end to end (each times its weight), and fit the block. */
   function split(pen, { step, t }, pieces, chosenBlock) {
     const { em, top, depth, rim, floor, width } = place, levels = drawing.levels[step.params], shares = drawing.shares[step.hidden];
     const mine = pieces.filter(({ f, k }) => f === chosenBlock && troughs[k].places), thick = 0.6 * em;
@@ -159,7 +163,8 @@ mechanisms.reads = (drawing, stage) => {
     for (const piece of pieces) pen.path(`flow ${piece.f} ${piece.k}`, piece.flow, { fill: piece.fill, opacity: (piece.f === chosenBlock ? 0.3 : 0.09) * phase(t, 0.8, 1) });
     drawBlocks(pen, drawing.pieces[step.hidden].map(total), false);
     for (const piece of pieces) drawPiece(pen, piece, piece.box, shares, grown(piece));
-    const sum = Math.min(total(mine.map(({ k }) => levels[k] * place.perLevel)), width - em);
+    const weights = blocks[chosenBlock]?.weights ?? [], best = Math.max(...weights); // only their ratios matter
+    const sum = Math.min(total(mine.map(({ k }) => (weighted ? weights[k] / best : 1) * levels[k] * place.perLevel)), width - em);
     let x = clamp((place.row[chosenBlock]?.middle ?? 0) - sum / 2, em / 2, width - em / 2 - sum);
     for (const { k, box, fill } of mine) {
       const level = levels[k] * place.perLevel, length = sum * shares[chosenBlock][k], up = phase(t, 0.08, 0.42), squeezed = phase(t, 0.55, 0.8);

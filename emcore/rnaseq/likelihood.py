@@ -1,10 +1,12 @@
 """Why EM works: the log-likelihood, and the lower bound that EM climbs."""
 
+from math import inf
+
 from numpy.typing import ArrayLike
 
 from emcore.arrays import Floats, numbers, safe_log
 from emcore.errors import InputError
-from emcore.rnaseq.model import responsibilities
+from emcore.rnaseq.model import responsibilities, to_alpha
 from emcore.rnaseq.problem import Problem
 
 
@@ -27,6 +29,12 @@ def log_likelihood(problem: Problem, alpha: ArrayLike) -> Floats:
     # log L = Σ_f n_f log Σ_k w_fk α_k
     values = problem.counts @ safe_log(problem.weights @ alpha.reshape(-1, alpha.shape[-1]).T)
     return values.reshape(alpha.shape[:-1])
+
+
+def log_likelihood_of_rho(problem: Problem, rho: Floats) -> float:
+    """log L for (K,) shares of the molecules. It is −∞ if some read fits only transcripts that have none."""
+    alpha = to_alpha(rho, problem.effective_lengths)
+    return float(log_likelihood(problem, alpha)) if (problem.weights @ alpha)[problem.counts > 0].all() else -inf
 
 
 def lower_bound(problem: Problem, old: ArrayLike, alpha: ArrayLike) -> Floats:

@@ -2,6 +2,7 @@
 
 α_k   share of the reads that come from transcript k
 ρ_k   share of the molecules that are transcript k
+y_fk  1 if read f fits transcript k and 0 if not, or a weight in between
 w_fk  y_fk / l̃_k, the chance that a read of transcript k is this read f
 λ_fk  the probability that read f came from transcript k
 """
@@ -123,14 +124,21 @@ def start_params(problem: Problem, start: ArrayLike | None = None) -> Params:
     return Params(frozen(alpha), problem.effective_lengths)
 
 
-def trace(problem: Problem, start: ArrayLike | None = None, max_iter: int = 1000, tol: float = 1e-6) -> Trace:
+def trace(
+    problem: Problem,
+    start: ArrayLike | None = None,
+    max_iter: int = 1000,
+    tol: float = 1e-6,
+    *,
+    until: em.Until = "parameters",
+) -> Trace:
     """Plain EM from the shares of reads in `start`, with every half-step kept.
 
     `start` has (K,) weights, and is uniform by default. EM stops when no α changes by `tol`, or after `max_iter`
-    iterations. Each of the trace's `params` has `alpha` and `rho`, both (K,).
+    iterations; `until` chooses another of `em.run`'s rules. Each of the trace's `params` has `alpha` and `rho` (K,).
 
     >>> y = [[1, 1, 1], [0, 1, 1], [1, 0, 1], [1, 0, 0], [1, 1, 0]]
     >>> trace(Problem.from_matrix(y, [100, 100, 100], 1)).params[1].alpha.round(3)
     array([0.467, 0.267, 0.267])
     """
-    return em.run(IsoformModel(problem), start_params(problem, start), max_iter, tol)
+    return em.run(IsoformModel(problem), start_params(problem, start), max_iter, tol, until=until)

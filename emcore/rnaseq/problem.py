@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from emcore import limits
-from emcore.arrays import Floats, Ints, frozen, numbers
+from emcore.arrays import Floats, Ints, frozen, normalised, numbers
 from emcore.errors import InputError, listed, naming
+
+FAINTEST = 1e-100  # that a read's largest weight can be; the solver squares it
 
 
 def transcript_names(count: int) -> tuple[str, ...]:
@@ -48,6 +50,7 @@ class Problem:
     tool: Tool | None = None
     unmatched: int = 0  # reads that fit no transcript, and so are in no class
     total_is_fixed: bool = True  # False for one group of a larger run: chance also decides its number of reads
+    truth: Floats | None = None  # (K,) the true ρ, if the data came with it
 
     @cached_property
     def n_reads(self) -> float:
@@ -58,6 +61,22 @@ class Problem:
         """(K, F) a transposed view of the weights."""
         return self.weights.T
 
+    @property
+    def y(self) -> sparse.csr_array:
+        """(F, K) y_fk = w_fk l̃_k: how well each class fits each transcript. Unless `is_weighted`, it is 0 or 1."""
+        w = self.weights
+        return sparse.csr_array((w.data * self.effective_lengths[w.indices], w.indices, w.indptr), shape=w.shape)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether some y is neither 0 nor 1."""
+        return not np.allclose(self.y.data, 1, rtol=1e-12)
+
+    @property
+    def has_tool_weights(self) -> bool:
+        """Whether a tool's own weights stand in place of y / l̃."""
+        return self.tool is not None and self.is_weighted
+
     def index(self, name: str | int) -> int:
         """The column of a transcript, given by name or index."""
         index = self.names.index(name) if name in self.names else name
@@ -67,6 +86,7 @@ class Problem:
 
     def part(self, classes: Ints, transcripts: Ints) -> "Problem":
         """The problem of these rows and columns alone."""
+        truth = None if self.truth is None else self.truth[transcripts]
         return Problem(
             tuple(self.names[k] for k in transcripts),
             frozen(self.lengths[transcripts]),
@@ -75,6 +95,7 @@ class Problem:
             frozen(self.counts[classes]),
             self.class_names and tuple(self.class_names[f] for f in classes),
             tool=self.tool and replace(self.tool, counts=frozen(self.tool.counts[transcripts])),
+            truth=frozen(normalised(truth)) if truth is not None and truth.any() else None,
         )
 
     @classmethod
@@ -88,7 +109,10 @@ class Problem:
         names: Sequence[str] | None = None,
         class_names: Sequence[str] | None = None,
     ) -> "Problem":
-        """A problem from the 0/1 matrix y (reads × transcripts). With `counts`, each row stands for that many reads.
+        """A problem from the matrix y (reads × transcripts). With `counts`, each row stands for that many reads.
+
+        A cell of y is 1 if the read fits and 0 if not, or a weight in between: the chance that the transcript is read
+        as these letters, say, when there are sequencing errors.
 
         `y` is (F, K), `lengths` (K,) in bases, and `counts` (F,). Transcripts are named A, B, C, … and rows a, b, c, …
         unless `names` and `class_names` are given.
@@ -99,8 +123,8 @@ class Problem:
         fits = numbers(y, "The cells of the compatibility matrix")
         if fits.ndim != 2 or 0 in fits.shape:
             raise InputError("The table needs at least one read and one transcript. Add what is missing.")
-        if not np.isin(fits, (0, 1)).all():
-            raise InputError("Each cell of the compatibility matrix must be 0 or 1.")
+        if (fits > 1).any():
+            raise InputError("Each cell of the compatibility matrix must be 0 or 1, or a weight in between.")
         rows, columns = fits.shape
         limits.check(columns, limits.TRANSCRIPTS, "transcripts")
         names = transcript_names(columns) if names is None else tuple(names)
@@ -119,6 +143,15 @@ class Problem:
                     lost,
                     "Read {} fits no transcript. Mark one in each such row, or delete the row.",
                     "Reads {} fit no transcript. Mark one in each such row, or delete the row.",
+                )
+            )
+        if faint := list(compress(class_names, fits.max(axis=1) < FAINTEST)):
+            raise InputError(
+                naming(
+                    faint,
+                    "Read {} has only weights under {least:g}. Scale the row up: only the ratios within it matter.",
+                    "Reads {} have only weights under {least:g}. Scale each row up: only the ratios within it matter.",
+                    least=FAINTEST,
                 )
             )
         if n.sum() == 0:

@@ -1,5 +1,6 @@
 """From an RNA-seq scenario to its run: the data, the trace, and the truth where it is known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from emcore import scenario as sc
 from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError
 from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix, RealGene, RnaSeqScenario, ToolResult, UploadedGroup
+from emcore.player.panel import rounded
 from emcore.progress import Progress, out_of, part
 from emcore.rnaseq.model import IsoformModel, start_params
 from emcore.rnaseq.problem import Tool, check_distinct
@@ -35,8 +37,9 @@ class RnaSeqRun(Reads):
     maximum: rnaseq.Fit | None = None  # if the scenario asks for a jump there
 
 
-def ticks(rows: tuple[str, ...], columns: int) -> Floats:
-    return np.array([list(map(int, row)) for row in rows], dtype=float).reshape(len(rows), columns)
+def ticks(rows: Sequence[str | Sequence[float]], columns: int) -> Floats:
+    """Rows of ticks, such as "101", or of weights, as a matrix."""
+    return np.array([list(map(float, row)) for row in rows], dtype=float).reshape(len(rows), columns)
 
 
 def reads_of(data: Matrix | GeneRecipe | UploadedGroup | RealGene) -> Reads:
@@ -52,7 +55,7 @@ def reads_of(data: Matrix | GeneRecipe | UploadedGroup | RealGene) -> Reads:
             made = rnaseq.simulate(data.names, data.exons, has, data.copies, data.read_length, data.reads, data.seed)
             return Reads(made.problem, made.rho, made.exons, made)
         case UploadedGroup():
-            return Reads(problem_of(data), exons=data.exons, focus=data.focus)
+            return Reads(problem := problem_of(data), problem.truth, data.exons, focus=data.focus)
         case RealGene():
             problem, exons = rnaseq.ugt3a2()
             return Reads(problem, exons=exons)
@@ -69,7 +72,8 @@ def problem_of(data: UploadedGroup) -> rnaseq.Problem:
     weights = sparse.csr_array((values, members, np.cumsum([0, *data.sizes])), shape=(len(data.sizes), size))
     weights.sum_duplicates()
     lengths, counts = frozen(data.lengths), frozen(data.counts)
-    return rnaseq.Problem(data.names, lengths, effective, weights, counts, tool=tool, total_is_fixed=False)
+    truth = frozen(normalised(np.array(data.truth))) if data.truth else None
+    return rnaseq.Problem(data.names, lengths, effective, weights, counts, tool=tool, total_is_fixed=False, truth=truth)
 
 
 def classes_of(problem: rnaseq.Problem, focus: int = 0, exons: tuple[Blocks, ...] | None = None) -> UploadedGroup:
@@ -82,17 +86,18 @@ def classes_of(problem: rnaseq.Problem, focus: int = 0, exons: tuple[Blocks, ...
         effective_lengths=problem.effective_lengths.tolist(),
         sizes=np.diff(w.indptr).tolist(),
         members=w.indices.tolist(),
-        weights=w.data.tolist() if is_weighted(problem) else None,
+        weights=w.data.tolist() if problem.is_weighted else None,
         counts=problem.counts.tolist(),
         focus=focus,
         exons=exons,
         tool=tool and ToolResult(name=tool.name, counts=tuple(tool.counts.tolist()), reason=tool.reason),
+        truth=None if problem.truth is None else problem.truth.tolist(),
     )
 
 
-def is_weighted(problem: rnaseq.Problem) -> bool:
-    """Whether a tool's own weights stand in place of y / l̃."""
-    return not np.allclose(problem.weights.data * problem.effective_lengths[problem.weights.indices], 1, rtol=1e-12)
+def y_of(problem: rnaseq.Problem) -> Floats:
+    """(F, K) y as it was typed, without the last digit's error from dividing by l̃ and multiplying again."""
+    return rounded(problem.y.toarray(), 14)
 
 
 def rnaseq_run(scenario: RnaSeqScenario, progress: Progress | None = None) -> RnaSeqRun:
@@ -103,7 +108,8 @@ def rnaseq_run(scenario: RnaSeqScenario, progress: Progress | None = None) -> Rn
     )
     max_iter = min(scenario.max_iter, MOST_KEPT_SHARES // len(problem.names))
     report = out_of(max_iter, part(progress, 0, 0.7 if scenario.jump else 1))
-    trace, maximum = em.run(IsoformModel(problem), start_params(problem, start), max_iter, scenario.tol, report), None
+    model, maximum = IsoformModel(problem), None
+    trace = em.run(model, start_params(problem, start), max_iter, scenario.tol, report, until=scenario.until)
     if scenario.jump:
         maximum = rnaseq.fit(problem, part(progress, 0.7, 1))
         trace = with_jump(trace, maximum)

@@ -2,12 +2,23 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
-from emcore import limits
+from emcore import em, limits
 from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, same_size
 
 Ticks = Annotated[str, Field(pattern="^[01]*$", max_length=limits.TYPED_NAMES)]
+
+
+def _as_ticks_if_possible(row: tuple[float, ...]) -> tuple[float, ...] | str:
+    return "".join(f"{weight:.0f}" for weight in row) if set(row) <= {0, 1} else row
+
+
+# "101" fits the first and third transcripts, and (1, 0, 0.1) fits the third a tenth as well.
+Fits = Annotated[
+    Annotated[Ticks, Tag("fits")] | Annotated[tuple[Share, ...], AfterValidator(_as_ticks_if_possible), Tag("weights")],
+    Discriminator(lambda row: "weights" if isinstance(row, list | tuple) else "fits"),
+]
 
 
 class Matrix(Frozen):
@@ -18,7 +29,7 @@ class Matrix(Frozen):
     lengths: tuple[Amount, ...]
     read_length: Whole
     reads: tuple[Name, ...]
-    fits: tuple[Ticks, ...] = Field(max_length=limits.TYPED_ROWS)  # "101" fits the first and third transcripts
+    fits: tuple[Fits, ...] = Field(max_length=limits.TYPED_ROWS)
     counts: tuple[Amount, ...]
     truth: tuple[Amount, ...] | None = None  # copy numbers, where they are known
 
@@ -68,10 +79,12 @@ class UploadedGroup(Frozen):
     focus: Whole = 0  # the transcript that was searched for, which is always drawn
     exons: tuple[tuple[tuple[Whole, Whole], ...], ...] | None = None
     tool: ToolResult | None = None
+    truth: tuple[Amount, ...] | None = None  # copy numbers, where they are known
 
     @model_validator(mode="after")
     def _is_a_matrix(self) -> Self:
         same_size(self.names, self.lengths, self.effective_lengths, self.exons, self.tool.counts if self.tool else None)
+        same_size(self.names, self.truth)
         same_size(self.sizes, self.counts)
         same_size(range(sum(self.sizes)), self.members, self.weights)
         empty = 0 in self.sizes or 0 in self.lengths or 0 in (self.weights or ())
@@ -95,6 +108,7 @@ class RnaSeqScenario(Scenario):
     lab: Literal["rnaseq"] = "rnaseq"
     data: Data = Field(discriminator="kind")
     start: Literal["alpha", "rho"] | tuple[Amount, ...] = "alpha"  # which shares start equal, or α itself
+    until: em.Until = "parameters"
     tol: Share = 1e-6
     max_iter: int = Field(default=1000, ge=0, le=limits.RNASEQ_LAB_ITERATIONS)
     jump: bool = False  # whether a run that EM leaves short of the maximum ends with a jump there

@@ -16,8 +16,9 @@ from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError, listed
 from emcore.io.packing import Names, pack, unpack
 from emcore.io.records import short_names
-from emcore.labs.rnaseq.run import classes_of
+from emcore.labs.rnaseq.run import classes_of, y_of
 from emcore.labs.rnaseq.scenario import Matrix, UploadedGroup
+from emcore.player.panel import rounded
 from emcore.progress import Progress, part
 from emcore.rnaseq.io.gtf import Features
 from emcore.rnaseq.problem import Problem, Tool, weights_of
@@ -34,7 +35,7 @@ STORED_ARRAYS = {
     **dict.fromkeys(("full_names", "class_names", "gene_names", "transcript_names"), "u1"),
     **dict.fromkeys(("sizes", "members"), "<i4"),
     **dict.fromkeys(("exon_counts", "exons"), "<i8"),
-    **dict.fromkeys(("lengths", "effective_lengths", "weights", "reads", "fitted", "tool_counts"), "<f8"),
+    **dict.fromkeys(("lengths", "effective_lengths", "weights", "reads", "fitted", "tool_counts", "truth"), "<f8"),
 }
 
 
@@ -109,7 +110,7 @@ class Transcriptome:
         """The memory that this holds: its arrays, and its strings with Python's overhead."""
         fit, problem, weights = self.fit, self.fit.problem, self.fit.problem.weights
         arrays: list[NDArray | Names | Features | None] = [fit.counts, fit.alpha, fit.rho, self._fitted_by_reads]
-        arrays += [problem.lengths, problem.effective_lengths, problem.counts]
+        arrays += [problem.lengths, problem.effective_lengths, problem.counts, problem.truth]
         arrays += [weights.data, weights.indices, weights.indptr, self.full_names]
         arrays += [problem.tool.counts if problem.tool else None, self.annotation]
         texts = problem.names, problem.class_names, problem.notices, self.notices
@@ -143,6 +144,7 @@ class Transcriptome:
             "reads": problem.counts,
             "fitted": fit.counts,
             "tool_counts": problem.tool.counts if problem.tool else (),
+            "truth": () if problem.truth is None else problem.truth,
         }
         return pack(facts.model_dump(), arrays, STORED_ARRAYS)
 
@@ -173,6 +175,7 @@ def _stored_problem(names: Names, facts: _Facts, arrays: Mapping[str, NDArray]) 
     sizes, members, class_names = arrays["sizes"], arrays["members"], tuple(Names.from_letters(arrays["class_names"]))
     _require(len(names) == len(lengths) == len(effective) and effective.all())
     _require(len(arrays["tool_counts"]) == (len(names) if facts.tool else 0))
+    _require(len(arrays["truth"]) in (0, len(names)))
     _require(len(sizes) == len(reads) and len(class_names) in (0, len(reads)))
     _require(sizes.all() and sizes.sum() == len(members) and members.max() < len(names))
     own_weights: Floats | None = arrays["weights"].copy() if arrays["weights"].size else None
@@ -188,6 +191,7 @@ def _stored_problem(names: Names, facts: _Facts, arrays: Mapping[str, NDArray]) 
         facts.problem_notices,
         tool,
         facts.unmatched,
+        truth=arrays["truth"] if arrays["truth"].size else None,
     )
 
 
@@ -216,9 +220,10 @@ def load(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Pro
     else:
         problem = rnaseq.read_table(files["table"])
         if len(problem.names) <= MOST_EDITED[0] and len(problem.counts) <= MOST_EDITED[1] and not problem.notices:
-            fits = ["".join("01"[fit] for fit in row) for row in (problem.weights.toarray() > 0).tolist()]
+            truth = None if problem.truth is None else rounded(problem.truth, 12).tolist()
             shape = {"names": problem.names, "lengths": problem.lengths.tolist(), "read_length": 1}
-            return sc.make(Matrix, **shape, reads=problem.class_names, fits=fits, counts=problem.counts.tolist())
+            rows = {"reads": problem.class_names, "fits": y_of(problem).tolist(), "counts": problem.counts.tolist()}
+            return sc.make(Matrix, **shape, **rows, truth=truth)
     fit = rnaseq.fit(replace(problem, names=short_names(problem.names)), part(fitting, 0.8, 1))
     features, about_gtf = (None, ()) if gtf is None else _annotated(problem.names, gtf, part(progress, 0.7, 1))
     # The copy of the fit leaves behind the diagnostics that its notices needed.

@@ -2,10 +2,12 @@
 
     read,A,B,C,count
     effective length,100,400,250,
+    true abundance,0.5,0.3,0.2,
     r1,1,1,0,12
-    r2,0,1,1,5
+    r2,0,1,0.1,5
 
-The count column and the row of effective lengths are optional.
+A cell is 1 if the read fits, 0 if not, or a weight in between. The count column, the effective lengths and the true
+abundances are optional.
 """
 
 import re
@@ -14,10 +16,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from emcore.arrays import Floats
+from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError, naming
 from emcore.io.files import Source
 from emcore.io.spreadsheets import MISSING, Table, is_number, keyword, read_cells
+from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem, read_names
 
 # Headings and row names, as `_kind` spells them: in English, then in simplified and traditional Chinese.
@@ -30,6 +33,24 @@ COUNT |= {"计数", "数量", "数目", "个数", "条数", "次数", "频数", 
 COUNT |= {"計數", "數量", "數目", "個數", "條數", "次數", "頻數", "讀數", "讀段數"}
 LENGTH = {"effectivelength", "effectivelengths", "efflength", "efflen", "length", "lengths"}
 LENGTH |= {"有效长度", "长度", "转录本长度", "有效長度", "長度", "轉錄本長度"}
+_SHARES = {"abundance", "abundances", "relativeabundance", "relativeabundances", "proportion", "proportions"}
+_SHARES |= {"copies", "copynumber", "copynumbers", "molecules", "expression", "rho", "ρ", "tpm"}
+TRUE_RHO = {"truth", "true", "groundtruth", *_SHARES, *(f"true{name}" for name in _SHARES)}
+TRUE_RHO |= {
+    "真值",
+    "真实值",
+    "丰度",
+    "真实丰度",
+    "相对丰度",
+    "拷贝数",
+    "真實值",
+    "豐度",
+    "真實豐度",
+    "相對豐度",
+    "拷貝數",
+}
+TRUE_ALPHA = {"alpha", "α", "truealpha", "trueα", "truereads", "truecounts"}
+START = {"start", "initial", "initialguess", "prior", "初始值"}
 NOTE = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 NOTE |= {"备注", "注", "注释", "说明", "描述", "備註", "備注", "註", "註釋", "說明"}
 TOTAL = {"total", "totals", "sum", "subtotal", "grandtotal"}
@@ -50,12 +71,15 @@ TOTAL |= {
     "總數",
 }
 UNIT = re.compile(r"(?<=.)\((?:bp|nt|bases|n|reads|碱基|个|条)\)$")
-FLAG = re.compile(r"[01０１]([.,]0*)?|[^\W\d]+")  # 0, 1 or a word such as TRUE
+WEIGHT = re.compile(r"[1１]([.,．]0*)?|[0０]|[0０]?[.,．]\d*|\d([.,]\d*)?[eE]-\d+")  # a number from 0 to 1
+FLAG = re.compile(rf"{WEIGHT.pattern}|[^\W\d]+")  # that, or a word such as TRUE
 SAMPLE = 1000  # the rows that a column is judged by
 
 
 def read_table(source: Source) -> Problem:
     r"""The problem that a compatibility table describes. Without effective lengths, each is 1.
+
+    A row of true abundances, in any unit, becomes `problem.truth`: shares of the molecules.
 
     >>> problem = read_table(b"read,A,B,count\neffective length,100,400,\nr1,1,1,12\nr2,0,1,5")
     >>> problem.names, problem.effective_lengths, problem.counts
@@ -71,7 +95,10 @@ def read_table(source: Source) -> Problem:
     count_columns = _columns(table, COUNT) or [j for j in table.find("reads") if j in others]
     if len(length_rows) > 1 or len(count_columns) > 1:
         raise InputError("The table has two rows of lengths or two count columns. Keep one of each.")
-    reads = [i for i, kind in enumerate(kinds) if kind not in LENGTH and kind not in TOTAL]
+    if starts := [label for label, kind in zip(labels, kinds, strict=True) if kind in START]:
+        raise InputError(f"The row “{starts[0]}” looks like a start for EM, which a table cannot hold. Delete the row.")
+    not_reads = LENGTH | TOTAL | TRUE_RHO | TRUE_ALPHA
+    reads = [i for i, kind in enumerate(kinds) if kind not in not_reads]
     note_columns = _columns(table, NOTE)
     transcripts = [j for j in others if j not in count_columns + note_columns]
     sum_columns = _sum_columns(table, reads, transcripts)
@@ -81,9 +108,10 @@ def read_table(source: Source) -> Problem:
 
     y = table.numbers(transcripts, reads, empty=0)
     message = "In row {row}, column {column}, {cell} is not 0 or 1. Write 1 if the read fits, else 0."
+    message += " A weight must lie between the two."
     if not length_rows:
         message += " Name a row of lengths “effective length”."
-    _require(table, reads, transcripts, np.isin(y, (0, 1)), message)
+    _require(table, reads, transcripts, (y >= 0) & (y <= 1), message)
     lengths: Floats = np.ones((1, len(names)))
     counts: Floats = np.ones((len(reads), 1))
     if length_rows:
@@ -115,7 +143,23 @@ def read_table(source: Source) -> Problem:
         )
     for j in note_columns + sum_columns:
         notices.append(f"The column “{table.header[j]}” was left out: it is not a transcript.")
-    return replace(problem, notices=(*notices, *problem.notices))
+    truth = _truth(table, kinds, transcripts, problem.effective_lengths)
+    return replace(problem, notices=(*notices, *problem.notices), truth=truth)
+
+
+def _truth(table: Table, kinds: Sequence[str], transcripts: Sequence[int], lengths: Floats) -> Floats | None:
+    """(K,) the true ρ, from the row that gives the molecules or the reads."""
+    rows = [i for i, kind in enumerate(kinds) if kind in TRUE_RHO or kind in TRUE_ALPHA]
+    if not rows:
+        return None
+    if len(rows) > 1:
+        raise InputError("The table has two rows of true abundances. Keep one.")
+    amounts = table.numbers(transcripts, rows)
+    message = "In row {row}, column {column}, {cell} is not an abundance. Give a number that is 0 or more."
+    _require(table, rows, transcripts, amounts >= 0, message)
+    if not amounts.any():
+        raise InputError("Every true abundance is 0. Give one above 0, or delete the row.")
+    return frozen(to_rho(amounts[0], lengths) if kinds[rows[0]] in TRUE_ALPHA else normalised(amounts[0]))
 
 
 def _kind(name: str) -> str:
@@ -133,7 +177,7 @@ def _sum_columns(table: Table, reads: Sequence[int], columns: Sequence[int]) -> 
     if not named:
         return []
     sums = table.numbers([j for j in columns if j not in named], reads, empty=0).sum(axis=1)
-    return [j for j in named if (table.numbers([j], reads, empty=0)[:, 0] == sums).all()]
+    return [j for j in named if np.allclose(table.numbers([j], reads, empty=0)[:, 0], sums, atol=0.01)]
 
 
 def _short_row_notices(
@@ -162,7 +206,7 @@ def _label_columns(table: Table) -> list[int]:
             break
         if heading in READ or 2 * sum(map(is_number, cells)) < len(cells):
             return [*columns, j]
-        # Numbers are labels if they differ from row to row and are not just 0 and 1.
+        # Numbers are labels if they differ from row to row and could not be weights.
         counting = len(set(cells)) == min(len(table.rows), SAMPLE) and not all(map(FLAG.fullmatch, cells))
         index = heading in INDEX if heading else j == 0
         if not (index or (counting and (heading == "x" or (j == 0 and not named)))):  # R renames an index X
@@ -175,7 +219,8 @@ def _check_header(table: Table, names: Sequence[str]) -> None:
     if "" in names or (not table.header[0] and any(_kind(name) in READ for name in names[:1])):
         raise InputError("A column has no name, or a row has more cells than the header. Give each column a name.")
     corner = _kind(table.header[0])
-    if corner in LENGTH or (corner not in READ | INDEX and names and set(names[:-1] or names) <= set("01０１")):
+    all_weights = names and all(map(WEIGHT.fullmatch, names[:-1] or names))
+    if corner in LENGTH or (corner not in READ | INDEX and all_weights):
         raise InputError("The table has no header. Add a first row that names the transcripts, such as read,A,B,C.")
 
 

@@ -1,6 +1,7 @@
 """The two editors of a toy transcript set: a compatibility matrix, or a gene built from exons."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -8,8 +9,11 @@ import streamlit as st
 from emcore import limits
 from emcore import scenario as sc
 from emcore.errors import InputError
-from emcore.io.typed import exons_matched, read_exon_lengths
+from emcore.io.typed import exons_matched, read_exon_lengths, read_number
+from emcore.labs.rnaseq.lab import RNASEQ
+from emcore.labs.rnaseq.run import ticks
 from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix
+from emcore.presets import presets_by_id
 from emcore.rnaseq.problem import read_names, transcript_names
 from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
 
@@ -35,10 +39,52 @@ def _tick_config(labels: Sequence[str]) -> dict[str, object]:
     }
 
 
-def _with_ticks(table: pd.DataFrame, sources: Sequence[int | None]) -> pd.DataFrame:
-    """The table with new tick columns, each taken from an old one or else empty."""
-    ticks = {f"tick {k}": False if old is None else table[f"tick {old}"] for k, old in enumerate(sources)}
-    return table[["name"]].assign(**ticks, amount=table["amount"])
+def _reshaped(table: pd.DataFrame, was_weighted: bool, sources: Sequence[int | None]) -> pd.DataFrame:
+    """The reads' table for new transcripts, each an old one or None.
+
+    It holds both ticks and weights, of which one is on screen. The other is brought into line here, so that a weight
+    outlives a visit to the ticks.
+    """
+    columns: dict[str, object] = {}
+    for k, old in enumerate(sources):
+        if old is None:
+            columns |= {f"tick {k}": False, f"weight {k}": "0"}
+            continue
+        ticked, weights = table[f"tick {old}"].fillna(False).astype(bool), table[f"weight {old}"].fillna("")
+        above_0 = weights.map(lambda cell: bool(read_number(cell))).astype(bool)
+        columns[f"tick {k}"] = above_0 if was_weighted else ticked
+        columns[f"weight {k}"] = weights if was_weighted else weights.where(above_0, "1").where(ticked, "0")
+    return table[["name", "amount"]].assign(**columns)
+
+
+def _reads_table(base: Matrix) -> pd.DataFrame:
+    y = ticks(base.fits, len(base.names))
+    table = pd.DataFrame({"name": pd.Series(base.reads, dtype="str"), "amount": number_cells(base.counts)})
+    for k, column in enumerate(y.T):
+        table = table.assign(**{f"tick {k}": column > 0, f"weight {k}": number_cells(column.tolist())})
+    return table
+
+
+def _weights_of(table: pd.DataFrame, names: Sequence[str]) -> list[list[float]]:
+    """An empty cell is 0."""
+
+    def weight(read: str, name: str, cell: str) -> float:
+        if (number := read_number(cell.strip() or "0")) is None or number > 1:
+            raise InputError(f"Read {read} has “{cell[:40]}” as its weight for {name}. Type a number from 0 to 1.")
+        return number
+
+    rows = table[[f"weight {k}" for k in range(len(names))]].fillna("").to_numpy().tolist()
+    return [list(map(partial(weight, read), names, row)) for read, row in zip(table["name"], rows, strict=True)]
+
+
+def _truth_of(transcripts: pd.DataFrame) -> list[float] | None:
+    """None until one is typed."""
+    if not "".join(transcripts["truth"].fillna("")).strip():
+        return None
+    truth = filled(transcripts, "truth", "Row {row} has no true abundance.", "Row {row} has “{cell}” as its abundance.")
+    if not any(truth):
+        raise InputError("Every true abundance is 0. Give one above 0.")
+    return truth
 
 
 def _ticked_table(names: Sequence[str], rows: Sequence[str], size: int, amounts: Sequence[float]) -> pd.DataFrame:
@@ -46,46 +92,76 @@ def _ticked_table(names: Sequence[str], rows: Sequence[str], size: int, amounts:
     return pd.DataFrame(columns | {"amount": number_cells(amounts)})
 
 
-def matrix_inputs(form: Form[Matrix]) -> Matrix:
+def _transcripts_input(form: Form[Matrix], with_truth: bool) -> pd.DataFrame:
     base = form.part
-    st.caption("Give each transcript's length.")
-    transcripts = form.table(
+    truth = number_cells(base.truth) if base.truth else pd.Series([""] * len(base.names), dtype="str")
+    st.caption("Give each length, and the true copies." if with_truth else "Give each transcript's length.")
+    return form.table(
         "transcripts",
-        lambda: pd.DataFrame({"name": pd.Series(base.names, dtype="str"), "length": number_cells(base.lengths)}),
+        lambda: pd.DataFrame(
+            {"name": pd.Series(base.names, dtype="str"), "length": number_cells(base.lengths), "truth": truth}
+        ),
         {
             "name": Column.TextColumn("Transcript", width=100),
-            "length": number_column("Length", "149", 100),
+            "length": number_column("Length", "149", 100 - 20 * with_truth),
+            "truth": number_column("Copies", width=80),
         },
+        [with_truth],
         names=NAMES,
+        column_order=["name", "length", *["truth"] * with_truth],
         alt="Transcripts and their lengths",
     )
-    names = tuple(transcripts["name"])
-    st.caption("Tick the transcripts that each read fits.")
-    reads = form.table(
+
+
+def _reads_input(form: Form[Matrix], names: Sequence[str], weighted: bool) -> pd.DataFrame:
+    st.caption("Give each read's weights, from 0 to 1." if weighted else "Tick the transcripts that each read fits.")
+    width = max(48, 124 // max(len(names), 1))
+    weights = {f"weight {k}": number_column(name, "0", width) for k, name in enumerate(names)}
+    cells = weights if weighted else _tick_config(names)
+    return form.table(
         "reads",
-        lambda: _ticked_table(base.reads, base.fits, len(base.names), base.counts),
+        lambda: _reads_table(form.part),
         {
             "name": Column.TextColumn("Read", width=60, pinned=True),
             "amount": number_column("Count", "1", 66, pinned=True),
-            **_tick_config(names),
+            **cells,
         },
-        names,
-        lambda table, old: _with_ticks(table, matched(old, names)),
+        [weighted, *names],
+        lambda table, old: _reshaped(table, old[0], matched(old[1:], names)),
         READS,
+        column_order=["name", "amount", *cells],
         alt="Which transcripts each read fits",
     )
-    read_length = form.number("read_length", "Read length", 1, 100_000)
+
+
+def matrix_inputs(form: Form[Matrix]) -> Matrix:
+    base, tables = form.part, st.container()
+    has_weights = not all(isinstance(row, str) for row in base.fits)
+    # An example's truth is there to be guessed, so it stays out of the table.
+    own_truth = bool(base.truth) and all(preset.scenario.data != base for preset in presets_by_id(RNASEQ).values())
+    with side_by_side():
+        read_length = form.number("read_length", "Read length", 1, 100_000)
+        with st.popover("More"):
+            hint = "For sequencing errors: a read can fit one transcript less well than another."
+            weighted = form.switch("weighted", "Weights in place of ticks", has_weights, help=hint)
+            hint = "Each transcript's molecules, in any unit, to compare EM's answer with."
+            with_truth = form.switch("with truth", "True abundances", own_truth, help=hint)
+    with tables:
+        transcripts = _transcripts_input(form, with_truth)
+        names = tuple(transcripts["name"])
+        reads = _reads_input(form, names, weighted)
     data = sc.make(
         Matrix,
         names=names,
         lengths=filled(transcripts, "length", "Row {row} has no length.", "Row {row} has “{cell}” as its length."),
         read_length=read_length,
         reads=tuple(reads["name"]),
-        fits=_ticks_of(reads, len(names)),
+        fits=_weights_of(reads, names) if weighted else _ticks_of(reads, len(names)),
         counts=filled(reads, "amount", "Row {row} has no count.", "Row {row} has “{cell}” as its count."),
+        truth=_truth_of(transcripts) if with_truth else None,
     )
-    # The truth belongs to the example, and says nothing about a table that was changed.
-    return base if data == sc.changed(base, truth=None) else data
+    # An example's truth says nothing about a table that was changed.
+    return base if not (with_truth or own_truth) and data == sc.changed(base, truth=None) else data
 
 
 def _with_exons(table: pd.DataFrame, old: Sequence[int], new: Sequence[int]) -> pd.DataFrame:
@@ -95,11 +171,11 @@ def _with_exons(table: pd.DataFrame, old: Sequence[int], new: Sequence[int]) -> 
     """
     sources = exons_matched(old, new)
     gone = {f"gone {length}": table[f"tick {e}"] for e, length in enumerate(old) if e not in sources}
-    ticks = {
+    kept = {
         f"tick {e}": table.get(f"gone {new[e]}", True) if source is None else table[f"tick {source}"]
         for e, source in enumerate(sources)
     }
-    return table.drop(columns=[f"tick {e}" for e in range(len(old))]).assign(**gone, **ticks)
+    return table.drop(columns=[f"tick {e}" for e in range(len(old))]).assign(**gone, **kept)
 
 
 def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
@@ -112,7 +188,7 @@ def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
         lengths = form.values["exon lengths"] = read_exon_lengths(typed, limits.TYPED_NAMES)
     except InputError as error:
         problem = error  # the table stays as it was while the lengths are mended
-    ticks = _tick_config([str(e + 1) for e in range(len(lengths))])
+    exons = _tick_config([str(e + 1) for e in range(len(lengths))])
     st.caption("Tick the exons that each isoform has.")
     isoforms = form.table(
         "isoforms",
@@ -120,12 +196,12 @@ def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
         {
             "name": Column.TextColumn("Name", width=64, pinned=True),
             "amount": number_column("Copies", "10", 72, pinned=True),
-            **ticks,
+            **exons,
         },
         lengths,
         lambda table, old: _with_exons(table, old, lengths),
         NAMES,
-        column_order=["name", "amount", *ticks],
+        column_order=["name", "amount", *exons],
         alt="Which exons each isoform has",
     )
     with side_by_side():

@@ -96,7 +96,7 @@ def _uploader(form: Form[UploadedGroup | RealGene], turn: int) -> None:
             result = _load(kind, files, gtf)
             tab.recall("upload")["turn"] = turn + 1
             if isinstance(result, Matrix):
-                reopen(RnaSeqScenario(data=result))
+                reopen(RnaSeqScenario(data=result, reveal=result.truth is not None))
             tab.recall("upload")["name"] = form.values["searching"] = result
             st.rerun()
 

@@ -14,8 +14,9 @@ from emcore.labs.rnaseq.page.real_data import real_inputs
 from emcore.labs.rnaseq.run import reads_of
 from emcore.labs.rnaseq.scenario import Data, GeneRecipe, Matrix, RealGene, RnaSeqScenario, UploadedGroup
 from emcore.presets import presets_by_id
-from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
+from emcore.ui.form import Form, filled, matched, number_cells, number_column
 from emcore.ui.session import LabState
+from emcore.ui.stopping import stopping_inputs
 
 SOURCES = {"matrix": "Table", "gene": "Exons", "example": "Real data"}
 STARTS = {"alpha": "Equal shares of reads", "rho": "Equal shares of molecules", "typed": "Shares that I type"}
@@ -76,11 +77,7 @@ def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
     began = state.base.start if isinstance(state.base.start, str) else "typed"
     with st.expander("Start and stop", expanded=began == "typed"):
         start: str | list[float] = form.choice("start", "Start from", STARTS, began)
-        with side_by_side():
-            tol = form.number(
-                "tol", "Tolerance ε", 0, 1, format="%g", step=1e-6, help="EM stops when no α changes by this much."
-            )
-            max_iter = form.number("max_iter", "Iteration limit", 0, limits.RNASEQ_LAB_ITERATIONS, step=100)
+        stopping = stopping_inputs(form, "α", limits.RNASEQ_LAB_ITERATIONS)
         jump = state.base.jump and data == base
         if isinstance(data, UploadedGroup):  # a group that was opened keeps its own choice
             jump = jump or data != base
@@ -89,6 +86,4 @@ def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
             raise problem
         if data and start == "typed":
             start = _typed_start(form, data)
-    return sc.make(
-        RnaSeqScenario, data=data, start=start, tol=tol, max_iter=max_iter, jump=jump, form=form_of, reveal=reveal
-    )
+    return sc.make(RnaSeqScenario, data=data, start=start, **stopping, jump=jump, form=form_of, reveal=reveal)

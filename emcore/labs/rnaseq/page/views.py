@@ -64,6 +64,8 @@ def _speed(shown: Shown) -> None:
             f"Plain EM was stopped after **{trace.iterations:,}** updates here, "
             f"and accelerated EM took **{updates:,}**."
         )
+    if trace.until != "parameters":
+        compared += " Unlike this run, accelerated EM stops when no α changes by ε."
     st.markdown(
         f"{compared} It takes two EM steps, sees where they are heading and jumps ahead "
         "(SQUAREM). A jump that would lower log L is thrown away."

@@ -15,13 +15,14 @@ from emcore.labs.rnaseq.practice.slips import (
     COUNTS_LEFT_OUT,
     LENGTH_LEFT_OUT,
     LENGTH_MULTIPLIED,
+    WEIGHTS_LEFT_OUT,
     scaled_rows,
     slipped_alphas,
     slipped_lambdas,
     slipped_rhos,
 )
 from emcore.labs.rnaseq.practice.snippet import snippet
-from emcore.labs.rnaseq.run import RnaSeqRun, is_weighted
+from emcore.labs.rnaseq.run import RnaSeqRun, y_of
 from emcore.labs.rnaseq.stage.frames import drawn_part, largest
 from emcore.player.figures import params_steps
 
@@ -48,6 +49,8 @@ class RnaSeqInCode(InCode):
         return self.run.trace.objective
 
     def settings(self) -> str:
+        if self.run.problem.is_weighted and not self.run.problem.has_tool_weights:
+            return "The start is α in row 0. Each read's weights y multiply α / l̃ in the E-step and in log L."
         return "The start is α in row 0."
 
     def snippet(self) -> str:
@@ -55,9 +58,9 @@ class RnaSeqInCode(InCode):
 
     def data_file(self) -> tuple[str, str] | None:
         problem = self.run.problem
-        if is_weighted(problem) or np.prod(problem.weights.shape) > MOST_DATA_CELLS:
+        if problem.y.max() > 1 + 1e-9 or problem.has_tool_weights or np.prod(problem.weights.shape) > MOST_DATA_CELLS:
             return None
-        fits, counts = (problem.weights.toarray() > 0).astype(int).tolist(), problem.counts.tolist()
+        fits, counts = y_of(problem).astype(float if problem.is_weighted else int).tolist(), problem.counts.tolist()
         rows = [[f"r{f}", *row, count] for f, (row, count) in enumerate(zip(fits, counts, strict=True), 1)]
         lengths = ["effective length", *problem.effective_lengths.tolist(), None]
         return "reads.csv", write_table(["read", *problem.names, "count"], [lengths, *rows])
@@ -74,6 +77,11 @@ class RnaSeqInCode(InCode):
         yield Fault(LENGTH_LEFT_OUT, SCORE), np.append(right[:-1], score(now * lengths))
         yield Fault(LENGTH_MULTIPLIED, SCORE), np.append(right[:-1], score(now * lengths**2))
         yield Fault(COUNTS_LEFT_OUT, SCORE), np.append(right[:-1], safe_log(problem.weights @ now).sum())
+        if problem.is_weighted:
+            yield (
+                Fault(WEIGHTS_LEFT_OUT, SCORE),
+                np.append(right[:-1], problem.counts @ safe_log((problem.weights > 0) @ (now / lengths))),
+            )
         if params_steps(run.trace)[i].kind == "M":
             lambdas = slipped_lambdas(problem, run.trace.params[i - 1].alpha)
             alphas = {Fault(slip, E_STEP): problem.counts @ lam / problem.n_reads for slip, lam in lambdas.items()}

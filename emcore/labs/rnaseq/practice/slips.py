@@ -25,6 +25,7 @@ LENGTH_IN_M_STEP = Slip(
     "Length used in the M-step", "That gives ρ. For α, just count the reads: the E-step has already used the lengths."
 )
 COUNTS_LEFT_OUT = Slip("Read counts left out", "Each row stands for several reads, so weight its λ by their number.")
+WEIGHTS_LEFT_OUT = Slip("Weights left out", "A read fits some transcripts less well, so multiply each α / l̃ by its y.")
 
 
 def scaled_rows(matrix: Rows) -> Rows:
@@ -41,12 +42,15 @@ def _winners(lam: Rows) -> Rows:
 def slipped_lambdas(problem: rnaseq.Problem | OnPaper, alpha: Floats) -> dict[Slip, Rows]:
     """(F, K) λ after each slip in the E-step."""
     terms, lengths = problem.weights * alpha, problem.effective_lengths
-    return {
+    slipped = {
         LENGTH_LEFT_OUT: scaled_rows(terms * lengths),
         LENGTH_MULTIPLIED: scaled_rows(terms * lengths**2),
         WINNER: _winners(terms),
         NOT_NORMALISED: terms,
     }
+    if isinstance(problem, rnaseq.Problem) and problem.is_weighted:
+        slipped[WEIGHTS_LEFT_OUT] = scaled_rows((problem.weights > 0) * (alpha / lengths))
+    return slipped
 
 
 def slipped_alphas(problem: rnaseq.Problem | OnPaper, lam: Rows) -> dict[Slip, Floats]:

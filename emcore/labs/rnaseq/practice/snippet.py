@@ -1,6 +1,6 @@
 """The lines of `emcore` that reproduce an RNA-seq run."""
 
-from emcore.course.code_check.snippet import FROM_FILE, MOST_WRITTEN, call, literal, program
+from emcore.course.code_check.snippet import FROM_FILE, MOST_WRITTEN, call, literal, program, unusual
 from emcore.labs.rnaseq.run import RnaSeqRun, ticks
 from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix, RealGene, UploadedGroup
 
@@ -32,6 +32,8 @@ def snippet(run: RnaSeqRun) -> str:
             start = [f"start={'scenario.start' if FROM_FILE in problem else literal(shares)}"]
     # A very large problem is stopped before the scenario's own limit.
     limit = scenario.max_iter if run.trace.converged else run.trace.iterations
-    trace = call("run", "rnaseq.trace", "problem", *start, max_iter=limit, tol=scenario.tol)
+    trace = call(
+        "run", "rnaseq.trace", "problem", *start, max_iter=limit, tol=scenario.tol, **unusual(scenario, "until")
+    )
     jump = [call("run", "rnaseq.with_jump", "run", "rnaseq.fit(problem)")] if scenario.jump else []
     return program({"rnaseq"}, [problem, trace, *jump, "print(run.params[-1].alpha)"])

@@ -12,6 +12,10 @@ from emcore.rnaseq.solver.jump import reads_from_maximum
 
 # EM is short of the maximum if a transcript is this many reads from it or, on a toy, this share of all reads.
 FAR_READS, FAR_SHARE = 0.5, 0.01
+STALLED = {
+    "parameters": "Every step is now under ε, but this is not the maximum.",
+    "likelihood": "log L now changes by less than ε, but this is not the maximum.",
+}
 
 
 class Caveats(NamedTuple):
@@ -25,9 +29,7 @@ def caveats(run: RnaSeqRun) -> Caveats:
     last, reads = trace.params[-1 - jumped].alpha, run.problem.n_reads
     gaps = reads_from_maximum(best, last)
     short = gaps.max() > min(FAR_READS, FAR_SHARE * reads)
-    said = (
-        "Every step is now under ε, but this is not the maximum." if short and trace.converged else ending(trace, "α")
-    )
+    said = STALLED[trace.until] if short and trace.converged else ending(trace, "α")
     if short and not jumped:
         k = int(gaps.argmax())
         if (trace.params[0].alpha[best.counts > 0] == 0).any():

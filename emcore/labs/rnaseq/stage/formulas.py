@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from emcore.labs.rnaseq.run import is_weighted
 from emcore.labs.rnaseq.stage.frames import Frames
 from emcore.player.formulas import (
     OVER,
@@ -32,26 +31,30 @@ def length(tag: str) -> str:
 def lambda_sheet(frames: Frames) -> Sheet:
     problem, tags = frames.run.problem, frames.tags
     lengths, sizes = problem.effective_lengths[frames.transcripts], np.diff(problem.weights.indptr)[frames.classes]
-    weighted = is_weighted(problem)
-    in_rho = frames.run.scenario.form == "rho" and not weighted
+    of_tool, y = problem.has_tool_weights, frames.y
+    in_rho = frames.run.scenario.form == "rho" and not of_tool
     # Iteration i's E-step works from the parameters of iteration i − 1.
     alpha, rho, per_place = (np.roll(values, 1, axis=0) for values in (frames.alpha, frames.rho, frames.per_place))
     slot = Slots(alpha=alpha, rho=rho, lam=frames.lam, total=frames.totals / (per_place[:, None] if in_rho else 1))
 
     def level(f: int, k: int) -> str:
-        if weighted:
+        if of_tool:
             return term(f"piece:{f}:{k}", constant(frames.weights[f, k])) + TIMES + term(f"area:{k}", slot("alpha", k))
         per_place = term(f"area:{k}", slot("alpha", k)) + OVER + term(f"width:{k}", constant(lengths[k]))
-        return term(f"level:{k}", slot("rho", k) if in_rho else per_place)
+        weight = term(f"fit:{f}:{k}", constant(y[f, k])) + TIMES if problem.is_weighted else ""
+        return weight + term(f"level:{k}", slot("rho", k) if in_rho else per_place)
 
     def general(tag: str) -> str:
-        if weighted:
+        if of_tool:
             return symbol("w", tag) + symbol("α", tag)
-        return symbol("ρ", tag) if in_rho else symbol("α", tag) + OVER + length(tag)
+        weight = symbol("y", tag) if problem.is_weighted else ""
+        return weight + (symbol("ρ", tag) if in_rho else symbol("α", tag) + OVER + length(tag))
 
     meaning = "E-step: {}'s level, out of the levels of all the transcripts i that fit this read."
-    if weighted:
+    if of_tool:
         meaning = "E-step: {}'s share of reads times the tool's weight, out of the sum of those over all that fit."
+    elif problem.is_weighted:
+        meaning = "E-step: {}'s level times this read's weight y for it, out of the sum of those over all that fit."
     cells = {}
     for f, read in enumerate(frames.class_names):
         members = np.flatnonzero(frames.weights[f]).tolist()

@@ -43,6 +43,11 @@ class Frames:
         return COLOURS[: len(self.names)]
 
     @property
+    def y(self) -> Floats:
+        """(F, K) how well each class fits each transcript."""
+        return self.weights * self.run.problem.effective_lengths[self.transcripts]
+
+    @property
     def focus(self) -> int | None:
         """The place among the drawn transcripts of the one that was searched for."""
         return next(iter(np.flatnonzero(self.transcripts == self.run.focus).tolist()), None)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from emcore import em
+from emcore.arrays import Floats
 from emcore.errors import listed
-from emcore.labs.rnaseq.run import is_weighted
 from emcore.labs.rnaseq.stage.frames import Frames
 from emcore.player.formulas import change, percent
 
@@ -27,6 +27,14 @@ SPLITS = {
     "higher": (
         "Read {read} fits {fits}, and {name} has more reads for its length, so {name} takes {share} of it.",
         "{count} reads fit {fits}, and {name} has more reads for its length, so {name} takes {share} of each.",
+    ),
+    "better": (
+        "Read {read} fits {fits}, and {name} best, so {name} takes {share} of it.",
+        "{count} reads fit {fits}, and {name} best, so {name} takes {share} of each.",
+    ),
+    "outweighs": (
+        "Read {read} fits {best} best, but {name}'s level makes up for that, so {name} takes {share} of it.",
+        "{count} reads fit {best} best, but {name}'s level makes up for that, so {name} takes {share} of each.",
     ),
     "plain": (
         "Read {read} fits {fits}, and {name} takes {share} of it.",
@@ -70,6 +78,14 @@ def cell_of(frames: Frames, f: int, k: int, step: em.Step) -> str:
     return f"lam:{f}:{_taker(frames, f, k, step.iteration) if step.iteration else k}"
 
 
+def _weighted_case(y: Floats, lam: Floats, followed: int) -> str:
+    """The sentence for a read whose weights y (K,) differ, and that is split as λ (K,)."""
+    best = np.flatnonzero(y > (1 - 1e-9) * y.max())
+    if len(best) > 1 or followed != lam.argmax():
+        return "plain"
+    return "better" if followed in best else "outweighs"
+
+
 def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
     problem, members = frames.run.problem, np.flatnonzero(frames.weights[f])
     sizes, count = np.diff(problem.weights.indptr), problem.counts[frames.classes[f]]
@@ -77,9 +93,11 @@ def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
         return "Every read fits just one transcript, so each λ is 1 and there is nothing to share out."
     size, names = sizes[frames.classes[f]], [frames.names[k] for k in members]
     lam, alpha = frames.lam[iteration, f], frames.alpha[iteration - 1]
-    followed = _taker(frames, f, k, iteration)
+    followed, y = _taker(frames, f, k, iteration), frames.y[f]
     if size > len(names) or sum(map(len, names)) >= 50:
         case = "many"
+    elif y[members].min() < (1 - 1e-9) * y.max():
+        case = _weighted_case(y, lam, followed) if not problem.has_tool_weights else "plain"
     elif size > 1 and lam.max() - 1 / size < 1e-9:
         case = "even"
     elif size == 1 or followed != lam.argmax():
@@ -87,10 +105,11 @@ def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
     elif (alpha[members] > alpha[followed] - 1e-12).sum() == 1:
         case = "ahead"
     else:
-        case = "plain" if is_weighted(problem) else "higher"
+        case = "plain" if problem.has_tool_weights else "higher"
     if count == 1 and not frames.classes_are_named:
         case = "many" if size > 1 else "plain"
     facts = {"read": frames.class_names[f], "count": f"{count:,.10g}", "fits": listed(names), "size": size}
+    facts["best"] = frames.names[y.argmax()]
     return SPLITS[case][int(count != 1)].format(**facts, name=frames.names[followed], share=percent(lam[followed]))
 
 

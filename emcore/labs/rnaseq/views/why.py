@@ -1,6 +1,7 @@
 """The views that show why EM works, as payloads."""
 
 from itertools import pairwise
+from math import inf
 
 from emcore import rnaseq
 from emcore.labs.rnaseq.run import RnaSeqRun
@@ -39,12 +40,14 @@ def climb(run: RnaSeqRun) -> Player:
 def shortcuts(run: RnaSeqRun) -> tuple[Gallery, list[str]]:
     best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
     notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
+    if any(shortcut.log_likelihood == -inf for shortcut in others):
+        notes.append("**A log L of −∞** means that some read fits only transcripts that the method sets to 0.")
     if best.ridges:
         notes.append("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")
     panels = comparison.shortcut_panels(run, best, others)
     answers = panels[0].figure
     legend_lines = len(answers["data"]) if answers["layout"]["showlegend"] else 0
-    return Gallery(panels, height=20 + 1.3 * legend_lines), notes
+    return Gallery(panels, columns=3, height=20 + 1.3 * legend_lines), notes
 
 
 def speed(run: RnaSeqRun) -> tuple[Gallery, int]:
