@@ -15,7 +15,7 @@ def _page(name: str, title: str) -> StreamlitPage:
 
 def main() -> None:
     shell.begin()
-    first = _page("home", "Home"), _page("learn", "Learn")
+    first = _page("home", "Home"), _page("learn", "Learn"), _page("algorithm", "Algorithm")
     last = _page("paper", "Paper"), _page("practice", "Practice")
     page = st.navigation([*first, *map(session.lab_page, registry.pages()), *last], position="top")
     with tab.keeping(page.url_path):

@@ -110,7 +110,10 @@
 
 - id: by-hand
   title: Three sequences, by hand
-  about: Small enough to check on paper. The inputs are from MIT 6.047, lecture 10.
+  figure: Huang's Fig. 2
+  about: >-
+    Small enough to check on paper, and the size of Figure 2 in Huang's paper. The numbers are not the paper's:
+    they are from MIT 6.047, lecture 10.
   scenario:
     lab: motif
     data: {kind: letters, names: [seq1, seq2, seq3], letters: [ACAGCA, AGGCAG, TCAGTC]}
@@ -122,7 +125,10 @@
 
 - id: aligned
   title: A PWM from aligned sites
-  about: The sites are known, so nothing is hidden and one M-step counts the PWM. These are made-up variants of TATAAT.
+  figure: Huang's Fig. 1
+  about: >-
+    The sites are known, so one M-step counts the PWM, as in Figure 1 of Huang's paper. The numbers are not the
+    paper's: these are made-up variants of TATAAT.
   scenario:
     lab: motif
     data:

@@ -17,12 +17,16 @@ class Preset(Generic[S]):
     title: str
     about: str
     scenario: S
+    figure: str = ""  # the published figure that it stands for, which the list of examples names
 
 
 @cache
 def _read(lab: str) -> list[Preset]:
     entries = yaml.safe_load(pages()[lab].presets.read_text("utf-8"))
-    every = (Preset(e.get("id", e["title"]), e["title"], e["about"], parse(e["scenario"])) for e in entries)
+    every = (
+        Preset(e.get("id", e["title"]), e["title"], e["about"], parse(e["scenario"]), e.get("figure", ""))
+        for e in entries
+    )
     return [preset for preset in every if preset.scenario.lab == lab]
 
 

@@ -36,7 +36,7 @@ function keysAreTaken({ target, key }) {
 
 document.addEventListener("keydown", (event) => {
   tabbed ||= event.key === "Tab";
-  const action = players.find((player) => player.root.isConnected)?.keys[event.key];
+  const action = players.find((player) => player.listens())?.keys[event.key];
   if (!action || event.altKey || event.ctrlKey || event.metaKey || keysAreTaken(event)) return;
   if (action() === false) return;
   event.preventDefault();
@@ -56,6 +56,8 @@ function formulaOf(sheet, cell, frame) {
 
 /**
  * host.step, host.cell, host.locked, host.presenting, host.autoplay: how it begins
+ * host.inMotion                                   whether the step that it begins at is shown in motion
+ * host.amidText                                   whether it leaves the keys to the page while it is out of view
  * host.editors                                    a selector of the page's own widgets that need the arrow keys
  * host.onChange({step, cell, last, presenting})   after every change; `cell` only if the user chose it
  * host.onFetch(cell, step)                        a formula that did not travel is wanted; answer with .supply()
@@ -71,7 +73,7 @@ kinds.player = (element, payload, host) => {
   const sheetOf = (name) => [...sheets, ...fetched].find((sheet) => sheet.cells[name]);
   const fetchable = (name) => /^(z|peak):/.test(name) && Boolean(host.onFetch);
   let cell = cellOfStep(), chosen, timer = null, pending = null, catchingUp = null, asking = null, asked = null;
-  let steppedAt = -Infinity, lasts = step ? 0 : Infinity; // the most milliseconds that the next motion may take
+  let steppedAt = -Infinity, lasts = step && !host.inMotion ? 0 : Infinity; // the most milliseconds that the next motion may take
 
   const button = (name, label, action) => h("button", { "aria-label": label, title: label, onclick: action }, icon(ICONS[name]));
   const first = button("first", "First step", () => jump(0));
@@ -129,7 +131,7 @@ kinds.player = (element, payload, host) => {
       if (focused) formula.firstChild.focus({ preventScroll: true });
       return;
     }
-    const words = host.onFetch ? "Fetching this window's numbers…" : "At this size, only the app can show this window's formula.";
+    const words = host.onFetch ? "Fetching this window's numbers…" : "At this size, only the app can show this window's formula, in “Step through”.";
     formula.replaceChildren(h("p", {}, words));
     // Not at once, since a PWM that is being dragged passes many windows.
     if (fetchable(cell) && asked !== cell) asking = setTimeout(() => host.onFetch((asked = cell), step), 180);
@@ -247,6 +249,11 @@ kinds.player = (element, payload, host) => {
   const [forward, backward] = [() => jump(step + 1), () => jump(step - 1)];
   const player = {
     root,
+    listens() {
+      if (!root.isConnected || !host.amidText) return root.isConnected;
+      const { top, bottom } = root.getBoundingClientRect();
+      return (top + bottom) / 2 > 0 && (top + bottom) / 2 < innerHeight;
+    },
     editors: host.editors ?? "textarea",
     keys: {
       ArrowRight: forward, PageDown: forward, ArrowLeft: backward, PageUp: backward,

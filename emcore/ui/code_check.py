@@ -1,4 +1,4 @@
-"""A run in code: the lines of `emcore` that reproduce it, and the check of a student's own program against it."""
+"""The check of a student's own program against a run."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -134,10 +134,3 @@ def checker(run: Run, key: str) -> None:
                 files = [(upload.name, upload.getvalue()) for upload in uploads]
                 st.session_state[checked] = wanted, jobs.run("Checking…", whole_class.check_all, run, files)
             _show_files(st.session_state[checked][1], key)
-
-
-def view(run: Run) -> None:
-    st.header("This run in Python", anchor=False)
-    st.code(in_code(run).snippet(), None, wrap_lines=True)  # Python's highlighting has too little contrast
-    st.header("Check my code", anchor=False)
-    checker(run, run.scenario.lab)

@@ -13,7 +13,7 @@ from emcore.course.code_check.iterations import download_csv
 from emcore.errors import InputError
 from emcore.io.spreadsheets import for_spreadsheet
 from emcore.labs.protocol import Lab, R, Run, S
-from emcore.labs.registry import pages
+from emcore.labs.registry import in_code, pages
 from emcore.player import offline
 from emcore.player.payload import Payload
 from emcore.presets import Preset, presets_by_id
@@ -102,7 +102,7 @@ def _examples(lab: Lab[S, R], state: LabState[S], scenario: S | None) -> None:
         "Example",
         list(options),
         list(options).index(origin.id) if origin and unchanged else None,
-        format_func=lambda name: options[name].title,
+        format_func=lambda name: ": ".join(filter(None, [options[name].figure, options[name].title])),
         placeholder=f"{origin.title} (changed)" if origin else "Choose an example",
         key=key,
         on_change=choose,
@@ -165,13 +165,28 @@ def tabs(shown: Shown[S, R], view: str, parts: Mapping[str, View[S, R]]) -> None
                 parts[name].draw(shown)
 
 
-def derivation(shown: Shown[S, R], markdown: str) -> None:
-    """A lab's maths, beside its run in code."""
-    maths, lines = st.columns([3, 2], gap="large")
-    with maths.container(key="reading"):
-        st.markdown(markdown)
-    with lines:
-        code_check.view(shown.run)
+def maths(derivation: Callable[[R], Payload], in_numpy: Callable[[R], Payload]) -> View[Any, R]:
+    """The view “Maths and code”, from what makes a run's derivation and its listing."""
+
+    def snippet(shown: Shown[Any, R]) -> None:
+        with st.container(key="reading"):
+            st.code(
+                in_code(shown.run).snippet(), None, wrap_lines=True
+            )  # Python's highlighting has too little contrast
+
+    def check(shown: Shown[Any, R]) -> None:
+        with st.container(key="reading"):
+            code_check.checker(shown.run, shown.run.scenario.lab)
+
+    parts: dict[str, View[Any, R]] = {
+        "derivation": View(
+            "Derivation", lambda shown: component.draw("maths", shown.worked_out(derivation, shown.run))
+        ),
+        "em-in-numpy": View("EM in numpy", lambda shown: shown.play("code", shown.worked_out(in_numpy, shown.run))),
+        "this-run-in-python": View("This run in Python", snippet),
+        "check-my-code": View("Check my code", check),
+    }
+    return View("Maths and code", lambda shown: tabs(shown, "maths", parts))
 
 
 def show(

@@ -14,9 +14,9 @@ def test_a_lab_shows_its_code_and_checks_a_students(app):
     names = ("![a](b)", "<b>x</b>")
     data = Matrix(names=names, lengths=(100, 400), read_length=1, reads=("a", "b"), fits=("11", "01"), counts=(2, 3))
     page = app.open(f"/rnaseq?view=maths&s={links.to_link(RnaSeqScenario(data=data))}").page
-    expect(page.get_by_role("heading", name="The symbols")).to_be_in_viewport()
+    app.click("This run in Python")
     expect(page.get_by_test_id("stCode").first).to_contain_text(f"names={list(names)}")
-    alert = upload(app, b"iteration,alpha_![a](b)\n0,0.5\n1,0.2\n")
+    alert = upload(app.click("Check my code"), b"iteration,alpha_![a](b)\n0,0.5\n1,0.2\n")
     for words in ("iteration 1", "alpha_![a](b)", "Length left out"):
         expect(alert).to_contain_text(words)
 

@@ -11,8 +11,9 @@ PHONE = {"width": 390, "height": 664}
 SCREENS = [{"width": 1280, "height": 800}, {"width": 1366, "height": 768}, {"width": 1920, "height": 1080}]
 VIEWS = {
     "/": [],
-    "/rnaseq": ["Why it works", "EM against shortcuts", "Speeding it up", "How sure?", "Maths and code"],
-    "/motif": ["Local optima", "Search", "PROJECTION", "Maths and code"],
+    "/rnaseq": ["Why it works", "EM against shortcuts", "Speeding it up", "How sure?", "Maths and code", "EM in numpy"],
+    "/motif": ["Local optima", "Search", "PROJECTION", "Maths and code", "EM in numpy"],
+    "/algorithm": [],
     "/paper": [],
     "/practice": ["Homework", "Check my code"],
 }

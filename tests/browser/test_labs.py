@@ -237,4 +237,4 @@ def test_the_paper_page_adds_a_case_live(app):
 def test_the_derivation_is_one_click_away(app, lab):
     app.open(f"/{lab}?s={links.to_link(list(presets(lab).values())[1].scenario)}").click("Maths and code")
     expect(app.page.get_by_role("heading", name="The M-step")).to_be_visible()
-    assert app.page.locator(".katex-error").count() == 0
+    expect(app.page.get_by_role("button", name="Show me").first).to_be_in_viewport()

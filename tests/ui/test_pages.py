@@ -97,3 +97,13 @@ def test_one_users_slow_run_does_not_hold_up_anothers(monkeypatch):
     monkeypatch.setattr(computing, "prepared", lambda lab, scenario: (both.wait(), ""))
     with ThreadPoolExecutor(2) as users:
         assert sorted(users.map(lambda shown: shown.run, [Shown(None, SMALL), Shown(None, PACHTER)])) == [0, 1]
+
+
+def test_weights_outlive_a_visit_to_the_ticks():
+    errors = presets("rnaseq")["Reads with sequencing errors"].scenario
+    scenario = sc.changed(errors, data=sc.changed(errors.data, truth=(5, 3, 2)), until="likelihood")
+    app = opened(scenario)
+    assert on_screen(app, "rnaseq") == scenario
+    for weighted, fits in ((False, ("111", "111", "111", "110")), (True, errors.data.fits)):
+        next(toggle for toggle in app.toggle if toggle.label.startswith("Weights")).set_value(weighted).run()
+        assert on_screen(app, "rnaseq").data == sc.changed(scenario.data, fits=fits)

@@ -6,7 +6,7 @@ from emcore import scenario as sc
 
 MOST_WRITTEN = 1500  # characters of data; more is read from the scenario file
 FROM_FILE = '# Get the file from “Save or open”.\nscenario, _ = links.from_file("scenario.json")'
-LINE = 38  # characters that fit beside the derivation
+LINE = 80  # characters
 
 
 def literal(value: object) -> str:

@@ -76,7 +76,8 @@ def test_the_code_check_gives_out_the_weights_and_notices_their_absence():
 
 def test_the_shortcuts_view_gives_each_log_likelihood():
     run = runs.run_of(RnaSeqScenario(data=loaded(TABLE), reveal=True))
-    table = why.shortcuts(run)[0].panels[-1].table
-    shown = {method: float(text.replace("−", "-")) for method, (text,) in zip(table.rows, table.values, strict=True)}
+    rows = re.findall(r"\*\*(.*?)\*\* \| (\S+)", why.shortcuts(run)[1])
+    shown = {method: float(text.replace("−", "-")) for method, text in rows}
+    assert len(shown) == 7
     assert max(shown, key=shown.get) == "EM" and shown["EM"] == approx(run.trace.objective[-1], abs=1e-3)
     assert shown["The truth"] == approx(rnaseq.log_likelihood(run.problem, [0.5, 0.5]), abs=1e-3)

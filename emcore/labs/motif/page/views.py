@@ -10,12 +10,11 @@ from emcore.labs.motif.run import MotifRun, as_searched
 from emcore.labs.motif.scenario import BestWindow, MotifScenario, WordStart
 from emcore.labs.motif.stage.assembly import fetched
 from emcore.labs.motif.stage.logo import logo_svg
-from emcore.labs.motif.views import actions, figures
+from emcore.labs.motif.views import actions, figures, maths
 from emcore.motif.sequences import PROTEIN
 from emcore.player.payload import Gallery
 from emcore.ui import component, computing, jobs, workbench
 from emcore.ui.session import LAST, LabState
-from emcore.ui.shell import asset
 from emcore.ui.workbench import Action, View
 
 MOST_LOGOS = 6
@@ -171,6 +170,6 @@ def show() -> None:
         "steps": View("Step through", _steps),
         "optima": View("Local optima", _local_optima),
         "search": View("Search", _searching),
-        "maths": View("Maths and code", lambda shown: workbench.derivation(shown, asset("derivations/motif.md"))),
+        "maths": workbench.maths(maths.worked_derivation, maths.in_numpy),
     }
     workbench.show(MOTIF, inputs, views, _downloads, Action(_find_label, _find))

@@ -9,12 +9,12 @@ from emcore.labs.rnaseq.page.sidebar import inputs
 from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.scenario import RnaSeqScenario, UploadedGroup
 from emcore.labs.rnaseq.stage.mechanism import dragged_start
-from emcore.labs.rnaseq.views import trust, why
+from emcore.labs.rnaseq.views import maths, trust, why
 from emcore.presets import presets_by_id
 from emcore.rnaseq.io.export import fitted_quant_sf
 from emcore.ui import component, jobs, workbench
 from emcore.ui.session import LAST, reopen
-from emcore.ui.shell import asset, literal
+from emcore.ui.shell import literal
 from emcore.ui.workbench import View
 
 Shown = workbench.Shown[RnaSeqScenario, RnaSeqRun]
@@ -49,9 +49,9 @@ def _climb(shown: Shown) -> None:
 
 
 def _shortcuts(shown: Shown) -> None:
-    figures, notes = shown.worked_out(why.shortcuts, shown.run)
+    figures, methods = shown.worked_out(why.shortcuts, shown.run)
     component.draw("shortcuts", figures)
-    st.markdown("\n".join(f"- {note}" for note in notes))
+    st.markdown(methods)
     _offer(shown, "three-isoforms", "nested")
 
 
@@ -130,6 +130,6 @@ def show() -> None:
         "steps": View("Step through", _steps),
         "why": View("Why it works", _why_it_works),
         "sure": View("How sure?", _how_sure),
-        "maths": View("Maths and code", lambda shown: workbench.derivation(shown, asset("derivations/rnaseq.md"))),
+        "maths": workbench.maths(maths.worked_derivation, maths.in_numpy),
     }
     workbench.show(RNASEQ, inputs, views, _downloads)

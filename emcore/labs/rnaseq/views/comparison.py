@@ -23,7 +23,6 @@ from emcore.player.panel import (
     rounded,
     table,
 )
-from emcore.rnaseq.likelihood import log_likelihood_of_rho
 
 
 def bars(x: Floats, colour: str, **more: object) -> Plotly:
@@ -32,9 +31,7 @@ def bars(x: Floats, colour: str, **more: object) -> Plotly:
 
 def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq.Shortcut]) -> list[Panel]:
     """While the truth is unknown or hidden, the errors are distances from EM's answer."""
-    scores = [best.log_likelihood, *(shortcut.log_likelihood for shortcut in shortcuts)]
     if run.truth is not None and run.scenario.reveal:
-        scores.insert(0, log_likelihood_of_rho(run.problem, run.truth))
         answers, against = {"The truth": run.truth}, "Error against the truth"
         measure, advice = "molecules placed wrongly", "Shorter is better."
     else:
@@ -82,21 +79,7 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
             wrong,
             table("Method", list(answers), ["%"], values=rounded(errors[:, None])),
         ),
-        _score_panel(list(answers), scores, best.log_likelihood),
     ]
-
-
-def _score_panel(methods: Sequence[str], scores: Sequence[float], top: float) -> Panel:
-    """Each method's log L, as a bar of how far it is below the maximum."""
-    below = np.maximum(top - np.array(scores), 0)
-    longest = max(below[np.isfinite(below)].max(), 0.01)
-    words = [f"{score:,.3f}".replace("-", "−").replace("inf", "∞") for score in scores]
-    drawn = bars(np.where(np.isfinite(below), below, 0), HEAT, text=words, textposition="outside", cliponaxis=False)
-    x_axis = axis("below the maximum", range=[0, longest], nticks=4)
-    margin = (135, 14 + 8 * max(map(len, words)), 6, 42)
-    hint = "How well each answer explains the reads. None can beat EM's, which is the maximum."
-    numbers = table("Method", methods, ["log L"], values=[[word] for word in words])
-    return Panel("scores", "log L", hint, figure([drawn], x_axis, named_axis(methods, reverse=True), margin), numbers)
 
 
 def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:

@@ -12,8 +12,11 @@ from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import comparison, landscape
 from emcore.player.formulas import change
 from emcore.player.payload import Gallery, Player, steps_of
+from emcore.rnaseq.likelihood import log_likelihood_of_rho
 
 GRID = '"land objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
+THE_TRUTH = "Reads are drawn by chance, so even the truth can explain them less well than EM does."
+NO_SOURCE = "Here that leaves some reads with no possible source."
 TO_THE_TOP = {
     "rises": "The M-step goes to the bound's top, so α rises from {old} to {new}; log L there is at least as high.",
     "falls": "The M-step goes to the bound's top, so α falls from {old} to {new}; log L there is at least as high.",
@@ -37,17 +40,23 @@ def climb(run: RnaSeqRun) -> Player:
     return Player(steps_of(trace, said), [panel, likelihood_panel(trace)], GRID, notes=notes)
 
 
-def shortcuts(run: RnaSeqRun) -> tuple[Gallery, list[str]]:
+def shortcuts(run: RnaSeqRun) -> tuple[Gallery, str]:
+    """The methods' answers, and in Markdown what each does and its log L."""
     best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
-    notes = [f"**{shortcut.name}.** {shortcut.note}" for shortcut in others]
-    if any(shortcut.log_likelihood == -inf for shortcut in others):
-        notes.append("**A log L of −∞** means that some read fits only transcripts that the method sets to 0.")
+    methods = [("EM", best.log_likelihood, "The maximum: no other answer explains the reads better.")]
+    methods += [(shortcut.name, shortcut.log_likelihood, shortcut.note) for shortcut in others]
+    if run.truth is not None and run.scenario.reveal:
+        methods.insert(0, ("The truth", log_likelihood_of_rho(run.problem, run.truth), THE_TRUTH))
+    lines = ["| Method | log L | What it does |", "|---|--:|---|"]
+    for name, score, note in methods:
+        shown = f"{score:,.3f}".replace("-", "−").replace("inf", "∞")
+        lines.append(f"| **{name}** | {shown} | {note} {NO_SOURCE if score == -inf else ''} |")
     if best.ridges:
-        notes.append("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")
+        lines += ["", "**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”."]
     panels = comparison.shortcut_panels(run, best, others)
     answers = panels[0].figure
     legend_lines = len(answers["data"]) if answers["layout"]["showlegend"] else 0
-    return Gallery(panels, columns=3, height=20 + 1.3 * legend_lines), notes
+    return Gallery(panels, height=17 + 1.3 * legend_lines), "\n".join(lines)
 
 
 def speed(run: RnaSeqRun) -> tuple[Gallery, int]:

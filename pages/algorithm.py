@@ -1,0 +1,3 @@
+from emcore.ui.pages import algorithm
+
+algorithm.page()
