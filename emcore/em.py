@@ -32,7 +32,10 @@ class Expectation(NamedTuple, Generic[H]):
 
 
 class Adjustment(NamedTuple, Generic[H]):
-    """A named change to the hidden variables between E and M. It is not EM, and can lower the objective."""
+    """A named change to the hidden variables between E and M. It is not EM, and can lower the objective.
+
+    A trace applies it again whenever it is read, so it must not be random. motif/sampling.py stores its draws instead.
+    """
 
     name: str
     note: str

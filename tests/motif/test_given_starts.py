@@ -48,6 +48,7 @@ FORMS = [
 ]
 WITH_BACKGROUND = [
     MEME,
+    MEME.replace(" ", "\N{NO-BREAK SPACE}"),
     MEME.replace("\nMOTIF one", "Background model order: 0\n" + "site 12 1e-9 ACGT\n" * 9000).replace(
         "URL none", "-" * 80
     ),

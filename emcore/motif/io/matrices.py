@@ -285,7 +285,7 @@ def read_pwm(source: Source, alphabet: str = DNA) -> Matrix:
     array([[0.75, 0.  , 0.  , 0.25],
            [0.  , 0.  , 0.5 , 0.5 ]])
     """
-    text = read_text(source, limits.PWM_BYTES)
+    text = read_text(source, limits.PWM_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     if matrices := list(MEME_MATRIX.finditer(text)):
         return replace(_scaled(*_meme(matrices[0], alphabet)), motifs=len(matrices))
     # JASPAR begins each motif with a > line, which is blanked so that the others keep their numbers.

@@ -58,6 +58,13 @@ def test_erased_letters_are_drawn_but_hold_no_window():
     assert "erased" in player.notes[-1]
 
 
+def test_a_second_motif_opens_on_its_own_winning_run():
+    found = motif.discover_all(runs.sequences_of(PLAIN.data)[0], 2, both_strands=None)[1]
+    run = runs.run_of(replaying(PLAIN, found))
+    assert found.erased and run.trace.objective.tolist() == found.trace.objective.tolist()
+    assert any(strip.erased for strip in runs.stage(run).panels[0].drawing.strips)
+
+
 @pytest.mark.parametrize("limit", [0, 2, 500])
 def test_any_result_of_a_search_is_replayed_whatever_the_settings_were(limit):
     searched = sc.changed(PLAIN, width=6, model="zoops", both_strands=True, order=1, erased=[(0, 0, 4)], max_iter=50)
