@@ -122,7 +122,7 @@ def test_slips_are_named_and_counted(table):
 def test_the_latest_submission_counts(table, times, score):
     rows = [[*table[0], "Timestamp"], [*table[1], times[0]], [" KEY  1", 1, *[""] * 7, times[1]]]
     [row] = report(saved(rows), SEED).rows
-    assert row["score"] == score and "Repeated submission" in row["notes"] and f"({7 - score})" in row["notes"]
+    assert row["score"] == score and "Repeated submission" in row["notes"] and f"scored {7 - score}." in row["notes"]
 
 
 def test_namesakes_and_rows_without_names_stay_apart(table):

@@ -47,6 +47,8 @@ def _notes(student: Student, shares_name: bool) -> Iterator[str]:
     submission = student.grade.submission
     if submission.overflows:
         yield "Not graded: the row has more cells than headings. Did a decimal comma split its numbers?"
+    elif not submission.variant_text:
+        yield "Not graded: the row has no variant."
     elif submission.variant is None:
         yield f'Not graded: the variant "{submission.variant_text[:40]}" is unreadable or does not exist.'
     if student.fits_variant:
@@ -56,8 +58,9 @@ def _notes(student: Student, shares_name: bool) -> Iterator[str]:
     if shares_name:
         yield "Another row has this name, with another variant or email address."
     for earlier in student.earlier:
-        score = "no score" if earlier.score is None else earlier.score
-        yield f"Repeated submission: row {submission.row} counts, and not row {earlier.submission.row} ({score})."
+        yield f"Repeated submission: row {submission.row} counts, and not row {earlier.submission.row}."
+        if earlier.score is not None:
+            yield f"That one scored {earlier.score}."
 
 
 def _warnings(graded: Graded, doubtful: list[str]) -> Iterator[str]:
