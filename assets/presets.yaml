@@ -180,3 +180,20 @@
     The spliceosome finds the start of an intron at CAG|GTAAGT. 40 bases around each of 100 donors:
     GenBank BA000025.2 and its annotation.
   scenario: {lab: motif, data: {kind: example, name: splice-donors}, width: 9, pseudocount: 0.25}
+
+- id: hnf4a
+  title: "Real: ChIP-seq peaks of HNF4A"
+  about: >-
+    100 bases at each of 300 places where HNF4A sits in liver cells, from ENCODE. It binds CAAAGTCCA, and “Search” finds
+    the sites of a partner too.
+  scenario:
+    lab: motif
+    data: {kind: example, name: hnf4a}
+    width: 12
+    model: zoops
+    both_strands: true
+    pseudocount: 0.25
+    order: 1
+    select_sites: true
+    tol: 0.001
+    left_open: [width, model, strands]

@@ -19,7 +19,8 @@ let players = [];
 let tabbed = false;
 document.addEventListener("pointerdown", () => (tabbed = false), true);
 
-const TYPING = "textarea, [contenteditable], [role=listbox], [role=dialog], [aria-expanded=true][role=combobox]";
+// A modal dialog is a section. A menu that pops up is not, and a clicker still works while it is open.
+const TYPING = "textarea, [contenteditable], [role=listbox], section[role=dialog], [aria-expanded=true][role=combobox]";
 const BOXES = "input:not([type=checkbox], [type=radio], [type=range], [role=combobox])";
 
 function keysAreTaken({ target, key }) {

@@ -83,7 +83,9 @@ def _name(state: "LabState[Scenario]", scenario: Scenario) -> str:
 
 
 def _in_the_server(scenario: Scenario) -> bytes | None:
-    """The parcel of a run and its stage, if that is quick to make. The examples are known to be."""
+    """The parcel of a run and its stage, if that is quick to make. The small examples are known to be."""
+    if is_heavy(scenario):
+        return None
     if any(scenario == preset.scenario for preset in presets(scenario.lab).values()):
         return parcels.wrap(packed_stage(scenario))
     deadline = time.thread_time() + SERVER_SECONDS
@@ -92,7 +94,6 @@ def _in_the_server(scenario: Scenario) -> bytes | None:
         if time.thread_time() >= deadline:
             raise _OutOfTime
 
-    if not is_heavy(scenario):
-        with suppress(_OutOfTime):
-            return parcels.wrap(packed_stage(scenario, stopwatch))
+    with suppress(_OutOfTime):
+        return parcels.wrap(packed_stage(scenario, stopwatch))
     return None

@@ -37,12 +37,16 @@ def test_a_new_zoops_run_selects_its_sites_and_a_stored_one_does_not(app):
     assert app.open(f"/motif?s={links.to_link(stored)}").scenario() == stored
 
 
-def test_the_check_against_chance_names_what_it_judged(app):
+def test_each_motif_found_has_a_verdict_and_opens_on_its_own_run(app):
     app.open("/motif").choose("Example", "(15,4)").click("Search").click("Check against chance")
-    expect(app.page.get_by_text(re.compile("ends on ACTTTTCTACAACTC, which was not judged"))).to_be_visible()
-    found = re.match(r"[ACGT]{15}", app.page.get_by_text("beats chance").inner_text())[0]
-    app.click(f"Step through {found}")
-    expect(app.page.locator("[data-panel=logo] .em-readout")).to_have_text(found)
+    expect(app.page.locator("[data-panel=chance] .point")).to_have_count(3 + 5)
+    verdicts = app.page.get_by_text(re.compile(r"^\d\. [ACGT]{15} ")).all_inner_texts()
+    assert ["beats chance" in verdict for verdict in verdicts] == [True, False, False]
+    for rank, sentence in ((2, "may be chance"), (1, "Found")):
+        app.click(f"Step through motif {rank}")
+        expect(app.page.locator("[data-panel=logo] .em-readout")).to_have_text(verdicts[rank - 1].split()[1])
+        expect(app.sentence).to_contain_text(sentence)
+        app.click("Search")
 
 
 def test_a_clicked_mark_opens_its_own_start(app):

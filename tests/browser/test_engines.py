@@ -26,7 +26,8 @@ SEEN = """({
 # A subscript x in a fraction: how far it drops and how wide it is, in widths of a full x.
 SUBSCRIPT = """(() => {
   const math = document.querySelector(".em-math math");
-  math.innerHTML = "<mfrac><mrow><msub><mi>x</mi><mtext>x</mtext></msub></mrow><mtext>x</mtext></mfrac>";
+  math.innerHTML = "<mfrac><mrow><msub><mi>x</mi><mtext>x</mtext></msub></mrow>"
+    + "<mrow><mtext>x</mtext></mrow></mfrac>";
   const [letter, below, full] = [...math.querySelectorAll("mi, mtext")].map((one) => one.getBoundingClientRect());
   return [(below.bottom - letter.bottom) / full.width, below.width / full.width];
 })()"""

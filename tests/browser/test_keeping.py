@@ -146,7 +146,7 @@ def test_back_and_forward_take_one_press_a_scenario(app, reloading):
 
 
 def test_back_returns_to_a_table_that_is_not_finished(app):
-    app.open("/rnaseq").table_cell(1, 3, 175).choose("Example", "Slow is not")
+    app.open("/rnaseq").table_cell(1, 3, 185).choose("Example", "Slow is not")
     expect(back(app.reload()).page.get_by_role("alert")).to_contain_text("Read d fits no transcript")
 
 

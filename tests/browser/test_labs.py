@@ -98,7 +98,7 @@ def test_bad_input_gets_a_sentence_and_keeps_the_entries(app):
     alert = app.page.get_by_role("alert")
     app.open("/rnaseq").fill("Read length", 500)
     expect(alert).to_contain_text("longer than transcripts A, B and C")
-    app.fill("Read length", 50).table_cell(1, 3, 175)  # read d's only tick
+    app.fill("Read length", 50).table_cell(1, 3, 185)  # read d's only tick
     expect(alert).to_contain_text("Read d fits no transcript")
     app.click("Motif lab").fill("Changed letters d", 9)
     expect(alert).to_contain_text("Choose d below l")
@@ -136,7 +136,7 @@ def test_the_gene_builder_simulates_reads_and_shows_the_truth(app):
         "101",
         "110",
     )
-    expect(readout(app.click("Show the truth"), "rho")).to_contain_text("truth")
+    expect(readout(app.click("Show the truth"), "alpha")).to_contain_text("truth")
 
 
 def test_the_width_follows_l(app):
@@ -159,7 +159,7 @@ def test_the_search_ends_on_a_labelled_step_and_exports(app):
     app.open("/motif").choose("Example", "(15,4)").click("Find the motif")
     expect(app.sentence).to_contain_text("not EM")
     found = readout(app.click("Reveal the planted sites"), "logo").inner_text()
-    expect(readout(app, "hidden")).to_contain_text(f"planted {found}")
+    expect(app.page.locator("[data-panel=hidden] .xtitle")).to_contain_text(f"planted {found}")
     with app.download("Motif (MEME)").open() as file:
         assert motifs.read(file, "minimal").consensus == found
     assert app.download("Logo (SVG)").read_text().startswith("<svg")
@@ -189,7 +189,7 @@ def test_an_optimum_opens_in_the_player(app):
 
 def test_chance_and_projection(app):
     app.open("/motif").click("Search").click("Check against chance")
-    expect(app.page.get_by_text("GAAGTAGC beats chance")).to_be_visible()
+    expect(app.page.get_by_text("1. GAAGTAGC beats chance")).to_be_visible()
     expect(app.click("PROJECTION").page.locator("[data-panel=buckets] .bars").first).to_be_visible()
     app.click("Run PROJECTION")
     expect(readout(app.click("Reveal the planted sites"), "hidden")).to_contain_text("overlap 1.00")

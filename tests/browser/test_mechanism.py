@@ -197,7 +197,7 @@ def test_the_coins_pieces_and_piles_are_to_scale(saved):
         (PACHTER, 3, "width:0", "places 0"),
         (PACHTER, 4, "area:0", "reads 0"),
         (SMALL, 3, "factor:2", "ratio 2"),
-        (COINS, 2, "piles:0", "pile 0 1"),
+        (COINS, 2, "pile:0:1", "pile 0 1"),
     ],
     ids=["E", "M", "motif", "coins"],
 )

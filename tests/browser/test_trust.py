@@ -10,7 +10,7 @@ HOXC = Path(__file__).parents[1] / "rnaseq" / "hoxc"
 
 
 def load(app, files):
-    if not app.page.get_by_role("button", name="Load", exact=True).is_visible():
+    if not app.page.locator("details[open]", has_text="Load your own data").count():
         app.click("Load your own data")
     app.page.locator("input[type=file]").first.set_input_files(files)
     return app.settle().click("Load")

@@ -13,6 +13,7 @@ from emcore import scenario as sc
 from emcore.course.lessons import course
 from emcore.labs.motif.scenario import WindowStart
 from emcore.labs.motif.stage.logo import heights
+from emcore.paths import ASSETS
 from emcore.runs import run_of
 
 DECIMAL = re.compile(r"\d[\d,]*\.\d+")
@@ -223,6 +224,16 @@ def test_background(lesson):
         "about 0.4 for A and for T",
         f"overlap reaches {score(fitted):.2f}",
     )
+
+
+def test_repeats(lesson):
+    plain, knowing = lesson.runs()
+    assert plain.scenario.start == knowing.scenario.start and plain.trace.converged and knowing.trace.converged
+    assert consensus(plain).count("T") >= 10 and "CAAAGTCCA" in consensus(knowing)
+    lesson.says(f"ends on {consensus(plain)}", f"EM finds {consensus(knowing)}", f"converged on {consensus(knowing)}")
+    found = motif.discover(motif.read_sequences(ASSETS / "examples" / "hnf4a.fa"), 12, "zoops", True)
+    assert re.search("CAAAGTCC|GGACTTTG", found.consensus) and found.verdict == "beats chance"
+    assert set(plain.scenario.data.letters) <= set(found.model.windows.sequences.letters)
 
 
 def test_always_something(lesson):

@@ -14,5 +14,5 @@ def adopted(result: object) -> MotifRun | None:
         return None
     start = RouteStart(**asdict(found.route)) if found else PwmStart(pwm=(), background=())
     # Only the stage reads this scenario. It takes the data and the starting PWM from the trace.
-    scenario = MotifScenario.model_construct(data=None, width=model.windows.width, start=start)  # type: ignore[arg-type]
+    scenario = MotifScenario.model_construct(data=None, width=model.windows.width, start=start)
     return MotifRun(scenario, model, trace, None)

@@ -12,5 +12,5 @@ def adopted(trace: object) -> RnaSeqRun | None:
     alpha = trace.params[0].alpha
     start = "alpha" if alpha.min() == alpha.max() else tuple(alpha.tolist())
     # Only the stage reads this scenario. It takes the data from the trace, which may be past a scenario's limits.
-    scenario = RnaSeqScenario.model_construct(data=None, start=start)  # type: ignore[arg-type]
+    scenario = RnaSeqScenario.model_construct(data=None, start=start)
     return RnaSeqRun(trace.model.problem, scenario=scenario, trace=trace)

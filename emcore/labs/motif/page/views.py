@@ -1,5 +1,7 @@
 """The motif lab's views."""
 
+from functools import partial
+
 import streamlit as st
 
 from emcore import limits, motif
@@ -11,6 +13,7 @@ from emcore.labs.motif.scenario import BestWindow, MotifScenario, WordStart
 from emcore.labs.motif.stage.assembly import fetched
 from emcore.labs.motif.stage.logo import logo_svg
 from emcore.labs.motif.views import actions, figures, maths
+from emcore.motif.search.cautions import STANDS_OUT
 from emcore.motif.sequences import PROTEIN
 from emcore.player.payload import Gallery
 from emcore.ui import component, computing, jobs, workbench
@@ -19,9 +22,9 @@ from emcore.ui.workbench import Action, View
 
 MOST_LOGOS = 6
 VERDICTS = {
-    "beats chance": "**{} beats chance.** A fresh search found it, and finds nothing as good in shuffled letters.",
-    "too close to call": "**{} is too close to call.** A fresh search found it. It beats the shuffles, but weakly.",
-    "no better than chance": "**{} is no better than chance.** A fresh search found it, and does as well on shuffles.",
+    "beats chance": "**{rank}. {word} beats chance.** Its evidence is {evidence}.",
+    "too close to call": "**{rank}. {word} is too close to call.** Its evidence is {evidence}.",
+    "no better than chance": "**{rank}. {word} is no better than chance.** Its evidence is {evidence}.",
 }
 Shown = workbench.Shown[MotifScenario, MotifRun]
 
@@ -77,46 +80,50 @@ def _find_label(state: LabState[MotifScenario], scenario: MotifScenario | None) 
     return "Find the motif" if mutations is None else f"Find the motif, given d = {mutations}"
 
 
+def _open_winner(shown: Shown, winner: MotifScenario) -> None:
+    """A search's run, at its end, drawn as the user had it."""
+    shown.restart(sc.changed(winner, logo=shown.scenario.logo, reveal=shown.scenario.reveal), LAST)
+
+
 def _find(shown: Shown) -> None:
     mutations = shown.state.option(*_given_d(shown.scenario))
-    shown.restart(jobs.run("Searching…", actions.find, shown.scenario, mutations), LAST)
+    _open_winner(shown, jobs.run("Searching…", actions.find, actions.question(shown.scenario, mutations), mutations))
 
 
-def _search(shown: Shown) -> None:
-    scenario = shown.scenario
-    st.markdown(
-        "**Find the motif** grows words that every sequence nearly holds, starts EM from many of them, then shifts and "
-        "polishes the best. It sees only the letters and W, never the planted sites. A search always finds something, "
-        "so check it against shuffled sequences."
-    )
+def _motifs(shown: Shown) -> None:
+    scenario, hint = shown.scenario, "If you give it, W stays as it is set, and “Find the motif” uses both."
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label, hint = "Changes in each site, d", "If you give it, “Find the motif” uses it too."
+        st.markdown(
+            "The search starts EM from many words, erases the sites of the best motif, and looks again. It always "
+            f"finds something, so a motif beats chance only with an **evidence** over {STANDS_OUT:g}: the log of how "
+            "much likelier it makes the sequences."
+        )
+        option = shown.state.option_widget(*_given_d(scenario))
         mutations = st.number_input(
-            label,
+            "Changes in each site, d",
             0,
             scenario.width - 1,
             None,
             placeholder="Not known",
             help=hint,
             width=200,
-            **shown.state.option_widget(*_given_d(scenario)),
+            **option,
         )
-        check = st.button("Check against chance")
-    key = _data_and_model(scenario), mutations
+        check = st.button("Check against chance", help="Runs the same search on shuffles of the letters.")
+    asked = actions.question(scenario, mutations)
+    motifs = computing.worked_out(shown.state, asked, actions.find_all, asked, mutations, label="Searching…")
     if check:
-        shown.state.kept(
-            "chance", key, lambda: jobs.run("Searching shuffles…", actions.against_chance, scenario, mutations)
-        )
-    if chance := shown.state.known("chance", key):
-        st.markdown(VERDICTS[chance.verdict].format(chance.found.consensus))
-        if chance.found.consensus != shown.run.consensus:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(
-                    f"The run in the player ends on {shown.run.consensus}, which was not judged.", width="content"
-                )
-                if st.button(f"Step through {chance.found.consensus}"):
-                    shown.restart(actions.winning_run(scenario, chance.found), LAST)
-        component.draw("chance", Gallery([figures.chance_panel(chance)], 1, 11))
+        search = partial(jobs.run, "Searching shuffles…", actions.shuffles, motifs[0].scenario, mutations)
+        shown.state.kept("shuffles", (asked, mutations), search)
+    if shuffles := shown.state.known("shuffles", (asked, mutations)):
+        component.draw("chance", Gallery([figures.chance_panel([one.evidence for one in motifs], shuffles)], 1, 9))
+    for rank, one in enumerate(motifs, 1):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            evidence = f"{one.evidence:,.1f}".replace("-", "−")
+            st.markdown(VERDICTS[one.verdict].format(rank=rank, word=one.consensus, evidence=evidence))
+            if st.button(f"Step through motif {rank}"):
+                _open_winner(shown, one.scenario)
+        component.draw(f"motif {rank}", Gallery(one.panels(scenario.logo), 2, 9))
 
 
 def _projection(shown: Shown) -> None:
@@ -150,7 +157,7 @@ def _projection(shown: Shown) -> None:
 
 def _searching(shown: Shown) -> None:
     parts = {
-        "our-search-and-chance": View("Our search, and chance", _search),
+        "our-search-and-chance": View("Motifs found", _motifs),
         "projection": View("PROJECTION", _projection),
     }
     workbench.tabs(shown, "search", parts)

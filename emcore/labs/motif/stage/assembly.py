@@ -13,6 +13,7 @@ from emcore.labs.motif.stage.frames import Frames, Grid, frames_of
 from emcore.labs.motif.stage.gibbs.assembly import gibbs_stage
 from emcore.labs.motif.stage.mechanism import mechanism_panel
 from emcore.labs.motif.stage.scan import Strip, cell_name, row_of, scores_of, stretch_around, strip_of
+from emcore.labs.motif.stage.search_notes import search_notes
 from emcore.labs.motif.stage.zeros import with_exact_zeros
 from emcore.motif import GibbsTrace
 from emcore.motif.search.cautions import STANDS_OUT, cautions, evidence_of
@@ -53,7 +54,7 @@ def _travelling(frames: Frames, featured: int) -> tuple[list[Ints], Ints]:
 
 def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
     evidence = evidence_of(run.trace, run.consensus, run.polish[1] if run.polish[0] else None)
-    notes = [*run.written.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
+    notes = [*search_notes(run, evidence), *run.written.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
     notes += [narration.ERASED] if run.scenario.erased else []
     stage = gibbs_stage if isinstance(run.trace, GibbsTrace) else _em_stage
     return stage(run, evidence > STANDS_OUT, notes, progress)

@@ -1,57 +1,75 @@
-"""The motif searches, from a scenario to the scenario that shows their winning run."""
+"""The motif searches, from a scenario to the scenarios that show their winning runs."""
+
+from typing import Any
 
 from emcore import motif
-from emcore.labs.motif.run import as_searched, motif_model, replaying, sequences_of
-from emcore.labs.motif.scenario import MotifScenario
+from emcore import scenario as sc
+from emcore.labs.motif.run import as_searched, motif_model, replaying, route_of, sequences_of
+from emcore.labs.motif.scenario import BestWindow, MotifScenario, RouteStart
 from emcore.labs.motif.views.figures import bucket_panels
+from emcore.labs.motif.views.ranking import Listed, listed
 from emcore.player.panel import Panel
 from emcore.progress import Progress
 
-
-def soft(scenario: MotifScenario) -> MotifScenario:
-    """The searches use soft assignment, and TCM's cap."""
-    return as_searched(scenario)
-
-
-def _options(scenario: MotifScenario) -> dict:
-    return as_searched(scenario).model_dump(
-        include={"both_strands", "pseudocount", "fit_background", "max_iter", "tol"}
-    )
+LISTED = 3  # motifs
+# The setting behind each choice that can be left to the search, and a value that stands in for it meanwhile.
+OPEN: dict[str, dict[str, Any]] = {
+    "width": {"width": 1},
+    "model": {"model": "oops"},
+    "strands": {"both_strands": False},
+}
 
 
-def winning_run(scenario: MotifScenario, found: motif.Found) -> MotifScenario:
-    return replaying(scenario, found)
+def question(scenario: MotifScenario, mutations: int | None) -> MotifScenario:
+    """All that a search depends on, so that a scenario and its winning runs ask the same question.
+
+    The search always chooses the background. A given d counts changes in a word of W letters, and so fixes W.
+    """
+    fixed = () if mutations is None else ("width",)
+    left_open = tuple(choice for choice in OPEN if choice in scenario.left_open and choice not in fixed)
+    unused: dict[str, Any] = {"order": 0, "repeats": False, "erased": (), "select_sites": False, "start": BestWindow()}
+    for choice in left_open:
+        unused |= OPEN[choice]
+    return sc.changed(as_searched(scenario), left_open=left_open, logo="bits", reveal=False, **unused)
 
 
-def find(scenario: MotifScenario, mutations: int | None, progress: Progress) -> MotifScenario:
-    sequences = sequences_of(scenario.data)[0]
-    found = motif.discover(
-        sequences,
-        scenario.width,
-        scenario.model,
-        mutations=mutations,
-        context=motif.Context(),
-        progress=progress,
-        **_options(scenario),
-    )
-    return winning_run(scenario, found)
+def _options(scenario: MotifScenario) -> dict[str, Any]:
+    searched = as_searched(scenario)
+    return searched.model_dump(include={"model", "both_strands", "pseudocount", "fit_background", "max_iter", "tol"})
+
+
+def _arguments(asked: MotifScenario, mutations: int | None, progress: Progress) -> dict[str, Any]:
+    """The keywords of `discover` for a `question`."""
+    given = _options(asked) | {"width": asked.width, "mutations": mutations, "progress": progress}
+    return given | {name: None for choice in asked.left_open for name in OPEN[choice]}
+
+
+def find(asked: MotifScenario, mutations: int | None, progress: Progress) -> MotifScenario:
+    return replaying(asked, motif.discover(sequences_of(asked.data)[0], **_arguments(asked, mutations, progress)))
+
+
+def find_all(asked: MotifScenario, mutations: int | None, progress: Progress) -> list[Listed]:
+    motifs = motif.discover_all(sequences_of(asked.data)[0], LISTED, **_arguments(asked, mutations, progress))
+    return [listed(asked, found) for found in motifs]
+
+
+def shuffles(winner: MotifScenario, mutations: int | None, progress: Progress) -> tuple[float, ...]:
+    """The evidence that the search which a run won finds in shuffles of the letters."""
+    assert isinstance(winner.start, RouteStart)
+    route = route_of(winner.start)
+    found = motif.Found(motif.replay(motif_model(winner)[0], route, winner.max_iter, winner.tol), route, 0)
+    return motif.chance_check(found, mutations, progress=progress).shuffled
 
 
 def project(scenario: MotifScenario, mutations: int, k: int, s: int, m: int, progress: Progress) -> MotifScenario:
     sequences = sequences_of(scenario.data)[0]
-    found = motif.projection(
-        sequences, scenario.width, mutations, k, s, m, model=scenario.model, progress=progress, **_options(scenario)
-    )
-    return winning_run(scenario, found)
+    found = motif.projection(sequences, scenario.width, mutations, k, s, m, progress=progress, **_options(scenario))
+    return replaying(scenario, found)
 
 
 def trial_picture(scenario: MotifScenario, k: int, s: int, number: int) -> list[Panel]:
     model, known = motif_model(scenario)
     return bucket_panels(motif.projection_trial(model.windows, k, 0, number), s, known if scenario.reveal else None)
-
-
-def against_chance(scenario: MotifScenario, mutations: int | None, progress: Progress) -> motif.Chance:
-    return motif.chance_check(motif_model(soft(scenario))[0], mutations, progress=progress)
 
 
 def many_starts(scenario: MotifScenario, starts: int, progress: Progress) -> list[tuple[motif.Optimum, str]]:

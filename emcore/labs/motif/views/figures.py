@@ -7,7 +7,21 @@ import numpy as np
 
 from emcore import motif
 from emcore.labs.motif.stage.logo import Scale, logo_panel
-from emcore.player.panel import BLUE, GREEN, HEAT, INK, ORANGE, Panel, Plotly, axis, figure, named_axis, padded, table
+from emcore.player.panel import (
+    BLUE,
+    GREEN,
+    HEAT,
+    INK,
+    ORANGE,
+    PAPER,
+    Panel,
+    Plotly,
+    axis,
+    figure,
+    named_axis,
+    padded,
+    table,
+)
 
 GREY = "#8d8d8d"
 VERDICTS = {"right": (GREEN, "circle"), "shifted": (ORANGE, "diamond"), "wrong": (GREY, "x"), "": (BLUE, "circle")}
@@ -122,23 +136,17 @@ def bucket_panels(trial: motif.Trial, s: int, known: motif.Planted | None) -> li
     ]
 
 
-def chance_panel(chance: motif.Chance) -> Panel:
-    scores = np.round([chance.score, *chance.shuffled], 2)
-    marker = {
-        "size": 16,
-        "color": [HEAT] + [GREY] * len(chance.shuffled),
-        "symbol": ["circle"] + ["x"] * len(chance.shuffled),
-    }
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": scores,
-        "y": [0] + [1] * len(chance.shuffled),
-        "marker": marker,
-        "hoverinfo": "x",
-    }
-    x_axis = axis("evidence for the best motif found (higher is stronger)", range=padded(scores))
-    drawn = figure([points], x_axis, named_axis(["your sequences", "shuffled"], reverse=True), (120, 14, 6, 44))
-    rows = ["your sequences", *(f"shuffle {i + 1}" for i in range(len(chance.shuffled)))]
-    hint = "The same search, on the sequences and on shuffles of their letters."
+def chance_panel(motifs: Sequence[float], shuffles: Sequence[float]) -> Panel:
+    """The evidence of the listed motifs, beside that of the best motif in each shuffle."""
+    scores, ranks = np.round([*motifs, *shuffles], 2), [str(rank) for rank in range(1, len(motifs) + 1)]
+    points = {"type": "scatter", "hoverinfo": "x", "cliponaxis": False}
+    real = {"x": scores[: len(motifs)], "y": [0] * len(motifs), "mode": "markers+text", "text": ranks}
+    real |= {"marker": {"size": 20, "color": HEAT}, "textfont": {"color": PAPER}}
+    mixed = {"x": scores[len(motifs) :], "y": [1] * len(shuffles), "mode": "markers"}
+    mixed |= {"marker": {"size": 14, "color": GREY, "symbol": "x"}}
+    x_axis = axis("evidence (higher is stronger)", range=padded(scores))
+    y_axis = named_axis(["your motifs", "in shuffles"], reverse=True)
+    drawn = figure([points | real, points | mixed], x_axis, y_axis, (96, 14, 6, 44))
+    rows = [*(f"motif {rank}" for rank in ranks), *(f"shuffle {i + 1}" for i in range(len(shuffles)))]
+    hint = "The best motif in each shuffle of the letters, from a search with the width and the model of motif 1."
     return Panel("chance", "Against chance", hint, drawn, table("Data", rows, ["evidence"], values=scores[:, None]))

@@ -160,6 +160,6 @@ def jump_sentences(frames: Frames) -> list[str]:
     if step.kind != "move":
         return []
     before, after = frames.alpha[-2:] * frames.run.problem.n_reads
-    moved = np.abs(after - before)
-    k = frames.focus if frames.focus is not None and moved[frames.focus] >= 0.01 else int(moved.argmax())
+    visibly = before.round(2) != after.round(2)
+    k = frames.focus if frames.focus is not None and visibly[frames.focus] else int(np.abs(after - before).argmax())
     return [f"This step is not EM. {step.note} {frames.names[k]} had {before[k]:,.2f} reads, and has {after[k]:,.2f}."]
