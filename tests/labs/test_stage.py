@@ -17,6 +17,7 @@ from emcore.labs.motif.stage.assembly import fetched
 from emcore.labs.motif.stage.scan import cell_name
 from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario, UploadedGroup
 from emcore.labs.rnaseq.views import trust, why
+from emcore.player.formulas import constant
 from emcore.player.payload import to_json
 from emcore.presets import presets
 from emcore.runs import stage
@@ -143,10 +144,14 @@ def test_a_stage_is_whole(name):
 
 @pytest.mark.parametrize("name", [name for name in EVERY if "beta = 0" not in name and name != "no sites"])
 def test_each_formula_comes_to_its_value(name):
-    for sheet in stage(runs.run_of(sc.changed(EVERY[name], max_iter=3))).sheets:
+    for sheet in stage(run := runs.run_of(sc.changed(EVERY[name], max_iter=3))).sheets:
         worked = [frame for frame, remark in enumerate(sheet.remarks) if not remark]
         for cell in list(sheet.cells)[:: 1 + len(sheet.cells) // 60]:
             markup = sheet.filled(cell, worked[-1]).removeprefix('<math displaystyle="true">').removesuffix("</math>")
+            if "its frequency" in markup:  # on both strands, so a letter counts with its complement
+                counts, c = run.model.windows.letter_counts, int(cell.split(":")[1])
+                frequency = constant((counts[c] + counts[3 - c]) / 2 / counts.sum())
+                markup = markup.replace("<mtext>its frequency</mtext>", frequency)
             working, value = next(equations := numeric_sides(markup))
             assert working == pytest.approx(value, rel=5e-3) or (np.isnan(working) and value == 0)
             for values in equations:

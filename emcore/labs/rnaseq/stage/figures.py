@@ -77,6 +77,7 @@ def share_panel(frames: Frames, row: int, values: Floats, truth: Floats | None) 
     numbers = table("Iteration", x, frames.names, values=shown, grow=True)
     if truth is not None:
         marks = {"symbol": "triangle-left", "size": 13, "color": frames.colours}
+        x_axis["range"][1] *= 1.2  # beyond the curves' labels
         # Plotly hides a marker that is outside the axis's range.
         place = {"x": [x_axis["range"][1]] * len(truth), "y": rounded(truth), "cliponaxis": False}
         lines.append({"type": "scatter", "mode": "markers", **place, "marker": marks, "hoverinfo": "y"})
