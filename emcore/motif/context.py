@@ -55,14 +55,15 @@ INDEPENDENT = Context()
 _PROBABILITIES: WeakKeyDictionary[Sequences, dict[Context, Floats]] = WeakKeyDictionary()
 
 
-def best_context(sequences: Sequences, both_strands: bool) -> tuple[Context, float]:
+def best_context(sequences: Sequences, both_strands: bool, generous: bool = False) -> tuple[Context, float]:
     """The context that predicts the letters best, and its lead over independent letters.
 
     Each is scored by Σ log q, less ½ log N for each of its parameters (the Bayesian information criterion).
+    `generous` halves that price, so that dependence which is likely but not certain counts too.
     """
     size = len(sequences.alphabet)
     counts = np.bincount(sequences.codes, minlength=size + 1)[:size]
-    price = np.log(counts.sum()) / 2
+    price = np.log(counts.sum()) / (4 if generous else 2)
     scores = {}
     for order, q in enumerate(_markov_chains(sequences, limits.MARKOV_ORDER)):
         scores[Context(order)] = np.log(q).sum() - price * (size - 1) * size**order

@@ -77,3 +77,8 @@ def only_a_repeat(unit: str) -> str:
     if len(unit) == 1:
         return f"The motif found is only a poly-{unit} repeat. Such runs are common in real sequences."
     return f"The motif found is only a {unit * 2} repeat. Such runs are common in real sequences."
+
+
+def only_two_letters(first: str, second: str) -> str:
+    """The notice about a long motif of two kinds of letter."""
+    return f"The motif found is only a ragged repeat of {first} and {second}. Such runs are common in real sequences."

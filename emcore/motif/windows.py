@@ -12,10 +12,9 @@ from emcore import limits
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
 from emcore.motif import narration
+from emcore.motif.pieces import Pieces
 from emcore.motif.sequences import PROTEIN, Sequences, decode
 from emcore.motif.validation import is_integer_between
-
-DENSE_CELLS = 16_000_000  # the largest one-hot matrix that is held dense
 
 
 class Site(NamedTuple):
@@ -148,7 +147,11 @@ class Windows:
         return (narration.left_out((self.sequences.names[i] for i in idle), self.width),) if idle.size else ()
 
     @cached_property
-    def _sparse_one_hot(self) -> tuple[Any, Any]:
+    def _one_hot(self) -> tuple[Any, Any]:
+        """(M, W·A) and its transpose: 1 where a window has letter c in column k.
+
+        Being sparse, it gives a start the same digits alone and in a batch.
+        """
         columns = (self.codes + np.arange(self.width, dtype=np.int32) * len(self.alphabet)).ravel()
         rows = np.arange(0, columns.size + 1, self.width, dtype=np.int32)
         shape = (len(self), self.width * len(self.alphabet))
@@ -156,27 +159,20 @@ class Windows:
         return one_hot, one_hot.T
 
     @cached_property
-    def _dense_one_hot(self) -> tuple[Floats, Floats]:
-        size = len(self.alphabet)
-        by_window = np.eye(size, dtype=np.float32).take(self.codes, axis=0)
-        by_column = (self.codes.T.copy()[:, None] == np.arange(size, dtype=np.uint8)[:, None]).astype(np.float32)
-        return by_window.reshape(len(self), -1), by_column.reshape(-1, len(self))
-
-    def _one_hot(self, values: Floats) -> tuple[Any, Any]:
-        """(M, W·A) and its transpose: 1 where a window has letter c in column k.
-
-        Double precision is sparse, so that a start gives the same digits alone and in a batch. Dense is faster.
-        """
-        fits = self.codes.size * len(self.alphabet) <= DENSE_CELLS
-        return self._dense_one_hot if fits and values.dtype == np.float32 else self._sparse_one_hot
+    def _pieces(self) -> Pieces:
+        return Pieces(self.codes, len(self.alphabet))
 
     def score(self, table: Floats) -> Floats:
         """(…, W, A) → (…, M): Σ_k table[k, c], with c each window's k-th letter."""
-        return np.ascontiguousarray(table.reshape(*table.shape[:-2], -1) @ self._one_hot(table)[1])
+        if table.dtype == np.float32:
+            return self._pieces.score(table)
+        return np.ascontiguousarray(table.reshape(*table.shape[:-2], -1) @ self._one_hot[1])
 
     def count(self, z: Floats) -> Floats:
         """(…, M) → (…, W, A): Σ z over the windows with letter c in column k."""
-        return np.ascontiguousarray(z @ self._one_hot(z)[0]).reshape(*z.shape[:-1], self.width, -1)
+        if z.dtype == np.float32:
+            return self._pieces.count(z)
+        return np.ascontiguousarray(z @ self._one_hot[0]).reshape(*z.shape[:-1], self.width, -1)
 
     def sum_by_sequence(self, values: Floats) -> Floats:
         """(…, M) → (…, t)."""

@@ -5,6 +5,8 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from emcore import InputError, motif
 from emcore.motif import Context, MotifModel, Route, Sequences, Windows
@@ -110,10 +112,25 @@ def test_pooled_sets_give_both_motifs_and_each_is_rebuilt_from_plain_values():
         assert (run.params[-1].pwm == found.pwm).all()
 
 
+def test_a_stretch_that_two_sequences_share_does_not_hide_a_motif():
+    planted, (shared,) = motif.plant(20, 200, 8, 0, share=0.6), motif.plant(1, 60, 1, 0, 5).sequences.letters
+    sequences = Sequences.of(text + shared * (i < 2) for i, text in enumerate(planted.sequences.letters))
+    assert motif.discover(sequences, None, "zoops").consensus == planted.consensus
+
+
 def test_a_second_copy_in_a_sequence_is_not_a_second_motif():
     planted = motif.plant(15, 100, 12, 1, copies=2)
     first, second = motif.discover_all(planted.sequences, 2)
     assert first.consensus == planted.consensus and second.verdict != "beats chance"
+
+
+@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@given(
+    st.lists(st.text("ACGTX", max_size=25), max_size=9), st.sampled_from([DNA, PROTEIN]), st.sampled_from([None, "tcm"])
+)
+def test_any_small_input_gets_sound_answers_with_everything_left_open(texts, alphabet, model):
+    for found in motif.discover_all(Sequences.of([*texts, "G"], alphabet), 2, None, model, None, max_iter=10):
+        assert np.isfinite([found.score, found.evidence]).all() and found.pwm.sum(axis=1) == pytest.approx(1)
 
 
 def test_the_list_ends_when_no_window_is_left():

@@ -185,3 +185,13 @@ def test_a_pickled_subset_of_windows_is_that_subset():
     copy = pickle.loads(pickle.dumps(windows.only(np.arange(1, 60, 3)).only(np.array([0, 2, 19]))))
     assert (len(copy), copy.per_sequence.tolist()) == (3, [2, 1])
     assert [(copy.site(i), copy.word(i)) for i in range(3)] == [(windows.site(i), windows.word(i)) for i in (1, 7, 58)]
+
+
+@pytest.mark.parametrize(("alphabet", "width"), [("ACGT", 1), ("ACGT", 8), ("ACGT", 11), ("ACDEFGHIKLMNPQRSTVWY", 5)])
+@pytest.mark.parametrize("batch", [(), (3,)])
+def test_single_precision_scores_and_counts_as_double_does(alphabet, width, batch):
+    windows = motif.Windows.of(motif.plant(4, 30, 5, 1, alphabet=alphabet).sequences, width)
+    random = np.random.default_rng(0)
+    table, z = random.random((*batch, width, len(alphabet))), random.random((*batch, len(windows)))
+    assert windows.score(table.astype(np.float32)) == pytest.approx(windows.score(table), rel=1e-5)
+    assert windows.count(z.astype(np.float32)) == pytest.approx(windows.count(z), rel=1e-5)

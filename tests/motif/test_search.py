@@ -130,7 +130,7 @@ def test_a_repeat_is_called_one(repeat, name):
     assert "seq11" in left_out and name in notice
 
 
-@pytest.mark.parametrize(("word", "repeat"), [("GAGGGAGGGGGG", True), ("ATATGTATATAT", False)])
+@pytest.mark.parametrize(("word", "repeat"), [("GAGGGAGGGGGG", True), ("GGAGGAGAAAAG", True), ("ATATGTATATAT", False)])
 def test_a_ragged_repeat_is_one_and_the_pumilio_motif_is_not(word, repeat):
     found = motif.discover(motif.plant(20, 100, 12, 0, consensus=word).sequences, 12)
     assert found.consensus == word and any("repeat" in notice for notice in found.notices) == repeat

@@ -23,8 +23,8 @@ def verdict_of(evidence: float) -> Verdict:
 def evidence_of(run: Trace, consensus: str, mutations: int | None = None) -> float:
     """The evidence for a run's last motif, as a free PWM or as the word `consensus`, whichever has more.
 
-    It is measured against the background that suits the sequences best, whichever one the run used. `mutations` is a
-    radius d to try for the word, beside the radii that a search tries when d is not given.
+    It is measured against the background that suits the sequences best, whichever one the run used, and any
+    doubt goes to the richer background. `mutations` is a radius d to try for the word, beside the usual radii.
     """
     model, silent = cast(MotifModel, run.model), part(None)
     windows, word = model.windows, encode(consensus, model.windows.alphabet)[None]
@@ -35,11 +35,20 @@ def evidence_of(run: Trace, consensus: str, mutations: int | None = None) -> flo
             evidence.radii = np.arange(max(evidence.radii[-1], mutations) + 1)
         return max(evidence.of_motif(batch.of_one(run.params[-1]), silent), evidence.best_word(word, silent).evidence)
 
-    context, lead = best_context(windows.sequences, windows.both_strands)
-    if context.independent or repeat_unit(consensus):
+    context, lead = best_context(windows.sequences, windows.both_strands, generous=True)
+    if context.independent or is_repeat(consensus):
         return under(context)
     # In short sequences the motif itself can make the letters look dependent. Then it explains that lead too.
     return max(under(context), under(INDEPENDENT) - lead)
+
+
+def is_repeat(consensus: str) -> bool:
+    """Whether a consensus repeats a short unit, or is a long run of two letters in any order.
+
+    >>> is_repeat("GGAGGAGAAAAG"), is_repeat("TATAAT"), is_repeat("ATATGTATATAT")
+    (True, False, False)
+    """
+    return bool(repeat_unit(consensus)) or (len(consensus) >= 10 and len(set(consensus)) == 2)
 
 
 def repeat_unit(consensus: str) -> str:
@@ -77,6 +86,8 @@ def cautions(
         notices.append(narration.may_be_chance(evidence, STANDS_OUT))
     if unit := repeat_unit(consensus):
         notices.append(narration.only_a_repeat(unit))
+    elif is_repeat(consensus):
+        notices.append(narration.only_two_letters(*sorted(set(consensus))))
     if not model.site_model.chosen(last_z(run)).size:
         notices.append(narration.NO_SITES)
     return tuple(notices)

@@ -11,7 +11,7 @@ from emcore.arrays import Ints
 from emcore.errors import InputError
 from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
-from emcore.motif.search.cautions import repeat_unit
+from emcore.motif.search.cautions import is_repeat
 from emcore.motif.search.route import Found, replay
 from emcore.motif.search.stages import Answer, Search
 from emcore.motif.search.words import check_mutations
@@ -22,7 +22,7 @@ from emcore.progress import Progress, part
 
 PSEUDOCOUNT = 0.25  # a larger β blurs a weak motif and draws EM to look-alikes
 WIDTHS = range(6, 31)  # that a search chooses from
-ROUGH = 10, 1e-3  # iterations and tolerance of a run that only has to show where the sites are
+ROUGH = 5, 1e-3  # iterations and tolerance of a run that only has to show where the sites are
 
 
 def discover(
@@ -113,13 +113,15 @@ def search(model: MotifModel, widths: range, mutations: int | None, seed: int, p
     """
     first = Search(model, widths, mutations, seed).opening(part(progress, 0, 0.2)).further(part(progress, 0.2, 0.8))
     answer, windows = first.answer, model.windows
+    if not first.decided:
+        return answer
     left = windows.sequences.without(matches(replay(answer.model, answer.route, *ROUGH)))
     if left.longest_known < widths[0]:
         return answer
     widths = range(widths[0], min(widths[-1], left.longest_known) + 1)
     rest = replace(model, windows=Windows.of(left, widths[0], windows.both_strands))
-    second = Search(rest, widths, mutations, seed, first.best).opening(part(progress, 0.8, 0.95))
-    if second.best < first.best - 3:
+    second = Search(rest, widths, mutations, seed).glance(part(progress, 0.8, 0.95))
+    if second.best < first.best / 2:  # a rough word has less evidence than its motif
         return answer
     return first.consider(encode(second.answer.route.start, windows.alphabet), part(progress, 0.95, 1)).answer
 
@@ -161,9 +163,9 @@ class _Wanted:
 
         answer = search(model, widths, mutations, self.seed, progress)
         # In short sequences the motif itself can make the letters look dependent.
-        if self.context is None and not context.independent and not repeat_unit(answer.route.start):
+        if self.context is None and not context.independent and not is_repeat(answer.route.start):
             textbook = again(answer, replace(answer.model, context=INDEPENDENT))
-            if textbook.evidence - lead > max(answer.evidence, 0) and not repeat_unit(textbook.route.start):
+            if textbook.evidence - lead > max(answer.evidence, 0) and not is_repeat(textbook.route.start):
                 answer = textbook
         if self.both_strands is None and both:
             word = encode(answer.route.start, sequences.alphabet)

@@ -31,6 +31,7 @@ COMMON = 0.02  # without d, no radius is tried that takes in more than this shar
 COLUMNS = ((0.8, PRIOR), (0.2, 8 * PRIOR))  # the share and Dirichlet prior of conserved columns, and of loose ones
 NO_SITE = -50  # a log mean R so low that R is as good as 0
 SHARP = 0.05  # a pseudocount that hardly blurs a PWM
+RELATED = 3  # sequences that may share a stretch by descent
 KEPT_WINDOWS = 200_000  # of the widths that were used last, which saves making them again
 SITES_SAMPLED = 2000  # enough to tell the commonest letter of a column
 
@@ -70,7 +71,8 @@ class _Family:
 class Evidence:
     """Scores motifs on a model's windows. `mutations` is the radius d of a word, or None to try several.
 
-    Where the width is being chosen, `per_column` is the price of each column.
+    Where the width is being chosen, `per_column` is the price of each column, and the few best groups count no more
+    than the next best does. Otherwise a long stretch that two or three related sequences share would beat any motif.
     The windows fall into groups with at most one site each: sequences, or in TCM stretches of W positions.
     """
 
@@ -105,6 +107,8 @@ class Evidence:
 
     def _log_likelihood_ratio(self, log_mean: Floats) -> Floats:
         """(…, groups) → (…): the ZOOPS likelihood ratio from each group's log mean R, averaged over the shares γ."""
+        if self.per_column and (few := min(RELATED, len(self.model.windows.first) // 3)):
+            log_mean = np.minimum(log_mean, np.partition(log_mean, -few - 1, axis=-1)[..., -few - 1, None])
         shares = self.shares.astype(log_mean.dtype)[:, None]
         # Most groups hold no site of a given word. Each of those adds log(1 − γ), so only the rest are worked out.
         possible, terms = np.flatnonzero(log_mean > NO_SITE), np.repeat(np.log(1 - shares), log_mean.size, axis=1)

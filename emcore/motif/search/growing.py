@@ -10,7 +10,6 @@ mismatches to the piece is r(e) times likelier to be a site than an average plac
 import numpy as np
 from numpy.polynomial.polynomial import polymul, polypow
 from scipy import sparse
-from scipy.special import comb
 
 from emcore.arrays import Floats, Ints
 from emcore.motif.search.mismatch_index import MismatchIndex
@@ -68,14 +67,6 @@ class Grower:
     def places(self) -> float:
         """m: the mean number of windows in a sequence, or in TCM in a stretch."""
         return len(self.windows) / self.groups
-
-    def contrast(self) -> float:
-        """How many standard deviations a site in every sequence adds to the simpler score of a piece of 10 letters."""
-        length = min(10, self.width)
-        e, gains = np.arange(length + 1), np.log1p(self.ratios(length) / self.places)
-        in_site = comb(length, e) * comb(self.width - length, self.mutations - e) / comb(self.width, self.mutations)
-        by_chance = np.diff(within(length, e), prepend=0)
-        return float(in_site @ gains * np.sqrt(self.groups / (self.places * by_chance @ gains**2)))
 
     def best_pieces(self, columns: Ints, count: int) -> Ints:
         """The best of all 4^k pieces, by the simpler score Σ_places log(1 + r / m).

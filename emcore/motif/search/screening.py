@@ -20,8 +20,10 @@ from emcore.progress import Progress, part
 
 SAMPLE_CELLS = 6_000_000  # windows × W × A, in the sample that the starts run on
 ROUNDS = ((1, 24), (3, 8), (6, 3), (10, 1))  # iterations, and how many starts are left after them
-MOVED, RESTARTED = 3, 15  # iterations after a move to other columns, and from the consensus that moves end on
-HOPELESS = 10.0  # after a few iterations, a PWM this far behind its rival will not catch up
+MOVED, RESTARTED = 5, 20  # iterations after a move to other columns, and from the consensus that moves end on
+HOPELESS = 5.0  # after a few iterations, a PWM this far short of half its rival's evidence will not catch up
+CLOSE = 3.0  # a moved PWM that scores this little under the best may yet win, once its sites are selected
+TRIED = 4  # other stretches of columns, at each move
 
 
 class Pwm(NamedTuple):
@@ -112,32 +114,46 @@ def screen(
         best = _in_turns(scores, is_window)[:kept]
         words, is_window, params = words[best], is_window[best], batch.take(params, best)
         consensuses.append(consensus(params.pwm))
-        if i == 1 and rival > -np.inf and (score := data.on_all(batch.take(params, slice(1)), waiting)) < rival / 2 - 5:
+        if (
+            i == 1
+            and rival > -np.inf
+            and (score := data.on_all(batch.take(params, slice(1)), waiting)) < rival / 2 - HOPELESS
+        ):
             return Pwm(score, Route(decode(words[0], alphabet)), consensuses[-1])
 
-    word = words[0]
-    moved = _best_columns(data, evidence, params, scores.max(), widths, waiting)
-    if moved is not params:  # a route begins with a word, so EM must get there from the new consensus
-        there = data.at(moved.pwm.shape[1])
-        again = batch.advanced(there.model, batch.from_words(there.model, consensus(moved.pwm)), RESTARTED, waiting)
-        if there.of_pwms(again, waiting)[0] > scores.max():
-            word, params = consensus(moved.pwm)[0], again
+    finalists = [(data.on_all(params, waiting), words[0], params)]
+    for word in _moves(data, evidence, params, scores.max(), widths, waiting):
+        # A route begins with a word, so EM must get there from the moved consensus.
+        there = data.at(len(word)).model
+        again = batch.advanced(there, batch.from_words(there, word[None]), RESTARTED, waiting)
+        finalists.append((data.on_all(again, waiting), word, again))
+    score, word, params = max(finalists, key=lambda finalist: finalist[0])
     route = Route(decode(word, alphabet), (), "" if model.site_model.always_a_site else SELECT)
     as_wide = [some for some in consensuses[::-1] if some.shape[1] == len(word)]
-    return Pwm(data.on_all(params, waiting), route, distinct(np.concatenate([consensus(params.pwm), *as_wide])))
+    return Pwm(score, route, distinct(np.concatenate([consensus(params.pwm), *as_wide])))
 
 
-def _best_columns(
+def _moves(
     data: _Sampled, evidence: Evidence, params: Params, score: float, widths: range, progress: Progress
-) -> Params:
-    """Move a batch of one to other columns for as long as EM then ends higher."""
+) -> list[Ints]:
+    """Move a batch of one to other columns for as long as EM then ends higher.
+
+    The result is the consensuses that came close to the highest score, best first, apart from its own.
+    """
+    first, reached = consensus(params.pwm).tobytes(), dict[bytes, float]()
     while True:
         model, before = evidence.model, params
-        for counts in reframed(model, em.adjusted(model, model.posterior(batch.take(params, 0))[0]), widths, 2):
-            there = evidence if len(counts) == evidence.model.windows.width else data.at(len(counts))
-            moved = replace(before, pwm=normalised(counts + model.pseudocount).astype(np.float32)[None])
+        others = reframed(model, em.adjusted(model, model.posterior(batch.take(params, 0))[0]), widths, TRIED)
+        for width in list(dict.fromkeys(map(len, others)))[:2]:  # each new width is costly to set up
+            there = evidence if width == evidence.model.windows.width else data.at(width)
+            pwms = normalised(np.array([c for c in others if len(c) == width], np.float32) + model.pseudocount)
+            moved = replace(batch.take(before, np.zeros(len(pwms), dtype=int)), pwm=pwms)
             moved = batch.advanced(there.model, moved, MOVED, progress)
-            if (gained := there.of_pwms(moved, progress)[0]) > score + 0.1:
-                evidence, params, score = there, moved, gained
+            scores = there.of_pwms(moved, progress)
+            reached |= {word.tobytes(): one for word, one in zip(consensus(moved.pwm), scores, strict=True)}
+            if scores.max() > score + 0.1:
+                evidence, params, score = there, batch.take(moved, np.array([scores.argmax()])), scores.max()
         if params is before:
-            return params
+            close = [word for word in reached if word != first and reached[word] > score - CLOSE]
+            close.sort(key=lambda word: -reached[word])
+            return [np.frombuffer(word, dtype=np.uint8) for word in close[: 2 if len(widths) == 1 else 1]]

@@ -55,20 +55,24 @@ OPENING_ANY_WIDTH: tuple[Stage, ...] = (
 )
 FURTHER: tuple[Stage, ...] = (
     Grow(10, 0, 500),
-    Grow(10, 3, 1000, 18),
+    Grow(10, 3, 1000),
     Grow(10, 4, 1000),
     THOROUGH,
     Grow(10, 4, 3000),
+)
+FURTHER_ANY_WIDTH: tuple[Stage, ...] = (
+    Grow(10, 0, 500),
+    Grow(10, 3, 1000, 18),
+    Grow(10, 4, 1000),
+    Screen(4_000_000, 150, 9),
 )
 # A given d means that such a word exists, so the search goes on for longer.
 DEEP: tuple[Stage, ...] = (
     *(Grow(10, gaps, 3000) for gaps in (2, 4)),
     *(Grow(11, gaps, 10_000) for gaps in (3, 4, 2)),
     *(Grow(11, gaps, 25_000) for gaps in (4, 3, 5)),
+    Grow(11, 3, 30_000),
 )
-# These take most of the time. They are skipped if the earlier stages would have found any such word.
-DEEPEST: tuple[Stage, ...] = tuple(Grow(11, gaps, 70_000) for gaps in (3, 4, 2, 5, 4, 3))
-CLEAR = 3.8  # in standard deviations: (15,4) in 20 × 600 has 4.2, and (14,4) has 3.3
 FULL_BEAM_LETTERS = 25_000  # letters, past which beams are narrowed in proportion
 NARROWEST = 150  # words in a beam
 SCORED = 32  # grown words that get their exact evidence, and start EM
@@ -83,15 +87,10 @@ class Answer(NamedTuple):
 
 
 class Search:
-    """The best word and the best free PWM so far. Their width is one of `widths`, and `mutations` is d, if known.
+    """The best word and the best free PWM so far. Their width is one of `widths`, and `mutations` is d, if known."""
 
-    No time goes into a PWM that falls far short of the evidence `rival`.
-    """
-
-    def __init__(
-        self, model: MotifModel, widths: range, mutations: int | None, seed: int, rival: float = -np.inf
-    ) -> None:
-        self.widths, self.mutations, self.rival = widths, mutations, rival
+    def __init__(self, model: MotifModel, widths: range, mutations: int | None, seed: int) -> None:
+        self.widths, self.mutations = widths, mutations
         self.random = np.random.default_rng(stable_random(seed).randint(2**31, dtype=np.int64))
         self.evidence = Evidence(model, mutations, PER_COLUMN if len(widths) > 1 else 0)
         self.word = Word(-np.inf, model.windows.codes[0], 0)
@@ -107,19 +106,23 @@ class Search:
                 self._run(stage, report)
         return self
 
+    def glance(self, progress: Progress) -> "Search":
+        """Run only the cheapest stages, which find a strong motif roughly: the growing of words, if there is any."""
+        stages = self._suited(OPENING if len(self.widths) == 1 else OPENING_ANY_WIDTH)
+        stages = [stage for stage in stages if isinstance(stage, Grow)] or stages
+        for stage, report in zip(stages, _shares(stages, progress), strict=True):
+            self._run(stage, report)
+        return self
+
     def further(self, progress: Progress) -> "Search":
         """Run the dearer stages, until some motif is decisive."""
-        wanted = FURTHER
-        if self.mutations is not None and not self.decided:
-            evidence = self.evidence
-            clear = evidence.model.site_model.always_a_site and self._grower(evidence).contrast() > CLEAR
-            wanted += DEEP if clear else DEEP + DEEPEST
-        stages = self._suited(wanted)
+        wanted = FURTHER if len(self.widths) == 1 else FURTHER_ANY_WIDTH
+        stages = self._suited(wanted if self.mutations is None else wanted + DEEP)
         for stage, report in zip(stages, _shares(stages, progress), strict=True):
             if not self.decided:
                 self._run(stage, report)
-        if self.mutations is None and len(self.starts):  # a word may be a rough version of a PWM
-            self._run(Screen(0, 0, self.starts.shape[1]), part(progress, 1, 1))
+        if self.mutations is None and self.answer.route.word:  # a word may be a rough version of a PWM
+            self._run(Screen(0, 0, len(self.word.codes)), part(progress, 1, 1))
         return self
 
     def consider(self, word: Ints, progress: Progress) -> "Search":
@@ -166,7 +169,7 @@ class Search:
             given = [word for word in (self.word.codes, *self.starts) if len(word) == stage.width]
             given_words = np.array(given, dtype=np.uint8).reshape(-1, stage.width)
             count = max(stage.pairs // len(evidence.model.windows), stage.starts)
-            rival = max(self.rival, self.best) if self.decided else self.rival
+            rival = self.best if self.decided else -np.inf
             pwm = screen(evidence, given_words, count, self.widths, rival, self.random, progress)
             self.pwm = max(filter(None, (self.pwm, pwm)), key=lambda motif: motif.evidence)
             words, self.starts = pwm.consensuses, self.starts[:0]
