@@ -55,7 +55,7 @@ mechanisms.reads = (drawing, stage) => {
         pen.text(`tag ${f} ${k}`, cx, cy, troughs[k].tag, { size: 0.72, room: 2.07 * r, class: "on-colour" });
         if (!weights[k]) return;
         const weight = brief(weights[k], 2);
-        pen.text(`weight ${f} ${k}`, cx, cy + 1.1 * em, [`×${weight}`, weight, weight.replace(/^0/, "")], { size: 0.72, room: pitch, term });
+        pen.text(`weight ${f} ${k}`, cx, cy + 1.1 * em, [`×${brief(weights[k])}`, `×${weight}`, weight, weight.replace(/^0/, "")], { size: 0.72, room: pitch, term });
       });
     });
   }

@@ -2,14 +2,17 @@
 
 import html
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from emcore import coins, runs
+from emcore import coins, rnaseq, runs
 from emcore import scenario as sc
 from emcore.labs.motif.views import maths as motif_maths
+from emcore.labs.rnaseq.run import classes_of
+from emcore.labs.rnaseq.scenario import RnaSeqScenario
 from emcore.labs.rnaseq.views import maths as reads_maths
 from emcore.maths import listing
 from emcore.maths.algorithm import algorithm
@@ -51,6 +54,14 @@ def test_reads(title, change):
     shown = reads_maths.in_numpy(run)
     assert executed(shown.script)["alpha"] == approx(run.trace.params[-1].alpha, abs=1e-10)
     assert ["weights" in note for note in shown.beyond] == [True] * run.problem.is_weighted
+
+
+def test_reads_with_a_tools_weights_and_a_jump():
+    problem = rnaseq.read_run(Path(__file__).parents[1] / "rnaseq" / "hoxc" / "salmon_weights")
+    run = runs.run_of(RnaSeqScenario(data=classes_of(problem), max_iter=3, jump=True))
+    shown = reads_maths.in_numpy(run)
+    assert executed(shown.script)["alpha"] == approx(run.trace.params[3].alpha, abs=1e-10)
+    assert "the tool's own weights" in shown.beyond[0] and "jump" in shown.beyond[1]
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,8 @@ def test_a_column_of_weights_is_not_taken_for_names_or_totals(text):
         (CLEAN.replace("3,1,", "0,0,"), "Every true abundance is 0"),
         (CLEAN + "copies,1,2,", "two rows of true abundances"),
         ("read,A,B\nstart,0.5,0.5\nr1,1,0", "looks like a start"),
+        ("read,A,B\nTrue θ,0.5,0.5\nr1,1,0", "“True θ” may not be a read"),
+        ("read,A,B\nabundance (fraction),0.5,0.5\nr1,1,0", "may not be a read"),
         ("r1,0.9,0.1\nr2,0.2,0.8", "no header"),
     ],
 )

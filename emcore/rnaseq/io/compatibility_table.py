@@ -50,6 +50,7 @@ TRUE_RHO |= {
     "拷貝數",
 }
 TRUE_ALPHA = {"alpha", "α", "truealpha", "trueα", "truereads", "truecounts"}
+LIKE_A_TRUTH = re.compile(r"^(true|theta|θ)\D*$|abundance|丰度|豐度")
 START = {"start", "initial", "initialguess", "prior", "初始值"}
 NOTE = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 NOTE |= {"备注", "注", "注释", "说明", "描述", "備註", "備注", "註", "註釋", "說明"}
@@ -95,8 +96,7 @@ def read_table(source: Source) -> Problem:
     count_columns = _columns(table, COUNT) or [j for j in table.find("reads") if j in others]
     if len(length_rows) > 1 or len(count_columns) > 1:
         raise InputError("The table has two rows of lengths or two count columns. Keep one of each.")
-    if starts := [label for label, kind in zip(labels, kinds, strict=True) if kind in START]:
-        raise InputError(f"The row “{starts[0]}” looks like a start for EM, which a table cannot hold. Delete the row.")
+    _check_rows(labels, kinds)
     not_reads = LENGTH | TOTAL | TRUE_RHO | TRUE_ALPHA
     reads = [i for i, kind in enumerate(kinds) if kind not in not_reads]
     note_columns = _columns(table, NOTE)
@@ -145,6 +145,18 @@ def read_table(source: Source) -> Problem:
         notices.append(f"The column “{table.header[j]}” was left out: it is not a transcript.")
     truth = _truth(table, kinds, transcripts, problem.effective_lengths)
     return replace(problem, notices=(*notices, *problem.notices), truth=truth)
+
+
+def _check_rows(labels: Sequence[str], kinds: Sequence[str]) -> None:
+    """Refuse a row of shares that would otherwise pass for a read's weights."""
+    for kind, label in dict(zip(kinds, labels, strict=True)).items():
+        if kind in START:
+            raise InputError(f"The row “{label}” looks like a start for EM, which a table cannot hold. Delete the row.")
+        if LIKE_A_TRUTH.search(kind) and kind not in TRUE_RHO | TRUE_ALPHA:
+            raise InputError(
+                f"The row “{label[:40]}” may not be a read. If it is the truth, name it “true abundance” for molecules "
+                "or “true alpha” for reads. If it is a read, give it another name."
+            )
 
 
 def _truth(table: Table, kinds: Sequence[str], transcripts: Sequence[int], lengths: Floats) -> Floats | None:

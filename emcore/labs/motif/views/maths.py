@@ -180,8 +180,10 @@ def _call(run: MotifRun) -> list[str]:
 def in_numpy(run: MotifRun) -> listing.Listed:
     sequences, beyond = run.model.windows.sequences, []
     if additions := _additions(run):
-        beyond.append(f"These lines are plain EM for OOPS. This run goes beyond them: it has {in_words(additions, 9)}.")
-    if moves := list(dict.fromkeys(f"“{step.name}”" for step in run.trace.steps if step.kind == "move")):
+        beyond.append(f"These lines are plain EM for OOPS. This run has {in_words(additions, 9)}.")
+    if moves := list(
+        dict.fromkeys(f"“{step.name}”" for step in run.trace.steps if step.kind == "move" and not run.scenario.gibbs)
+    ):
         beyond.append(f"These lines leave out what is not EM: {in_words(moves)}.")
     if awkward := len(set(map(len, sequences.letters))) > 1 or (sequences.codes == len(sequences.alphabet)).any():
         beyond.append("These lines need sequences of one length with no unknown letters, and this run has others.")

@@ -41,7 +41,7 @@ class Block:
     dashes: int = 0
     lying: Sequence[Sequence[Span]] = ()  # some of its reads, where they really lie on the gene
     rest: bool = False
-    weights: Sequence[float] = ()  # y for each of the troughs that are drawn, unless every y is 0 or 1
+    weights: Sequence[float] = ()  # y for each of the troughs that are drawn, unless every y looks like 0 or 1
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,8 @@ def mechanism_panel(frames: Frames, featured: int) -> Panel:
     if elsewhere.any():
         troughs.append(Trough([f"{len(problem.names) - size:,} others", "others"], "…", GREY, None))
     # A tool's weights have no scale of their own, so they are given as shares of the class's highest.
-    y = rounded(frames.y / frames.y.max(axis=1, keepdims=True) if problem.has_tool_weights else frames.y, 6).tolist()
+    y = rounded(frames.y / frames.y.max(axis=1, keepdims=True) if problem.has_tool_weights else frames.y, 6)
+    weighted = y[frames.weights > 0].min() < 0.995 if problem.has_tool_weights else problem.is_weighted
     blocks = [
         Block(
             _block_label(frames, f, n),
@@ -155,7 +156,7 @@ def mechanism_panel(frames: Frames, featured: int) -> Panel:
             np.flatnonzero([*row, more]).tolist(),
             int(n) if countable else 0,
             lying[f],
-            weights=y[f] if problem.is_weighted else (),
+            weights=y[f].tolist() if weighted else (),
         )
         for f, (n, row, more) in enumerate(zip(counts.tolist(), frames.weights, elsewhere, strict=True))
     ]
@@ -183,9 +184,7 @@ def mechanism_panel(frames: Frames, featured: int) -> Panel:
         words=WORDS,
     )
 
-    captions = (
-        CAPTIONS | ({"start": WITH_MOLECULES} if truth else {}) | ({"E": WITH_WEIGHTS} if problem.is_weighted else {})
-    )
+    captions = CAPTIONS | ({"start": WITH_MOLECULES} if truth else {}) | ({"E": WITH_WEIGHTS} if weighted else {})
     shown = pieces.copy()
     shown[0] = np.nan
     rows = [*frames.class_labels, "other classes"][: len(blocks)]
