@@ -22,9 +22,10 @@ function motifScan(drawing, stage) {
     if (chooser.value !== String(strip.row)) chooser.value = strip.row;
   }
 
-  function layOut({ width, height, em }) {
+  /** With no PWM under them, the letters can stand `close`, and more of them fit. */
+  function layOut({ width, height, em }, close) {
     const length = strip.letters.length, right = strip.wholes ? Math.min(7 * em, 0.19 * width) : 2.6 * em, room = width - right - 1.3 * em;
-    const pitch = Math.min(clamp(room / (length + 1), (length < room / 1.3 / em ? 1.3 : 1.5) * em, 3.2 * em), room / (Math.min(W + 3, length) + 1));
+    const pitch = Math.min(clamp(room / (length + 1), (close ? 0.68 : length < room / 1.3 / em ? 1.3 : 1.5) * em, 3.2 * em), room / (Math.min(W + 3, length) + 1));
     const shown = Math.min(length, Math.floor(room / pitch + 1e-6) - 1), left = 1.3 * em + pitch + (room - (shown + 1) * pitch) / 2;
     if (at < scroll || at + W > scroll + shown) scroll = Math.abs(at - scroll - (shown - W) / 2) < shown / 2 ? clamp(scroll, at + W - shown, at) : Math.round(at - (shown - W) / 2);
     scroll = clamp(scroll, 0, length - shown);
@@ -139,7 +140,7 @@ function motifScan(drawing, stage) {
     /** `below(pen, place, xOf)` draws something else in place of the PWM and the chosen window. */
     scene(pen, view, below) {
       follow(view.cell);
-      place = layOut(view);
+      place = layOut(view, Boolean(below));
       const { step, t } = view, { hidden } = step, frame = Math.min(hidden, strip.z.length - 1), { em, base, ceiling, shown } = place;
       const before = step.kind === "adjust" && !below && strip.z[hidden - 1], eased = phase(t, 0.1, 0.9);
       const z = hidden ? strip.z[frame].map((value, i) => (before && value !== null ? mix(before[i], value, eased) : value)) : [];

@@ -29,7 +29,7 @@ mechanisms.gibbs = (drawing, stage) => {
     one.windows.forEach((id, n) => {
       const y = top + n * h, out = !one.z[n], x = xs[0] - out * gone * 2.5 * em, opacity = out ? 1 - gone : 1;
       if (out) pen.rect("gap", { x: xs[0] + 0.5, y: y + 0.5, w: block - 2, h: h - 2 }, { class: "line dashed", opacity: gone });
-      if (out) pen.text("gap label", xs[0] + block / 2, y + h / 2 - 0.5, words.heldOut, { size: Math.min(0.8, h / em), room: block, class: "strong", opacity: gone });
+      if (out) pen.text("gap label", xs[0] + block / 2, y + h / 2 - 0.5, words.heldOut, { size: Math.min(0.8, h / em), room: block, class: "strong", opacity: phase(t, 0.24, 0.34) });
       [...windows[id].word].forEach((letter, column) => {
         const c = alphabet.indexOf(letter), k = column + 1, left = x + across(k) * pitch;
         pen.rect(`site ${n} ${k}`, { x: left, y, w: pitch - gap, h: h - gap }, { fill: colours[drawnAs(c)], opacity });
@@ -47,7 +47,7 @@ mechanisms.gibbs = (drawing, stage) => {
     const markOf = ([from, to], n) => ({ x: track.x + from * track.w, w: Math.max((to - from) * track.w, 3), y: top + (n + 0.5) * h - high / 2, h: high });
     const siteOf = (id, n) => markOf([windows[id].left, windows[id].right], n), gone = step.kind === "M" ? phase(t, 0.06, 0.3) : 1;
     const row = draw && { x: 1, y: top + draw.row * h, w: box.w - 1, h };
-    pen.text("map heading", box.w / 2, box.y + 0.65 * em, words.map, { room: box.w, class: "strong" });
+    pen.text("map heading", box.w / 2, box.y + 0.65 * em, words.map, { room: 0.88 * box.w, class: "strong" });
     if (row) pen.rect("held row", row, { class: "heat", rx: 3, opacity: 0.16 * gone });
     one.windows.forEach((id, n) => {
       const held = n === draw?.row, y = top + (n + 0.5) * h, opacity = held || !draw || step.kind === "M" ? 1 : 0.5;

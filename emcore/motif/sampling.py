@@ -107,16 +107,26 @@ class Sampler:
         background = self.model.background.estimate(self.background_counts(site_counts, without))
         return Params(frozen(normalised(site_counts + self.model.pseudocount)), frozen(background))
 
-    def log_ratios(self, which: Ints, params: Params) -> Floats:
-        """log R_ij = Σ_k log p_{c,k} − log P(window | background), for the windows with these indices."""
-        windows = self.model.windows
-        in_pwm = safe_log(params.pwm)[np.arange(windows.width), windows.codes[which]].sum(axis=-1)
-        return in_pwm - self.model.background.score(params.background, which)
+    def _letter_ratios(self, params: Params) -> Floats:
+        """(W, A) log(p_{c,k} / p_{c,0}). In a context it is log p_{c,k}, and `_context_scores` has the rest."""
+        return safe_log(params.pwm) - (safe_log(params.background) if self.model.context.independent else 0)
+
+    @cached_property
+    def _context_scores(self) -> Floats:
+        """(M,) Σ_k log q, which no draw changes. For independent letters it is 0."""
+        ones = np.ones((self.model.windows.width, len(self.model.windows.alphabet)))
+        return -self.model.log_ratios(Params(ones, ones[0]))
+
+    def log_ratios(self, i: int, params: Params) -> Floats:
+        """(m_i,) log R_ij = Σ_k log(p_{c,k} / p_{c,0}), with c the window's k-th letter."""
+        log_r, codes = -self._context_scores[self.span(i)], self.model.windows.codes[self.span(i)]
+        for column, letters in zip(self._letter_ratios(params), codes.T, strict=True):
+            log_r += column.take(letters)
+        return log_r
 
     def scored(self, i: int, params: Params) -> Floats:
-        """(m_i,) Z_ij = R_ij / Σ_j R_ij."""
-        log_r = self.log_ratios(np.r_[self.span(i)], params)
-        return normalised(np.exp(log_r - log_r.max()))
+        """(m_i,) the Z of a held-out sequence."""
+        return shares(self.log_ratios(i, params))
 
     def score(self, sites: Ints, site_counts: Floats) -> float:
         """log P(letters, sites) + β Σ log p, under the parameters that all the sites give.
@@ -125,8 +135,14 @@ class Sampler:
         """
         model, params = self.model, self.counted(site_counts)
         no_sites = model.background.log_likelihood(params.background, model.site_model)
-        log_joint = self.log_ratios(sites, params) - np.log(model.windows.per_sequence)
-        return float(no_sites + log_joint.sum() + model.prior(params))
+        # score = log P(letters | background) + Σ_i log(R of its site / m_i) + β Σ log p
+        log_r = (site_counts * self._letter_ratios(params)).sum() - self._context_scores[sites].sum()
+        return float(no_sites + log_r - np.log(model.windows.per_sequence).sum() + model.prior(params))
+
+
+def shares(log_r: Floats) -> Floats:
+    """Z_ij = R_ij / Σ_j R_ij, with R in units of the largest so that it cannot overflow."""
+    return normalised(np.exp(log_r - log_r.max()))
 
 
 def drawn(z: Floats, u: float) -> int:

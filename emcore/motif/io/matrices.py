@@ -307,5 +307,5 @@ def read_background(source: Source, alphabet: str = DNA) -> Floats:
 def written_pwm(pwm: Iterable[Iterable[float]], background: Iterable[float] | None, alphabet: str) -> str:
     """A row for each letter, as `read_pwm` reads it. A background is the first column."""
     columns = [[f"{p:.6g}" for p in column] for column in ([] if background is None else [background]) + list(pwm)]
-    header = [] if background is None else [" ".join(["  bg", *map(str, range(1, len(columns)))])]
-    return "\n".join([*header, *map(" ".join, zip(alphabet, *columns, strict=False))])
+    header = [] if background is None else ["\t".join(["", "bg", *map(str, range(1, len(columns)))])]
+    return "\n".join([*header, *map("\t".join, zip(alphabet, *columns, strict=False))])

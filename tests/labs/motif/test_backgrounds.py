@@ -55,7 +55,7 @@ def test_erased_letters_are_drawn_but_hold_no_window():
     forward, reverse = sorted((s for s in player.panels[0].drawing.strips if s.row // 2 == 1), key=lambda s: s.row)
     assert (forward.letters, forward.erased, reverse.erased) == (letters, [(8, 13)], [(11, 16)])
     assert np.isnan(forward.z[1]).nonzero()[0].tolist() == list(range(4, 13))
-    assert "erased" in player.notes[-1]
+    assert "erased" in player.panels[1].figure["layout"]["xaxis"]["title"]["text"]
 
 
 def test_a_second_motif_opens_on_its_own_winning_run():

@@ -81,7 +81,8 @@ def left_open(form: Form[MotifScenario], fields: dict[str, Any], new_data: bool)
     """What “Find the motif” is to choose: on new sequences everything, until the user sets it or takes it out."""
     base, values, name = form.part, form.values, f"left open {new_data}"
     now = {choice: fields[field] for choice, field in FIELDS.items()}
-    before, values["choices"] = values.get("choices", now), now
+    before = values.get("choices", now)
+    values["choices"] = now = now | ({"model": before["model"]} if fields["gibbs"] else {})  # its OOPS is no choice
     just_set = [choice for choice in CHOICES if before[choice] != now[choice]]
     values["set by hand"] = [choice for choice in CHOICES if choice in (*values.get("set by hand", ()), *just_set)]
     first = [choice for choice in (CHOICES if new_data else base.left_open) if choice not in values["set by hand"]]

@@ -55,7 +55,6 @@ def _travelling(frames: Frames, featured: int) -> tuple[list[Ints], Ints]:
 def motif_stage(run: MotifRun, progress: Progress | None = None) -> Player:
     evidence = evidence_of(run.trace, run.consensus, run.polish[1] if run.polish[0] else None)
     notes = [*search_notes(run, evidence), *run.written.notices, *cautions(run.trace, *run.polish, evidence=evidence)]
-    notes += [narration.ERASED] if run.scenario.erased else []
     stage = gibbs_stage if isinstance(run.trace, GibbsTrace) else _em_stage
     return stage(run, evidence > STANDS_OUT, notes, progress)
 

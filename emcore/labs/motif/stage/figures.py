@@ -137,7 +137,7 @@ def z_panel(frames: Frames) -> Panel:
         readout = [" · ".join([*overlap, *remarks]) for overlap in ([], *overlaps)]
     if run.scenario.erased:
         data.append(erased_sites(grid, run.scenario.erased))
-        legend = " · ".join(filter(None, [legend, "grey lines: erased sites"]))
+        legend = " · ".join(filter(None, [legend, "grey: earlier motifs' sites, erased"]))
     names = windows.sequences.names[: grid.sequences]
     ticked = range(0, grid.sequences, -(-grid.sequences // 5))
     y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])

@@ -10,8 +10,6 @@ from emcore.motif.starts import windows_tried
 from emcore.player.figures import hidden_frames
 from emcore.player.formulas import change, ending, percent
 
-ERASED = "The sites of earlier motifs are erased. Their letters are struck out, and no window may hold one."
-
 
 def _start(run: MotifRun) -> str:
     windows = run.model.windows

@@ -21,7 +21,7 @@ from emcore.player.panel import Panel
 
 MOST_ROWS = 20  # sequences in view. The rest share a band
 WORDS = {
-    "map": ["one site in each sequence", "the sites"],
+    "map": ["one site in each sequence", "one site each", "sites"],
     "aligned": ["the others' sites", "others"],
     "sites": ["the sites, lined up", "sites"],
     "others": "{0} other sites",

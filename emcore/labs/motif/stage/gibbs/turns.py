@@ -9,6 +9,7 @@ from emcore.arrays import Floats, Ints
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.scan import LARGEST_LOG, Scores, Strip, stretch_around, strip_of
 from emcore.motif import GibbsTrace
+from emcore.motif.sampling import shares
 from emcore.progress import Progress, out_of
 
 THINNEST = 0.002  # a window with a lower Z gets no piece of its own on the line from 0 to 1, unless it is drawn
@@ -52,8 +53,8 @@ class Turns:
 
 def _turn(run: MotifRun, trace: GibbsTrace, iteration: int, old: int) -> Turn:
     i, params, windows = trace.held_out(iteration), trace.params[iteration], run.model.windows
-    mine, z = np.r_[trace.sampler.span(i)], trace.sampler.scored(i, params)
-    ratio = np.exp(np.minimum(trace.sampler.log_ratios(mine, params), LARGEST_LOG))
+    mine, log_r = np.r_[trace.sampler.span(i)], trace.sampler.log_ratios(i, params)
+    z, ratio = shares(log_r), np.exp(np.minimum(log_r, LARGEST_LOG))
     scores = Scores(mine, z[None], ratio[None], np.ones((1, len(z))), np.full((1, len(z)), ratio.sum()))
     strips: dict[bytes, Strip] = {}
 
@@ -66,8 +67,8 @@ def _turn(run: MotifRun, trace: GibbsTrace, iteration: int, old: int) -> Turn:
         return Scored(int(mine[j]), float(z[j]), float(ratio[j]), strip, at)
 
     j, ends = int(trace.draws[iteration - 1] - mine[0]), z.cumsum()
-    drawn, tallest = scored(j), np.argsort(-z, kind="stable")[:MOST_PIECES]
-    kept = np.union1d(tallest[z[tallest] >= THINNEST], [j])
+    drawn, wide = scored(j), np.flatnonzero(z >= THINNEST)
+    kept = np.union1d(wide[np.argsort(-z[wide], kind="stable")[:MOST_PIECES]], [j])
     places = (windows.start[mine[kept]] - drawn.strip.first) * drawn.strip.direction
     places[(windows.reverse[mine[kept]] != windows.reverse[mine[j]]) | (places < 0)] = -1
     pieces = np.column_stack([(ends - z)[kept], ends[kept], places]).round(4)
