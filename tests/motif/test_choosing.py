@@ -83,6 +83,12 @@ def test_the_model_and_the_strands_are_chosen(share, both):
     assert found.consensus in strands(planted.consensus)[: 1 + both]
 
 
+def test_a_faint_planted_motif_is_found_with_everything_left_open():
+    planted = motif.plant(20, 600, 15, 4, 1001)
+    found = motif.discover(planted.sequences, None, None, None)
+    assert (found.consensus, found.model.kind) == (planted.consensus, "oops")
+
+
 @pytest.mark.parametrize("alphabet", [RNA, PROTEIN])
 def test_only_dna_is_tried_on_both_strands(alphabet):
     planted = motif.plant(8, 40, 8, 1, alphabet=alphabet)

@@ -13,7 +13,7 @@ from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
 from emcore.motif.search.cautions import is_repeat
 from emcore.motif.search.route import Found, replay
-from emcore.motif.search.stages import Answer, Search
+from emcore.motif.search.stages import DECISIVE, Answer, Search
 from emcore.motif.search.words import check_mutations
 from emcore.motif.sequences import DNA, Sequences, Span, encode
 from emcore.motif.validation import is_integer_between
@@ -161,7 +161,14 @@ class _Wanted:
                 retry.consider(word, waiting)
             return retry.answer
 
-        answer = search(model, widths, mutations, self.seed, progress)
+        one_strand = Windows.of(sequences, widths[0]) if both and self.both_strands is None else windows
+        simplest = replace(model, windows=one_strand, kind=self.kind or "oops")
+        may_retry = context.independent and (simplest.kind, one_strand) != (model.kind, windows)
+        answer = search(model, widths, mutations, self.seed, part(progress, 0, 0.6 if may_retry else 1))
+        if may_retry and answer.evidence < DECISIVE:  # a faint planted motif stands out only under its own model
+            simple = search(simplest, widths, mutations, self.seed, part(progress, 0.6, 1))
+            if simple.evidence > DECISIVE:
+                return simple
         # In short sequences the motif itself can make the letters look dependent.
         if self.context is None and not context.independent and not is_repeat(answer.route.start):
             textbook = again(answer, replace(answer.model, context=INDEPENDENT))
@@ -169,8 +176,7 @@ class _Wanted:
                 answer = textbook
         if self.both_strands is None and both:
             word = encode(answer.route.start, sequences.alphabet)
-            one_strand = replace(answer.model, windows=Windows.of(sequences, len(word)))
-            one = again(answer, one_strand, word, 3 - word[::-1])
+            one = again(answer, replace(answer.model, windows=Windows.of(sequences, len(word))), word, 3 - word[::-1])
             answer = one if one.evidence >= answer.evidence else answer
         if self.kind is None:
             sites = Found(replay(answer.model, answer.route, *ROUGH), answer.route, 0).sites
@@ -185,7 +191,9 @@ class _Wanted:
             if self.mutations is not None:
                 check_mutations(self.mutations, width)
             return range(width, width + 1)
-        Windows.of(sequences, 1)
+        if isinstance(sequences, Sequences) and not sequences.longest_known:
+            raise InputError("These sequences have no known letters.")
+        Windows.of(sequences, 1)  # which refuses anything but Sequences
         if self.mutations is not None:
             raise InputError("d counts the mismatches in a word of a known length. Give the width too, or leave d out.")
         fits = limits.WINDOW_LETTERS // (len(sequences.codes) * (1 if self.both_strands is False else 2))

@@ -100,7 +100,7 @@ class Search:
 
     def opening(self, progress: Progress) -> "Search":
         """Run the cheap stages."""
-        stages = self._suited(OPENING if len(self.widths) == 1 else OPENING_ANY_WIDTH)
+        stages = self._opening_stages
         for stage, report in zip(stages, _shares(stages, progress), strict=True):
             if isinstance(stage, Grow) or self.mutations is None or not self.decided:
                 self._run(stage, report)
@@ -108,8 +108,7 @@ class Search:
 
     def glance(self, progress: Progress) -> "Search":
         """Run only the cheapest stages, which find a strong motif roughly: the growing of words, if there is any."""
-        stages = self._suited(OPENING if len(self.widths) == 1 else OPENING_ANY_WIDTH)
-        stages = [stage for stage in stages if isinstance(stage, Grow)] or stages
+        stages = [stage for stage in self._opening_stages if isinstance(stage, Grow)] or self._opening_stages
         for stage, report in zip(stages, _shares(stages, progress), strict=True):
             self._run(stage, report)
         return self
@@ -128,6 +127,7 @@ class Search:
     def consider(self, word: Ints, progress: Progress) -> "Search":
         """Try one more word (W,), as it is and as a start of EM."""
         self.starts = word[None]
+        self.word = max(self.word, self._polished(self.starts, part(progress, 0, 0)), key=lambda motif: motif.evidence)
         self._run(Screen(0, 0, len(word)), progress)
         return self
 
@@ -191,6 +191,10 @@ class Search:
     def _grower(self, evidence: Evidence) -> Grower:
         d = _largest_findable_d(evidence.model.windows) if self.mutations is None else self.mutations
         return Grower(evidence.index, evidence.model.site_model, d)
+
+    @property
+    def _opening_stages(self) -> list[Stage]:
+        return self._suited(OPENING if len(self.widths) == 1 else OPENING_ANY_WIDTH)
 
     def _suited(self, wanted: tuple[Stage, ...]) -> list[Stage]:
         """The stages as they suit this data and these widths."""
