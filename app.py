@@ -4,9 +4,10 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from emcore.labs import registry
+from emcore.language import speaking, tr
 from emcore.paths import ROOT
 from emcore.server import routes
-from emcore.ui import session, shell, tab
+from emcore.ui import languages, session, shell, tab
 
 
 def _page(name: str, title: str) -> StreamlitPage:
@@ -14,12 +15,14 @@ def _page(name: str, title: str) -> StreamlitPage:
 
 
 def main() -> None:
-    shell.begin()
-    first = _page("home", "Home"), _page("learn", "Learn"), _page("algorithm", "Algorithm")
-    last = _page("paper", "Paper"), _page("practice", "Practice")
-    page = st.navigation([*first, *map(session.lab_page, registry.pages()), *last], position="top")
-    with tab.keeping(page.url_path):
-        page.run()
+    with speaking(tab.current().language):
+        shell.begin()
+        first = _page("home", tr("Home")), _page("learn", tr("Learn")), _page("algorithm", tr("Algorithm"))
+        last = _page("paper", tr("Paper")), _page("practice", tr("Practice"))
+        page = st.navigation([*first, *map(session.lab_page, registry.pages()), *last], position="top")
+        with tab.keeping(page.url_path):
+            languages.switch()
+            page.run()
 
 
 app = st.App(main, routes=routes.routes(), middleware=routes.middleware(), lifespan=routes.lifespan)

@@ -28,6 +28,7 @@ function labHost({ opened, step, cell, run, autoplay }) {
 async function draw(element, data, report) {
   if (!shared.mounted.has(element)) shared.mounted.set(element, {});
   const slot = Object.assign(shared.mounted.get(element), { latest: data, report });
+  Object.assign(EMstep.translations, data.translations);
   const identity = `${data.id} ${data.place?.opened}`;
   const payload = identity === slot.identity ? null : await EMstep.unpack(data.payload);
   // assets/tab.js is another component, and Streamlit starts the components of a page in no fixed order.

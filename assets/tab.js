@@ -31,6 +31,8 @@ async function database(act) {
 function start() {
   const work = read("work"), data = new Map(), sessions = new Set();
   const tab = { work, visit: work ? 1 : 0, session: null, restored: !work, page: null, places: read("places") ?? {} };
+  // The language that the user chose, if they did. It stays in the address from page to page.
+  let language = new URLSearchParams(location.search).get("lang") ?? read("language") ?? undefined;
   let timer = null, written = 0, latest = 0;
   document.cookie = "emstep=1; SameSite=Lax; Path=/";
 
@@ -52,10 +54,20 @@ function start() {
     const url = new URL(location.href), place = tab.places[tab.page.entry];
     const embedding = [...url.searchParams].filter(([name]) => name.startsWith("embed"));
     const player = place ? { step: place.step, cell: place.cell, present: tab.presenting ? 1 : undefined } : {};
-    const parts = Object.entries({ ...tab.page.parts, ...player }).filter(([, value]) => value !== undefined);
+    const parts = Object.entries({ ...tab.page.parts, ...player, lang: language }).filter(([, value]) => value !== undefined);
     url.search = new URLSearchParams([...embedding, ...parts]);
     written = performance.now();
     if (url.href !== location.href || history.state?.entry !== tab.page.entry) add({ entry: tab.page.entry }, "", url);
+  }
+
+  /** A session speaks one language, so another takes a new session. The work and the step are in the tab already. */
+  function reloadIn(code) {
+    write("language", (language = code));
+    writeAddress();
+    const url = new URL(location.href);
+    url.searchParams.set("lang", code);
+    history.replaceState(history.state, "", url);
+    location.reload();
   }
 
   function reportPlace() {
@@ -103,7 +115,10 @@ function start() {
     },
 
     /** Every run begins with a greeting. A server that is behind this tab is told where the tab is, and what it holds. */
-    greeted({ visit }, answer) {
+    greeted({ visit, spoken, offered }, answer) {
+      document.documentElement.lang = spoken;
+      if (language !== spoken && offered.includes(language)) return reloadIn(language);
+      if (language) write("language", (language = spoken));
       if (visit === tab.visit) return;
       writeAddress();
       const parts = Object.fromEntries(new URLSearchParams(location.search));
@@ -113,7 +128,7 @@ function start() {
     saved({ visit, content, sent }) {
       if (visit !== tab.visit || sent < latest) return;
       latest = sent;
-      const { work, ...page } = JSON.parse(content);
+      const { work, language: switchingTo, ...page } = JSON.parse(content);
       Object.assign(tab, { work, restored: true });
       write("work", work);
       holdData();
@@ -123,6 +138,7 @@ function start() {
       tab.page = page;
       writeAddress(another ? push : undefined);
       reportPlace();
+      if (switchingTo) reloadIn(switchingTo);
     },
 
     async asked({ wanted }) {

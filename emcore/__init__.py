@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from emcore import motif, rnaseq
 from emcore.errors import InputError
+from emcore.language import speaking
 
 if TYPE_CHECKING:
     from emcore.notebook import show
 
-__all__ = ["InputError", "motif", "rnaseq", "show"]
+__all__ = ["InputError", "motif", "rnaseq", "show", "speaking"]
 
 
 def __getattr__(name: str) -> object:

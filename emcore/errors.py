@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from emcore.language import plural, tr, tr_in
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message is plain text that says what to change."""
@@ -17,7 +19,7 @@ def naming(names: Sequence[str], one: str, several: str, **values: object) -> st
     >>> naming(["a", "b"], "Read {} fits nothing.", "Reads {} fit nothing.")
     'Reads a and b fit nothing.'
     """
-    return (one if len(names) == 1 else several).format(listed(names), **values)
+    return plural(one, several, len(names)).format(listed(names), **values)
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
@@ -28,5 +30,7 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     """
     shown = list(names)
     if len(shown) > most:
-        shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+        shown[most:] = [tr("{n:,} more", n=len(shown) - most)]
+    if len(shown) < 2:
+        return "".join(shown)
+    return tr("{others} and {last}", others=tr_in("between the items of a list", ", ").join(shown[:-1]), last=shown[-1])

@@ -4,6 +4,12 @@
 /** Ways to draw a payload, by its `kind`: (element, payload, host) => {destroy}. */
 const kinds = {};
 
+/** Translations by their English text. The page fills this in before it draws, so call `tr` only while drawing. */
+const translations = {};
+
+/** A message in the page's language, with any values in its {fields}. */
+const tr = (message, values = {}) => (translations[message] ?? message).replace(/\{([a-z]\w*)\}/gi, (_, name) => values[name]);
+
 /** An element. Strings among the children become text, never markup. */
 function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
@@ -66,4 +72,4 @@ async function mountAll() {
   }
 }
 
-window.EMstep = { mount, mountAll, unpack };
+window.EMstep = { mount, mountAll, translations, unpack };

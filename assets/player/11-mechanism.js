@@ -18,6 +18,7 @@ const mixBox = (from, to, t) => Object.fromEntries(["x", "y", "w", "h"].map((key
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const hundredths = (value) => Math.round(100 * value); // an M-step writes thousands of boxes a frame, and whole numbers print fastest
 const boxPath = ({ x, y, w, h }) => `M${hundredths(x)}e-2 ${hundredths(y)}e-2h${hundredths(w)}e-2v${hundredths(h)}e-2h${-hundredths(w)}e-2z`;
+const emsOf = (text) => 0.54 * text.length + 0.46 * (text.match(/[\u3000-\u9fff\uff01-\uff60]/g)?.length ?? 0); // about how wide it is
 const filledIn = (words, ...values) => words.replace(/\{(\d)\}/g, (_, n) => values[n]);
 
 /** The thing after (by = 1) or before (by = −1) another in a ring. From outside the ring, its first or its last. */
@@ -111,7 +112,7 @@ function makePen(svg) {
     path: (key, d, more) => d && shape(key, "path", { d, ...more }),
     /** `wordings` is a text or several, longest first. The first that fits in `room` is drawn, or else none. */
     text(key, x, y, wordings, { size = 0.85, room = Infinity, anchor = "middle", ...more } = {}) {
-      const text = [wordings].flat().find((one) => one.length * 0.54 * size * em <= room);
+      const text = [wordings].flat().find((one) => emsOf(one) * size * em <= room);
       // Whole sizes only: the browser loads the font anew for each size that it has not met.
       if (text) shape(key, "text", { x, y: y + 0.35 * size * em, "font-size": Math.round(size * em), "text-anchor": anchor, ...more }, text);
     },

@@ -5,8 +5,9 @@ import html
 from functools import cache
 from importlib.resources import files
 
+from emcore import language
 from emcore.paths import ASSETS
-from emcore.player.payload import packed_bytes
+from emcore.player.payload import packed_bytes, to_json
 
 
 def _joined(suffix: str) -> str:
@@ -46,6 +47,7 @@ def page(title: str, body: str, inline: bool = True) -> str:
 
     A page with no title is for a frame inside another page.
     """
+    words = to_json(language.script_words()).decode().replace("<", "\\u003c")
     heading = f"<h1>{html.escape(title)}</h1>" if title else ""
     if inline:
         style = f"<style>{bundle()['player.css']}</style>"
@@ -55,7 +57,7 @@ def page(title: str, body: str, inline: bool = True) -> str:
         style = '<link rel="stylesheet" href="player.css">'
         scripts = '<script src="player.js"></script>'  # which fetches plotly.js if a panel needs it
     return f"""<!doctype html>
-<html lang="en">
+<html lang="{language.current()}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -69,7 +71,7 @@ def page(title: str, body: str, inline: bool = True) -> str:
 {body}
 </main>
 {scripts}
-<script>EMstep.mountAll()</script>
+<script>Object.assign(EMstep.translations, {words}); EMstep.mountAll()</script>
 </body>
 </html>
 """

@@ -5,6 +5,7 @@ var(--em-ink) is filled in by the browser from the page's theme.
 """
 
 import html
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -104,6 +105,11 @@ class Panel:
 def label(name: str, most: int = 24) -> str:
     """A user's name as Plotly text, which would otherwise be read as HTML."""
     return html.escape(name if len(name) <= most else name[: most - 1] + "…", quote=False)
+
+
+def width_of(text: str) -> int:
+    """How many Latin letters' room a text takes. A Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def rounded(values: ArrayLike, digits: int = 4) -> Floats:

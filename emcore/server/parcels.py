@@ -10,6 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from emcore import language
+
 
 class _Describer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
@@ -27,7 +29,7 @@ def unwrap(parcel: bytes) -> Any:
 
 
 def digest(*values: object) -> str:
-    """A name for some values, which no other values have."""
+    """A name for some values in the present language, which no other values or language have."""
     hashed = hashlib.sha256()
-    _Describer(SimpleNamespace(write=hashed.update), protocol=4).dump(values)
+    _Describer(SimpleNamespace(write=hashed.update), protocol=4).dump((language.current(), values))
     return hashed.hexdigest()

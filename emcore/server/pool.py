@@ -22,7 +22,9 @@ from typing import Any, Literal
 import psutil
 
 import emcore
+from emcore import language
 from emcore.errors import InputError
+from emcore.language import phrase, tr
 from emcore.server import parcels
 
 CORES = min(os.cpu_count() or 1, 4)
@@ -31,7 +33,7 @@ MOST_SLOW = max(CORES // 2, 1)  # of the short ones
 SHORT_SECONDS = 1.0
 LONG_BYTES = min(psutil.virtual_memory().total // 2, 4 * 10**9)  # for all long jobs together; one may always run
 LOW, LOWEST = (psutil.BELOW_NORMAL_PRIORITY_CLASS, psutil.IDLE_PRIORITY_CLASS) if sys.platform == "win32" else (10, 19)
-STOPPED = "The job stopped, most likely for lack of memory. Use less data."
+STOPPED = phrase("The job stopped, most likely for lack of memory. Use less data.")
 
 _changed = Condition()  # guards everything below
 _jobs: dict[str, "Job"] = {}  # by name, oldest first
@@ -91,7 +93,8 @@ class _Worker:
         with suppress(EOFError, OSError, pickle.UnpicklingError), self.process:
             while True:
                 self._take(*pickle.load(self.process.stdout))
-        self._take("lost", InputError(STOPPED))
+        with language.speaking(job.request[0] if (job := self.job) else language.ENGLISH):
+            self._take("lost", InputError(tr(STOPPED)))
 
     def _take(self, kind: Literal["ready", "progress", "item", "done", "error", "lost"], value: Any) -> None:
         with _changed:
@@ -123,7 +126,7 @@ class _Worker:
 class Job:
     """One call of a function, for everyone who asks for it while it runs."""
 
-    request: tuple[Callable[..., Any], tuple[Any, ...], Mapping[str, Any]]
+    request: tuple[str, Callable[..., Any], tuple[Any, ...], Mapping[str, Any]]  # the first is its language
     slow: bool = False  # whether it is known to take more than a moment. It then leaves a short place for others
     done: float = 0.0  # the share that it has reported
     parcels: list[bytes] = field(default_factory=list)  # its result, or each item that it has yielded
@@ -219,7 +222,7 @@ def watching(name: str, function: Callable[..., Any], *args: Any, slow: bool = F
     The function must give the same result each time. If it has a `progress` parameter, the worker fills that in.
     """
     with _changed:
-        job = _jobs.setdefault(name, Job((function, args, kwargs), slow))
+        job = _jobs.setdefault(name, Job((language.current(), function, args, kwargs), slow))
         job.watchers += 1
     try:
         yield job

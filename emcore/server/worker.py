@@ -1,7 +1,8 @@
 """A process that runs jobs, so that they slow nobody else and can be cancelled. `pool` starts it.
 
-It writes pickled (kind, value) messages, of which the first is "ready". It then reads pickled (function, args, kwargs),
-and answers each with any number of "progress" and "item", then "done" or "error". An item is a parcel.
+It writes pickled (kind, value) messages, of which the first is "ready". It then reads pickled (language, function,
+args, kwargs), and answers each with any number of "progress" and "item", then "done" or "error".
+An item is a parcel.
 """
 
 import inspect
@@ -15,6 +16,7 @@ from contextlib import suppress
 
 from emcore.errors import InputError
 from emcore.labs import registry  # noqa: F401  (what most jobs need is loaded before one waits for it)
+from emcore.language import speaking, tr
 from emcore.server import parcels
 
 
@@ -38,18 +40,19 @@ def serve() -> None:
 
     send("ready")
     while True:
-        function, args, kwargs = pickle.load(requests)
-        try:
-            result = function(*args, **kwargs, **({"progress": progress} if _reports(function) else {}))
-            for item in result if isinstance(result, Generator) else [result]:
-                send("item", parcels.wrap(item))
-            send("done")
-        except InputError as error:
-            send("error", error)
-        except MemoryError:
-            send("error", InputError("This needs more memory than the server has. Use less data."))
-        except Exception:
-            send("error", RuntimeError(traceback.format_exc()))
+        code, function, args, kwargs = pickle.load(requests)
+        with speaking(code):
+            try:
+                result = function(*args, **kwargs, **({"progress": progress} if _reports(function) else {}))
+                for item in result if isinstance(result, Generator) else [result]:
+                    send("item", parcels.wrap(item))
+                send("done")
+            except InputError as error:
+                send("error", error)
+            except MemoryError:
+                send("error", InputError(tr("This needs more memory than the server has. Use less data.")))
+            except Exception:
+                send("error", RuntimeError(traceback.format_exc()))
         args = kwargs = result = item = None  # nothing of a user's data stays while the worker is idle
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 import streamlit as st
 
+from emcore.language import script_words
 from emcore.player.payload import Payload, pack, to_json
 from emcore.server.static import version
 from emcore.ui.shell import asset
@@ -51,7 +52,9 @@ def draw(key: str, payload: Payload | str, place: Place | None = None, sheet: ob
     component = st.components.v2.component(
         "emstep", html='<div class="emstep-root"></div>', js=asset("adapter.js"), isolate_styles=False
     )
-    component(key=key, data={"version": version(), **data}, on_event_change=lambda: None)
+    component(
+        key=key, data={"version": version(), "translations": script_words(), **data}, on_event_change=lambda: None
+    )
 
 
 def event(key: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from emcore import language
 from emcore.errors import InputError
 from emcore.server import parcels, pool
 from emcore.ui import tab
@@ -59,7 +60,7 @@ def for_download(function: Callable[..., T], *args: Any) -> Callable[[], T]:
                 raise job.error
             return job.value(0)
 
-    return content
+    return language.bound(content)
 
 
 def stop_if_cancelled(name: str) -> None:

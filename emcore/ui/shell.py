@@ -12,6 +12,8 @@ from emcore.paths import ASSETS
 
 # A word that Markdown leaves alone: letters and digits, with punctuation only where it means nothing.
 PLAIN = re.compile(r"[(“]?(?:[^\W_]|[̃'’,%]|(?<=\w)-(?=\w)|(?<=\d)[.](?=\d))*[)”]*[.,:;?]?|[=×+/−…]")
+# Chinese has no spaces, so there a word is what lies between its characters and stops, which Markdown leaves alone.
+BETWEEN_CHINESE = re.compile(r"[^\u3001-\u303f\u3400-\u9fff\uff01-\uff60]+")
 
 
 @cache
@@ -50,13 +52,15 @@ def literal(text: str) -> str:
 
     >>> literal("Read ![a](b) fits www.x.org, at 0.5.")
     'Read ` ![a](b) ` fits ` www.x.org, ` at 0.5.'
+    >>> literal("转录本“*a*”的长度为 0.5，太短。")
+    '转录本` “*a*” `的长度为 0.5，太短。'
     """
 
     def fenced(word: str) -> str:
         fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
         return word if PLAIN.fullmatch(word) else f"{fence} {word} {fence}"
 
-    return " ".join(map(fenced, text.split()))
+    return " ".join(BETWEEN_CHINESE.sub(lambda piece: fenced(piece[0]), word) for word in text.split())
 
 
 @contextmanager

@@ -5,6 +5,7 @@ address. After a reload, a sleep or a restart the session is new, and the tab se
 other half, and the only writer of the browser's history.
 """
 
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 
+from emcore import language
 from emcore.errors import InputError
 from emcore.server import held
 from emcore.ui.shell import asset
@@ -49,6 +51,8 @@ class Tab:
     arrival: Arrival | None = None
     place: Work = field(default_factory=dict)  # the player's step and formula, while they are watched
     has_run: bool = False
+    language: str = language.ENGLISH  # a session has one. For another, the tab loads the page again
+    switching_to: str | None = None
     # The rest lasts for one run.
     outbox: Any = None
     message: dict[str, Any] = field(default_factory=lambda: _message(""))
@@ -62,9 +66,20 @@ def _message(page: str) -> dict[str, Any]:
 _tabs: WeakValueDictionary[str, Tab] = WeakValueDictionary()
 
 
+def _arrival(parts: dict[str, str], entry: str | None) -> Arrival:
+    return Arrival({name: value for name, value in parts.items() if name != "lang"}, entry)
+
+
+def _asked_for() -> str:
+    """The language that the address names, or else the first of the browser's that EMstep has."""
+    wanted = [st.query_params.get("lang", ""), *st.context.headers.get("Accept-Language", "").split(",")]
+    codes = (re.split("[-_;]", one.strip().lower())[0] for one in wanted)
+    return next((code for code in codes if code in language.offered()), language.ENGLISH)
+
+
 def current() -> Tab:
     if "tab" not in st.session_state:
-        tab = st.session_state["tab"] = Tab(arrival=Arrival(st.query_params.to_dict(), None))
+        tab = st.session_state["tab"] = Tab(arrival=_arrival(st.query_params.to_dict(), None), language=_asked_for())
         _tabs[tab.session] = tab
     return st.session_state["tab"]
 
@@ -142,7 +157,7 @@ def save() -> None:
     """Send the work and the address to the tab. Every run ends with this; call it also before anything slow."""
     tab = current()
     tab.stored |= {name: _packed(work) for name, work in tab.work.items()}
-    content = orjson.dumps({**tab.message, "work": tab.stored}).decode()
+    content = orjson.dumps({**tab.message, "work": tab.stored, "language": tab.switching_to}).decode()
     if content != tab.sent:
         tab.sent = content
         _send(content=content, sent=time.time())
@@ -156,14 +171,14 @@ def keeping(page: str) -> Iterator[None]:
     tab.message = _message(page)
     match st.session_state.get(GREETING, {}).get("answer"):
         case {"visit": int(visit), "parts": dict(parts), "entry": entry, "work": stored} if visit > tab.visit:
-            tab.visit, tab.arrival = visit, Arrival(parts, entry)
+            tab.visit, tab.arrival = visit, _arrival(parts, entry)
             if isinstance(stored, dict):
                 for key in set(st.session_state) - {"tab"}:
                     del st.session_state[key]
                 tab.stored, tab.work = stored, {}
     # A browser that may hold work gets no page until it has answered, or it would first see the defaults.
     waiting = not tab.visit and not tab.has_run and COOKIE in st.context.cookies
-    _send(GREETING, greeting=time.time(), waiting=waiting)
+    _send(GREETING, greeting=time.time(), waiting=waiting, spoken=tab.language, offered=language.offered())
     if waiting:
         pause = tab.outbox.empty()
         for _ in range(round(GREETING_SECONDS / TICK)):

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
 import streamlit as st
 
-from emcore import links
+from emcore import language, links
 from emcore.course.code_check.iterations import download_csv
 from emcore.errors import InputError
 from emcore.io.spreadsheets import for_spreadsheet
@@ -121,7 +121,9 @@ def _describes(preset: Preset[S], scenario: S) -> bool:
 def download(label: str, name: str, content: Callable[[], str | bytes]) -> None:
     """A download that is only made when it is clicked."""
     made = (lambda: for_spreadsheet(str(content()))) if name.endswith((".csv", ".tsv")) else content
-    st.download_button(label, made, name, type="tertiary", icon=":material/download:", on_click="ignore")
+    st.download_button(
+        label, language.bound(made), name, type="tertiary", icon=":material/download:", on_click="ignore"
+    )
 
 
 def _menu(lab: Lab[S, R], shown: Shown[S, R], link: str, drawn: list[str]) -> None:

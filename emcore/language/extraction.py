@@ -1,0 +1,59 @@
+"""Every text that has to be translated, as a template for each of a language's catalogues."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import yaml
+from babel.messages import Catalog, extract
+
+from emcore.language import blocks, unwrapped
+from emcore.paths import ASSETS, ROOT
+
+PACKAGE = Path(__file__).parents[1]
+# For each function that marks a message, which of its arguments are the message, and which its context.
+KEYWORDS: dict = {"tr": None, "phrase": None, "trn": (1, 2), "tr_in": ((1, "c"), 2), "naming": (2, 3)}
+Text = tuple[str | None, str | tuple[str, ...], str]  # its context, its message or messages, and its file
+
+
+def _in_code(method: str, paths: Iterable[Path]) -> Iterator[Text]:
+    for path in sorted(paths):
+        place = path.relative_to(PACKAGE.parent if path.is_relative_to(PACKAGE) else ROOT).as_posix()
+        for _, message, _, context in extract.extract_from_file(method, path, KEYWORDS):
+            yield context, message, place
+
+
+def in_markdown(context: str, markdown: str, place: str) -> Iterator[Text]:
+    """The blocks that have words outside their formulas, code and comments."""
+    for message in map(unwrapped, blocks(markdown)):
+        if re.search("[A-Za-z]{2}", re.sub(r"\$\$.*?\$\$|\$.*?\$|<!--.*?-->", "", message)):
+            yield context, message, place
+
+
+def _in_assets() -> Iterator[Text]:
+    for entry in yaml.safe_load((ASSETS / "presets.yaml").read_text("utf-8")):
+        for field in filter(entry.get, ("title", "about", "figure")):
+            yield None, entry[field], "assets/presets.yaml"
+    for path in sorted((ASSETS / "derivations").glob("*.md")):
+        yield from in_markdown(path.stem, path.read_text("utf-8"), f"assets/derivations/{path.name}")
+
+
+def _template(texts: Iterable[Text]) -> Catalog:
+    template = Catalog(project="EMstep", charset="utf-8")
+    for context, message, place in texts:
+        template.add(message, locations=[(place, 0)], context=context)
+    return template
+
+
+def templates() -> dict[str, Catalog]:
+    """By the name of the catalogue's file."""
+    return {
+        "messages.po": _template(_in_code("python", [ROOT / "app.py", *PACKAGE.rglob("*.py")])),
+        "player.po": _template(_in_code("javascript", (ASSETS / "player").glob("*.js"))),
+        "course.po": _template(_in_assets()),
+    }
+
+
+def forms(text: str | Sequence[str] | None) -> Sequence[str]:
+    """A message or a translation, as its one form or as its plural forms."""
+    return [text or ""] if text is None or isinstance(text, str) else text

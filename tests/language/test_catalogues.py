@@ -1,0 +1,94 @@
+"""Every language has every message, none that is out of date, and the same fields and figures as the English."""
+
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import emcore
+from emcore import language, motif
+from emcore.language import extraction
+from emcore.language.extraction import forms
+from emcore.server import parcels, pool
+
+OTHERS = language.offered()[1:]
+UPDATE = "Run `python -m emcore.language CODE`, and translate what it adds."
+FIELD, FORMULA = re.compile(r"\{[^{}]*\}"), re.compile(r"\$\$.*?\$\$|\$.*?\$", re.DOTALL)
+FIGURE = re.compile(r"\d+\.\d+|(?<![A-Za-z])[ACGT]{5,}(?![A-Za-z])")
+
+
+@pytest.fixture(scope="module")
+def templates():
+    return extraction.templates()
+
+
+def messages(catalogue):
+    return {(one.context, one.id): one for one in catalogue if one.id}
+
+
+def pairs(code, name):
+    """Each English message's general form, with each form of its translation."""
+    found = messages(language.catalogue(code, name.replace(".po", "*.po"))).values()
+    return [(forms(one.id)[-1], said) for one in found for said in forms(one.string)]
+
+
+@pytest.mark.parametrize("code", OTHERS)
+@pytest.mark.parametrize("name", ["messages.po", "player.po", "course.po"])
+def test_no_translation_is_missing_or_stale(templates, code, name):
+    known = messages(language.catalogue(code, name.replace(".po", "*.po")))
+    translated = {key for key, one in known.items() if all(forms(one.string)) and not one.fuzzy}
+    assert messages(templates[name]).keys() - translated == set(), UPDATE
+    assert known.keys() - messages(templates[name]).keys() == set(), UPDATE
+
+
+@pytest.mark.parametrize("code", OTHERS)
+def test_a_translation_has_the_fields_of_its_message(code):
+    every = [*pairs(code, "messages.po"), *pairs(code, "player.po")]
+    assert [pair for pair in every if set(FIELD.findall(pair[0])) != set(FIELD.findall(pair[1]))] == []
+
+
+@pytest.mark.parametrize("code", OTHERS)
+def test_the_course_quotes_the_same_figures_and_formulas(code):
+    def facts(text):
+        formulas = (re.sub(r"\\text\{.*?\}|\s", "", formula) for formula in FORMULA.findall(text))
+        return Counter(FIGURE.findall(text)), set(formulas)
+
+    assert [pair for pair in pairs(code, "course.po") if facts(pair[0]) != facts(pair[1])] == []
+
+
+def refusal():
+    with pytest.raises(emcore.InputError) as raised:
+        motif.plant(5, 10, 20, 0, seed=1)
+    return str(raised.value)
+
+
+def test_python_speaks_english_unless_asked():
+    english = refusal()
+    with emcore.speaking("zh"), ThreadPoolExecutor() as threads:
+        chinese = refusal()
+        assert threads.submit(refusal).result() == english
+        assert threads.submit(language.bound(refusal)).result() == chinese
+    assert refusal() == english and english.isascii() and not re.search("[a-z]{3}", chinese)
+    with pytest.raises(emcore.InputError, match="no language “xx”"), emcore.speaking("xx"):
+        pass
+
+
+def test_one_call_in_two_languages_is_two_jobs():
+    def answer(code):
+        with emcore.speaking(code), pool.watching(parcels.digest(language.tr, "Home"), language.tr, "Home") as job:
+            while not job.finished:
+                job.wait(0.1)
+            return job.value(0)
+
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(answer, ["en", "zh"])) == ["Home", "首页"]
+
+
+def test_another_language_is_files_only(tmp_path, monkeypatch):
+    (tmp_path / "de").mkdir()
+    (tmp_path / "de" / "messages.po").write_text('msgid "Home"\nmsgstr "Start"\n')
+    monkeypatch.setattr(language, "FOLDER", tmp_path)
+    monkeypatch.setattr(language, "offered", language.offered.__wrapped__)
+    with emcore.speaking("de"):
+        assert [language.tr("Home"), language.tr("Learn")] == ["Start", "Learn"]
