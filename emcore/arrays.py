@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from emcore.errors import InputError
+from emcore.language import tr
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -36,18 +37,18 @@ def index_ranges(starts: Ints, sizes: Ints) -> Ints:
 
 
 def numbers(values: ArrayLike, what: str) -> Floats:
-    """A user's values as finite floats that are not negative. `what` names them in an error: "The read counts"."""
+    """A user's values as finite floats that are not negative. `what` names them in an error: tr("The reads")."""
     try:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError):
-        raise InputError(f"{what} must be numbers, in rows of equal length.") from None
+        raise InputError(tr("{what} must be numbers, in rows of equal length.", what=what)) from None
     if not np.isfinite(array).all() or (array < 0).any():
-        raise InputError(f"{what} must all be filled in, with numbers that are 0 or more.")
+        raise InputError(tr("{what} must all be filled in, with numbers that are 0 or more.", what=what))
     return array
 
 
 def stable_random(seed: int) -> np.random.RandomState:
     """The generator for data that a link stores as a seed: numpy never changes RandomState's stream."""
     if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1:,}.")
+        raise InputError(tr("The seed must be a whole number from 0 to {most:,}.", most=2**32 - 1))
     return np.random.RandomState(seed)

@@ -16,6 +16,7 @@ from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, get_args
 from emcore import limits
 from emcore.arrays import Floats, frozen
 from emcore.errors import InputError
+from emcore.language import tr_in
 
 P = TypeVar("P")  # parameters
 H = TypeVar("H")  # hidden variables
@@ -134,7 +135,7 @@ class Trace(Generic[P, H]):
         """This run, followed by EM from its last parameters. `on_iteration` counts the new iterations from 1."""
         if max_iter < 0 or not tol >= 0:
             raise InputError("The number of iterations and the tolerance ε must be 0 or more.")
-        limits.check(max_iter, limits.ITERATIONS, "iterations")
+        limits.check(max_iter, limits.ITERATIONS, tr_in("counted", "iterations"))
         params, objective, steps = list(self.params), list(self.objective[:-1]), list(self.steps)
         adjustments = self.model.adjustments
         stop: Literal["converged", "max_iter"] = "max_iter"

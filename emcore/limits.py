@@ -1,6 +1,7 @@
 """The largest inputs that EMstep takes. docs/formats.md lists them for users."""
 
 from emcore.errors import InputError
+from emcore.language import tr
 
 UPLOAD_BYTES = 200 * 2**20
 DECOMPRESSED_BYTES = 1000 * 2**20  # a file that is read whole
@@ -47,18 +48,21 @@ PROFILE_WORK = 60_000_000  # for profile-likelihood intervals, in estimated micr
 
 
 def check(value: float, limit: int, what: str) -> None:
-    """Refuse a size past its limit. `what` is a plural noun, such as "sequences"."""
+    """Refuse a size past its limit. `what` is a plural noun as it follows a number: tr_in("counted", "sequences")."""
     if value > limit:
-        raise InputError(f"EMstep takes at most {limit:,} {what}, and this has {value:,.0f}. Use fewer.")
+        said = tr("EMstep takes at most {limit:,} {what}, and this has {value:,.0f}. Use fewer.")
+        raise InputError(said.format(limit=limit, what=what, value=value))
 
 
 def check_so_far(value: int, limit: int, what: str) -> None:
     """Like `check`, for a count that stops at the limit, so that the whole is not known."""
     if value > limit:
-        raise InputError(f"EMstep takes at most {limit:,} {what}, and this has more. Use a part of it.")
+        said = tr("EMstep takes at most {limit:,} {what}, and this has more. Use a part of it.")
+        raise InputError(said.format(limit=limit, what=what))
 
 
 def check_bytes(size: int, limit: int) -> None:
     """Refuse a file past its limit. `size` need not be the whole size: reading stops at the limit."""
     if size > limit:
-        raise InputError(f"EMstep takes at most {limit / 2**20:,.0f} MB, and this file has more. Use a part of it.")
+        said = tr("EMstep takes at most {limit:,.0f} MB, and this file has more. Use a part of it.")
+        raise InputError(said.format(limit=limit / 2**20))

@@ -13,6 +13,7 @@ from emcore import limits
 from emcore.errors import InputError
 from emcore.io.files import Source, read_text
 from emcore.labs.registry import parse
+from emcore.language import tr_in
 from emcore.scenario import Scenario
 
 VERSION = 1
@@ -46,7 +47,7 @@ def from_link(link: str) -> Scenario:
     """The scenario in the `s` part of an address."""
     if link == TOO_LARGE:
         raise InputError("That data was too large for a link. Open its scenario file, or load the data again.")
-    limits.check(len(link), limits.LINK_CHARACTERS, "characters in a link")
+    limits.check(len(link), limits.LINK_CHARACTERS, tr_in("counted", "characters in a link"))
     damaged = InputError("This link is cut off or was edited. Ask for the whole link, and copy it again.")
     try:
         inflater = zlib.decompressobj()

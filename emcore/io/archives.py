@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from emcore import limits
 from emcore.errors import InputError
+from emcore.language import tr_in
 
 
 def _is_clutter(path: str) -> bool:
@@ -23,7 +24,7 @@ def unzipped(files: Iterable[tuple[str, bytes]], most: int) -> Iterator[tuple[st
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 members = [one for one in archive.infolist() if not (one.is_dir() or _is_clutter(one.filename))]
-                limits.check(len(members), most, "files")
+                limits.check(len(members), most, tr_in("counted", "files"))
                 limits.check_bytes(sum(one.file_size for one in members), limits.UPLOAD_BYTES)
                 yield from ((one.filename, archive.read(one)) for one in members)
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):  # RuntimeError: it needs a password

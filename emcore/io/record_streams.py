@@ -7,6 +7,7 @@ from emcore import limits
 from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.records import FIRST_RECORD, SPACES, Records, read_records
+from emcore.language import tr_in
 from emcore.progress import Progress
 
 # For each form, a line where a record with letters surely begins.
@@ -44,5 +45,7 @@ def _pieces(texts: Iterator[str]) -> Iterator[str]:
             waiting = [text[found.start() :]]
         else:
             waiting.append(text)
-            limits.check_so_far(sum(map(len, waiting)), limits.UPLOAD_BYTES, "characters in one record")
+            limits.check_so_far(
+                sum(map(len, waiting)), limits.UPLOAD_BYTES, tr_in("counted", "characters in one record")
+            )
     yield "".join(waiting)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from emcore import limits
 from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_decoded
+from emcore.language import tr_in
 
 BASES = "ACGTUNX"  # N and X stand for any base
 IUPAC = BASES + "RYSWKMBDHV"
@@ -47,7 +48,7 @@ def read_records(source: Source, most: int | None = None, what: str = "sequences
     text = _without_full_width(text)
     first = FIRST_RECORD.search(text)
     if first is None:
-        limits.check(text.count("\n") - text.count("\n\n"), 5 * most, "lines")
+        limits.check(text.count("\n") - text.count("\n\n"), 5 * most, tr_in("counted", "lines"))
         lines = [line for line in map(str.strip, _without_comments(text).split("\n")) if line]
         records = _named_lines(lines) or _bare_lines(lines)
     else:

@@ -19,6 +19,7 @@ from emcore import limits
 from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.io.files import ZIP, Source, read_bytes, read_decoded
+from emcore.language import tr_in
 
 HEAD = 50  # the rows that the separator and the header are judged by
 MISSING = {"", "na", "nan", "<na>", "n/a", "#n/a"}
@@ -148,8 +149,8 @@ def read_cells(source: Source, is_header: Callable[[Sequence[str]], bool] | None
         notices, decimal_point = [*about_encoding, *about_separators], separator == ","
     widths = list(map(len, grid))
     width = max(widths, default=0)
-    limits.check(width, limits.TABLE_COLUMNS, "columns")
-    limits.check(width * len(grid), limits.TABLE_CELLS, "cells")
+    limits.check(width, limits.TABLE_COLUMNS, tr_in("counted", "columns"))
+    limits.check(width * len(grid), limits.TABLE_CELLS, tr_in("counted", "cells"))
     for typed in grid:
         typed += [""] * (width - len(typed))
     clean = {cell: _unguarded(cell.strip()) for cell in set(chain.from_iterable(grid))}
@@ -230,7 +231,7 @@ def _text_cells(text: str, separator: str) -> tuple[list[list[str]], list[str]]:
 
 
 def _split(text: str, separator: str) -> list[list[str]]:
-    limits.check(text.count(separator) + text.count("\n"), limits.TABLE_CELLS, "cells")
+    limits.check(text.count(separator) + text.count("\n"), limits.TABLE_CELLS, tr_in("counted", "cells"))
     # An empty line is added, which is a row of its own unless an open quotation takes it in.
     reader = csv.reader(io.StringIO(text.rstrip("\n") + "\n\n"), delimiter=separator, skipinitialspace=True)
     try:
@@ -262,7 +263,7 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
                 for row in sheet.iter_rows(values_only=True):
                     grid.append(["" if cell is None else str(cell) for cell in row])
                     width = max(width, len(row))
-                    limits.check(width * len(grid), limits.TABLE_CELLS, "cells")
+                    limits.check(width * len(grid), limits.TABLE_CELLS, tr_in("counted", "cells"))
                 if sum(len(row) - row.count("") > 1 for row in grid) > 1:
                     break
     except InputError:

@@ -12,6 +12,7 @@ from pathlib import Path
 from emcore import limits
 from emcore.errors import InputError
 from emcore.io.files import GZIP, Source, read_blocks, read_bytes, read_text
+from emcore.language import tr_in
 from emcore.progress import Progress
 
 BLOCK = 8 * 2**20  # bytes at a time
@@ -71,7 +72,7 @@ def texts(source: Source, progress: Progress | None = None) -> Iterator[str]:
     decoder, unfinished = io.IncrementalNewlineDecoder(unicode, translate=True), ""
     for block in chain([first], pieces):
         lines, end, unfinished = (unfinished + decoder.decode(block).replace("\ufeff", "")).rpartition("\n")
-        limits.check_so_far(len(unfinished), limits.TEXT_BYTES, "characters in a line")
+        limits.check_so_far(len(unfinished), limits.TEXT_BYTES, tr_in("counted", "characters in a line"))
         if end:
             yield lines + end
     if last := unfinished + decoder.decode(b"", final=True):

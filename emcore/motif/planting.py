@@ -8,6 +8,7 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import Ints, stable_random
 from emcore.errors import InputError
+from emcore.language import tr_in
 from emcore.motif.model import MotifModel
 from emcore.motif.search.words import nearest
 from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
@@ -52,8 +53,8 @@ def plant(
         raise InputError("The share of sequences with a site and the A+T content must be from 0 to 1.")
     if both_strands and alphabet == PROTEIN:
         raise InputError("Protein has one strand. Turn off both strands.")
-    limits.check(t, limits.SEQUENCES, "sequences")
-    limits.check(t * n, limits.LETTERS, "letters")
+    limits.check(t, limits.SEQUENCES, tr_in("counted", "sequences"))
+    limits.check(t * n, limits.LETTERS, tr_in("counted", "letters"))
     size, random = len(alphabet), stable_random(seed)
     word = random.randint(size, size=length, dtype=np.int32)
     if consensus:

@@ -9,6 +9,7 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import Ints
 from emcore.errors import InputError
+from emcore.language import tr_in
 
 DNA = "ACGT"
 RNA = "ACGU"
@@ -46,8 +47,8 @@ class Sequences:
     def __post_init__(self) -> None:
         if not self.letters:
             raise InputError("There are no sequences. Paste or upload at least one.")
-        limits.check(len(self.letters), limits.SEQUENCES, "sequences")
-        limits.check(sum(map(len, self.letters)), limits.LETTERS, "letters")
+        limits.check(len(self.letters), limits.SEQUENCES, tr_in("counted", "sequences"))
+        limits.check(sum(map(len, self.letters)), limits.LETTERS, tr_in("counted", "letters"))
 
     def __len__(self) -> int:
         return len(self.letters)

@@ -11,6 +11,7 @@ from scipy import sparse
 from emcore import limits
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
+from emcore.language import tr_in
 from emcore.motif import narration
 from emcore.motif.pieces import Pieces
 from emcore.motif.sequences import PROTEIN, Sequences, decode
@@ -219,7 +220,7 @@ def _every_window(sequences: Sequences, width: int, both_strands: bool) -> _Tabl
     inside = at + width <= offsets[sequence + 1]
     at, sequence = at[inside], sequence[inside]
     strands = 1 + both_strands
-    limits.check(at.size * strands * width, limits.WINDOW_LETTERS, "letters in all windows together")
+    limits.check(at.size * strands * width, limits.WINDOW_LETTERS, tr_in("counted", "letters in all windows together"))
     codes = sliding_window_view(letters, width)[at]
     if both_strands:  # in the order ACGT, the complement of letter c is 3 − c
         codes = np.stack([codes, 3 - codes[:, ::-1]], axis=1).reshape(-1, width)

@@ -13,6 +13,7 @@ from scipy import sparse
 from emcore import limits
 from emcore.arrays import Floats, Ints, frozen, normalised, numbers
 from emcore.errors import InputError, listed, naming
+from emcore.language import tr_in
 
 FAINTEST = 1e-100  # that a read's largest weight can be; the solver squares it
 
@@ -126,7 +127,7 @@ class Problem:
         if (fits > 1).any():
             raise InputError("Each cell of the compatibility matrix must be 0 or 1, or a weight in between.")
         rows, columns = fits.shape
-        limits.check(columns, limits.TRANSCRIPTS, "transcripts")
+        limits.check(columns, limits.TRANSCRIPTS, tr_in("counted", "transcripts"))
         names = transcript_names(columns) if names is None else tuple(names)
         class_names = read_names(rows) if class_names is None else tuple(class_names)
         length = numbers(lengths, "The transcript lengths")

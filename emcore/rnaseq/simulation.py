@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from emcore import limits
 from emcore.arrays import Floats, Ints, normalised, numbers, stable_random
 from emcore.errors import InputError, naming
+from emcore.language import tr_in
 from emcore.rnaseq.model import to_alpha
 from emcore.rnaseq.problem import Problem, effective_lengths
 
@@ -68,7 +69,7 @@ def simulate(
         )
     if weight.sum() == 0 or n_reads < 1:
         raise InputError("There are no reads to simulate. Ask for at least 1 read and give an isoform some copies.")
-    limits.check(n_reads, limits.READS, "reads")
+    limits.check(n_reads, limits.READS, tr_in("counted", "reads"))
     lengths = has @ size
     places = effective_lengths(names, lengths.astype(float), read_length)
     rho, random = normalised(weight), stable_random(seed)

@@ -12,6 +12,7 @@ from emcore.course.code_check.reference import Reference
 from emcore.errors import InputError
 from emcore.io.archives import unzipped
 from emcore.labs.protocol import Run
+from emcore.language import tr_in
 from emcore.progress import Progress, part
 
 DOUBTS = {
@@ -31,7 +32,7 @@ class Checked(NamedTuple):
 def check_all(run: Run, files: Sequence[tuple[str, bytes]], progress: Progress | None = None) -> list[Checked]:
     """Each named file, and each file in a .zip. One that cannot be read does not stop the others."""
     tables = list(islice(unzipped(files, limits.CHECKED_FILES), limits.CHECKED_FILES + 1))
-    limits.check_so_far(len(tables), limits.CHECKED_FILES, "files")
+    limits.check_so_far(len(tables), limits.CHECKED_FILES, tr_in("counted", "files"))
     if not tables:
         raise InputError("The archive has no files in it. Choose another.")
     checked, reference = list[Checked](), cache(partial(Reference, run))

@@ -16,6 +16,7 @@ from emcore.course.homework.sets import headings, in_order
 from emcore.errors import InputError, listed, naming
 from emcore.io.files import Source
 from emcore.io.spreadsheets import Table, is_number, keyword, read_cells
+from emcore.language import tr_in
 
 # Headings, the likeliest first. Microsoft Forms' "ID" only counts the responses.
 STUDENT = ("student", "student id", "student number", "student name", "name", "full name", "your name")
@@ -103,7 +104,7 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
     """The rows that have a name or an answer. The columns say which topics were set, unless `topics` does."""
     blanks = [heading for topic in TOPICS for heading in headings(topic)]
     table = read_cells(source, lambda row: bool(_columns(row, "variant")) and any(_columns(row, b) for b in blanks))
-    limits.check(len(table.rows), limits.ANSWER_ROWS, "rows of answers")
+    limits.check(len(table.rows), limits.ANSWER_ROWS, tr_in("counted", "rows of answers"))
     answers = _blank_columns(table, topics)
     taken = [j for columns in answers.values() for j in columns]
     if (variant := _only_column(table, "variant", taken)) is None:

@@ -8,6 +8,7 @@ from emcore.arrays import stable_random
 from emcore.course.exercise_parts import Exercise
 from emcore.course.exercises import TOPICS, USUAL_TOPICS, drawn_with, topic_seed
 from emcore.errors import InputError, listed
+from emcore.language import tr_in
 
 # These are past the last number of the Practice page, which would otherwise show their solutions.
 NUMBERS = 2**30, 2**31 - 1
@@ -51,7 +52,7 @@ def variants(topics: Collection[str], count: int, seed: int) -> list[Variant]:
     seeded = Seeded(topics, seed)
     if count < 1:
         raise InputError("Ask for at least one variant.")
-    limits.check(count, limits.HOMEWORK_VARIANTS, "variants")
+    limits.check(count, limits.HOMEWORK_VARIANTS, tr_in("counted", "variants"))
     return [seeded.variant(number) for number in range(1, count + 1)]
 
 

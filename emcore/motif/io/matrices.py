@@ -19,6 +19,7 @@ from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_text
 from emcore.io.spreadsheets import AMBIGUOUS
 from emcore.io.typed import read_number
+from emcore.language import tr_in
 from emcore.motif.sequences import DNA, RNA
 
 BACKGROUND, TOTAL = {"background", "bg", "背景"}, {"total", "sum", "合计"}
@@ -267,7 +268,7 @@ def _scaled_background(values: Floats) -> Floats:
 
 
 def _scaled(table: Floats, background: Floats | None) -> Matrix:
-    limits.check(len(table), limits.WIDTH, "columns in a PWM")
+    limits.check(len(table), limits.WIDTH, tr_in("counted", "columns in a PWM"))
     if not len(table):
         raise InputError("There is a background, but no PWM. Give a row for each letter, such as “A 0.1 0.5 0.2”.")
     whole = (table == table.round()).all()
@@ -291,7 +292,7 @@ def read_pwm(source: Source, alphabet: str = DNA) -> Matrix:
     # JASPAR begins each motif with a > line, which is blanked so that the others keep their numbers.
     heads = list(re.finditer(r"(?m)^[ \t]*>", text))
     text = re.sub(r"(?m)^[ \t]*>.*", "", text[: heads[1].start()] if len(heads) > 1 else text)
-    limits.check(len(text), limits.PWM_CHARACTERS, "characters in a PWM")
+    limits.check(len(text), limits.PWM_CHARACTERS, tr_in("counted", "characters in a PWM"))
     return replace(_scaled(*_typed(_lines(text), alphabet)), motifs=max(len(heads), 1))
 
 

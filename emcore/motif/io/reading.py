@@ -8,6 +8,7 @@ from emcore import limits
 from emcore.errors import InputError, listed
 from emcore.io.files import Source
 from emcore.io.records import BASES, is_nucleic, read_records, short_names
+from emcore.language import tr_in
 from emcore.motif.sequences import DNA, PROTEIN, RNA, Sequences
 
 AlphabetName = Literal["dna", "rna", "protein"]
@@ -31,7 +32,7 @@ def read_sequences(source: Source, *, alphabet: AlphabetName | None = None) -> S
     if alphabet not in (None, *ALPHABETS):
         raise InputError(f"There is no alphabet “{alphabet}”. Choose dna, rna or protein, or leave it out.")
     records = read_records(source, limits.SEQUENCES, limit=limits.TEXT_BYTES)
-    limits.check(sum(map(len, records.letters)), limits.LETTERS, "letters")
+    limits.check(sum(map(len, records.letters)), limits.LETTERS, tr_in("counted", "letters"))
     names, notices = _display_names(records.names)
     letters = tuple(one.rstrip("*") for one in records.letters)  # a protein's stop
     if alphabet in ("dna", "rna") and (others := list(compress(names, map(_is_other_than_bases, letters)))):

@@ -10,6 +10,7 @@ import numpy as np
 from emcore import em, limits
 from emcore.arrays import Floats, stable_random
 from emcore.errors import InputError
+from emcore.language import tr_in
 from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.planting import Planted
@@ -66,7 +67,7 @@ def local_optima(
         raise InputError(f"The number of starts must be a whole number from 1 to {limits.MOTIF_STARTS:,}.")
     if max_iter < 1 or not tol >= 0:
         raise InputError("The number of iterations must be 1 or more, and the tolerance ε 0 or more.")
-    limits.check(max_iter, limits.ITERATIONS, "iterations")
+    limits.check(max_iter, limits.ITERATIONS, tr_in("counted", "iterations"))
     windows = model.windows
     drawn = map(windows.word, stable_random(seed).permutation(len(windows))[:starts])
     given = (decode(word_codes(model, word), windows.alphabet) for word in words)

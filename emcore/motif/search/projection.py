@@ -11,6 +11,7 @@ from scipy.special import bdtr, pdtrc
 from emcore import limits
 from emcore.arrays import Floats, Ints, stable_random
 from emcore.errors import InputError
+from emcore.language import tr_in
 from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.search.route import Found, Route, replay
@@ -146,7 +147,7 @@ def projection(
     m = trials_needed(t, width, mutations, k, s) if m is None else m
     if min(m, s) < 1:
         raise InputError("s and m must each be at least 1.")
-    limits.check(m, limits.PROJECTION_TRIALS, "trials of PROJECTION")
+    limits.check(m, limits.PROJECTION_TRIALS, tr_in("counted", "trials of PROJECTION"))
     score, route = -1, None
     for number, trial in enumerate(islice(trials(windows, k, seed), m)):
         large = np.arange(np.count_nonzero(trial.sizes >= s))

@@ -15,6 +15,7 @@ from emcore.errors import InputError
 from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.packing import Names
+from emcore.language import tr_in
 from emcore.progress import Progress
 from emcore.rnaseq.simulation import Blocks
 
@@ -147,7 +148,7 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
         name = named[1].strip() if named else ""
         if name and name not in names:
             names[name] = _names(fields[8], name)
-            limits.check_so_far(len(names), limits.TRANSCRIPTS, "transcripts")
+            limits.check_so_far(len(names), limits.TRANSCRIPTS, tr_in("counted", "transcripts"))
         if fields[2] != "exon":
             continue
         if not name:

@@ -17,6 +17,7 @@ from emcore.errors import InputError, listed
 from emcore.io import streams
 from emcore.io.files import Source, read_text
 from emcore.io.spreadsheets import keyword, read_cells
+from emcore.language import tr_in
 from emcore.rnaseq.io.compatibility_table import TOTAL
 from emcore.rnaseq.problem import check_distinct
 
@@ -74,7 +75,7 @@ def _filled_text(source: Source) -> str:
 def read_estimates(source: Source) -> Estimates:
     """salmon's quant.sf or kallisto's abundance.tsv."""
     text = _filled_text(source)
-    limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, "transcripts")
+    limits.check(text.count("\n") - 1, limits.TRANSCRIPTS, tr_in("counted", "transcripts"))
     names, values = _parse_as_written(text) or _parse_resaved(text)
     notices = []
     if len(names) > 1 and keyword(names[-1]) in TOTAL and np.allclose(values[-1, 2], values[:-1, 2].sum(), 1e-3):
@@ -181,7 +182,7 @@ def read_kallisto_classes(source: Source) -> tuple[Ints, Ints]:
         sizes.append(lengths - 1)
         members.append(_integers(np.delete(values, starts)))
         count += len(starts)
-        limits.check_so_far(count, limits.CLASSES, "classes")
+        limits.check_so_far(count, limits.CLASSES, tr_in("counted", "classes"))
     if not count:
         raise InputError(EMPTY)
     return np.concatenate(sizes), np.concatenate(members)

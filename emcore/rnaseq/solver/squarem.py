@@ -19,6 +19,7 @@ from scipy import sparse
 
 from emcore import limits
 from emcore.arrays import Floats, Ints, normalised
+from emcore.language import tr_in
 from emcore.progress import Progress
 from emcore.rnaseq.likelihood import log_likelihood
 from emcore.rnaseq.model import start_params
@@ -97,7 +98,7 @@ def accelerated_path(
 
     It stops within `max_updates` E- and M-steps, or by the rule of `trace`: EM would change no α by `tol`.
     """
-    limits.check(max_updates, limits.ITERATIONS, "iterations")
+    limits.check(max_updates, limits.ITERATIONS, tr_in("counted", "iterations"))
     updates, path = [0], [start_params(problem, start).alpha]
     alive = path[0] > 0
     sub = Subproblem.of(problem.weights[:, np.flatnonzero(alive)], problem.counts)
