@@ -68,18 +68,16 @@ def _boxes(now: Attempt, task: Exercise) -> list[str]:
     boxes, are_choices = [f"box-{now.token}-{n}" for n in range(len(task.blanks))], task.kind == "yes or no"
     now.texts = now.texts or [""] * len(boxes)
 
-    def keep(token: str) -> None:
-        if now.token == token:
-            now.texts = [st.session_state[box] or "" for box in boxes]
-            now.checked = all(now.texts) and not are_choices
-
     with st.container(horizontal=True, gap="medium" if are_choices else "small"):
         for blank, box, text in zip(task.blanks, boxes, now.texts, strict=True):
             st.session_state.setdefault(box, (text or None) if are_choices else text)
             if are_choices:
-                st.segmented_control(blank, ["yes", "no"], key=box, on_change=keep, args=(now.token,))
+                st.segmented_control(blank, ["yes", "no"], key=box)
             else:
-                st.text_input(blank, key=box, on_change=keep, args=(now.token,), autocomplete="off", width=130)
+                st.text_input(blank, key=box, autocomplete="off", width=130)
+    # A callback would miss a box that was left while the connection was down.
+    if (texts := [st.session_state[box] or "" for box in boxes]) != now.texts:
+        now.texts, now.checked = texts, all(texts) and not are_choices
     if not are_choices:
         st.caption(INSTRUCTIONS[task.kind])
     return boxes
@@ -100,9 +98,9 @@ def _problem(now: Attempt, task: Exercise) -> None:
         st.header(f"Exercise {now.number}", anchor=False, width="content")
     _show_html("statement", task.statement)
     boxes = _boxes(now, task)
-    verdict = mark(task, now.texts) if now.checked else None
     with st.container(horizontal=True):
-        st.button("Check", key="check", type="primary", on_click=setattr, args=(now, "checked", True))
+        now.checked |= st.button("Check", key="check", type="primary")
+        verdict = mark(task, now.texts) if now.checked else None
         level = 2 if now.help or (verdict and verdict.kind == "right") else 1
         label = ("Show a hint", "Show the worked solution")[level - 1]
         st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
