@@ -35,8 +35,8 @@ TYPESETTING = {
     "<mo>/</mo>": OVER,
     "<mtext>(«.*?»)</mtext>": r"<mn>\1</mn>",  # beside text alone, a sign would lose its spaces
     "<m[io]>′</m[io]>": '<mi class="em-prime">′</mi>',
-    "<mo[^>]*>⏟</mo>": '<mspace class="em-brace"></mspace>',  # the font has no brace that stretches
 }
+BRACED = re.compile(r"(.*)\\underbrace\{(.*)\}_\{\\text\{(.*)\}\}")
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -143,10 +143,14 @@ def _equation(latex: str) -> str:
     def piece(line: str) -> str:
         if alone := re.fullmatch(r"(= )?\\text\{(«[\w-]+»)\}", line):  # as text, a long sum can wrap
             return f'<span class="em-written">{alone[1] or ""}{alone[2]}</span>'
+        if braced := BRACED.fullmatch(line):  # the font has no brace that stretches
+            sign, inside, name = braced.groups()
+            spaced = rf"\,{sign}\,"
+            return f'{piece(spaced)}<div class="em-braced">{piece(inside)}<small>{name}</small></div>'
         # The empty group gives a leading = or + its left side, and so its usual spaces.
         return prose.blocks(f"$$\n{{}}{line}\n$$")
 
-    return f'<div class="em-equation" tabindex="0">{"".join(map(piece, latex.splitlines()))}</div>'
+    return f'<div class="em-equation">{"".join(map(piece, latex.splitlines()))}</div>'
 
 
 def typeset(markup: str) -> str:
