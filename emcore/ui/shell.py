@@ -47,6 +47,19 @@ def bring_into_view(key: str) -> None:
     )
 
 
+def commit_boxes_before(button: str, boxes: str) -> None:
+    """Have the button of this key send what is typed in the text boxes whose keys begin with `boxes`.
+
+    A box sends its text when it is left, but not if it lost the keyboard to a dropped connection.
+    """
+    _script(
+        f'window["commit {button}"] ??= (event) => event.target.closest?.(".st-key-{button}") && document'
+        f'  .querySelectorAll("[class*=st-key-{boxes}] input")'
+        '  .forEach((box) => box.dispatchEvent(new FocusEvent("focusout", { bubbles: true })));'
+        f'for (const act of ["pointerdown", "keydown"]) addEventListener(act, window["commit {button}"], true);'
+    )
+
+
 def literal(text: str) -> str:
     """Markdown that shows text as it is. Backslashes would not stop links or emoji, so odd words go in code spans.
 

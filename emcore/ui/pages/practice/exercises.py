@@ -11,7 +11,7 @@ from emcore.course.exercise_parts import Exercise
 from emcore.course.exercises import TOPICS, exercise
 from emcore.player.payload import Prose
 from emcore.ui import component, tab
-from emcore.ui.shell import bring_into_view
+from emcore.ui.shell import bring_into_view, commit_boxes_before
 
 LAST_NUMBER = 999_999
 ALERTS = {"right": st.success, "slip": st.warning, "wrong": st.warning, "unread": st.info}
@@ -98,6 +98,7 @@ def _problem(now: Attempt, task: Exercise) -> None:
         st.header(f"Exercise {now.number}", anchor=False, width="content")
     _show_html("statement", task.statement)
     boxes = _boxes(now, task)
+    commit_boxes_before("check", "box-")
     with st.container(horizontal=True):
         now.checked |= st.button("Check", key="check", type="primary")
         verdict = mark(task, now.texts) if now.checked else None
