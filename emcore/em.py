@@ -16,7 +16,7 @@ from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, get_args
 from emcore import limits
 from emcore.arrays import Floats, frozen
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import phrase, tr, tr_in
 
 P = TypeVar("P")  # parameters
 H = TypeVar("H")  # hidden variables
@@ -79,7 +79,7 @@ class Step(Generic[H]):
     """One step of a run. An "adjust" or a "move" is not EM, and `note` says what it did."""
 
     kind: Literal["start", "E", "adjust", "M", "move"]
-    name: str
+    name: str  # in English, which the player translates
     iteration: int
     params: int  # index in Trace.params of the parameters after this step
     source: int | None = None  # index of the parameters that this step's hidden variables came from
@@ -134,7 +134,7 @@ class Trace(Generic[P, H]):
     def resumed(self, max_iter: int, tol: float, on_iteration: OnIteration | None = None) -> "Trace[P, H]":
         """This run, followed by EM from its last parameters. `on_iteration` counts the new iterations from 1."""
         if max_iter < 0 or not tol >= 0:
-            raise InputError("The number of iterations and the tolerance ε must be 0 or more.")
+            raise InputError(tr("The number of iterations and the tolerance ε must be 0 or more."))
         limits.check(max_iter, limits.ITERATIONS, tr_in("counted", "iterations"))
         params, objective, steps = list(self.params), list(self.objective[:-1]), list(self.steps)
         adjustments = self.model.adjustments
@@ -142,9 +142,9 @@ class Trace(Generic[P, H]):
         for done in range(1, max_iter + 1):
             old_objective, _, new = iterate(self.model, params[-1])
             i, old = steps[-1].iteration + 1, len(params) - 1
-            steps.append(Step("E", "E-step", i, old, old))
+            steps.append(Step("E", phrase("E-step"), i, old, old))
             steps += [Step("adjust", a.name, i, old, old, n, a.note) for n, a in enumerate(adjustments, 1)]
-            steps.append(Step("M", "M-step", i, old + 1, old, len(adjustments)))
+            steps.append(Step("M", phrase("M-step"), i, old + 1, old, len(adjustments)))
             params.append(new)
             objective.append(old_objective)
             if on_iteration:
@@ -192,7 +192,7 @@ def run(
     `max_iter` of them. `on_iteration` is called after each iteration with its number, from 1.
     """
     if until not in get_args(Until):
-        raise InputError('The stopping rule `until` must be "parameters", "likelihood" or "iterations".')
-    first: Step[H] = Step("start", "Start", 0, 0)
+        raise InputError(tr('The stopping rule `until` must be "parameters", "likelihood" or "iterations".'))
+    first: Step[H] = Step("start", phrase("Start"), 0, 0)
     begun = Trace(model, (start,), frozen([model.objective(start)]), (first,), "max_iter", tol, until)
     return begun.resumed(max_iter, tol, on_iteration)

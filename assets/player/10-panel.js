@@ -100,7 +100,7 @@ function panelFrame(spec, content, onCell, controls = []) {
   const table = h("div", { class: "em-table", hidden: "", tabindex: 0, role: "group", "aria-label": spec.title });
   const toggle = h(
     "button",
-    { class: "em-quiet", "aria-pressed": "false", "aria-label": `${spec.title}: show as a table`, title: "Show the numbers",
+    { class: "em-quiet", "aria-pressed": "false", "aria-label": tr("{title}: show as a table", spec), title: tr("Show the numbers"),
       onclick: () => {
         table.hidden = !table.hidden;
         body.classList.toggle("em-tabled", !table.hidden);
@@ -109,7 +109,7 @@ function panelFrame(spec, content, onCell, controls = []) {
       } },
     icon("M3 4h18v16H3zm2 5v3.5h6V9zm8 0v3.5h6V9zm-8 5.5V18h6v-3.5zm8 0V18h6v-3.5z"),
   );
-  const save = h("button", { class: "em-save", "aria-label": `${spec.title}: save as SVG`, title: "Save as SVG", onclick: () => saveFigure(body, spec.id) },
+  const save = h("button", { class: "em-save", "aria-label": tr("{title}: save as SVG", spec), title: tr("Save as SVG"), onclick: () => saveFigure(body, spec.id) },
     icon("M11 4h2v8l3-3 1.400 1.400L12 15.800 6.600 10.400 8 9l3 3zM5 18h14v2H5z"));
   const body = h("div", { class: "em-body" }, content, table, save);
   const element = h(
@@ -135,7 +135,7 @@ function panelFrame(spec, content, onCell, controls = []) {
 
 /** A Plotly panel. `turn` spaces out the panels' drawing ahead, so that no frame of the mechanism waits for all of them. */
 function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
-  const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": `${spec.title}. ${spec.hint}` });
+  const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": tr("{title}. {hint}", spec), "data-loading": tr("Loading…") });
   let plot = makePlot(), spare = makePlot();
   const { element, body, fillTable, label } = panelFrame(spec, plot, onCell);
   let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null, destroyed = false;

@@ -122,11 +122,11 @@ function makePen(svg) {
 /** The panel around a mechanism. Like a Plotly panel it has label(), show() and destroy(). */
 function makeMechanism(spec, { onCell, onStart, canFetch }) {
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg"), pen = makePen(svg);
-  const holder = h("div", { class: "em-plot em-drawing", tabindex: 0, role: "img", "aria-label": `${spec.title}. ${spec.hint}` }, svg);
+  const holder = h("div", { class: "em-plot em-drawing", tabindex: 0, role: "img", "aria-label": tr("{title}. {hint}", spec) }, svg);
   const view = { t: 1, step: null, cell: null, width: 0 };
   const redraw = () => (waiting ??= requestAnimationFrame(draw));
   const mechanism = mechanisms[spec.drawing.kind](spec.drawing, { select: onCell ?? (() => {}), start: onStart, canFetch, redraw });
-  const again = h("button", { class: "em-quiet", "aria-label": "Show this step again", title: "Show this step again", onclick: () => move() },
+  const again = h("button", { class: "em-quiet", "aria-label": tr("Show this step again"), title: tr("Show this step again"), onclick: () => move() },
     icon("M12 5V2L7 6l5 4V7a5.500 5.500 0 1 1-5.500 5.500h-2A7.500 7.500 0 1 0 12 5z"));
   const frame = panelFrame(spec, holder, onCell, [...(mechanism.controls ?? []), again]);
   let waiting = null, motion = null, follow = null;

@@ -49,7 +49,7 @@ document.addEventListener("keydown", (event) => {
 function formulaOf(sheet, cell, frame) {
   const { symbol, working, value, words, aside } = sheet.cells[cell], remark = sheet.remarks[frame], numbers = sheet.numbers[frame];
   const parts = sheet.blank[frame] ? [symbol, "<mo>?</mo>"] : remark ? [symbol, value] : [symbol, working, value + aside];
-  const math = h("div", { class: "em-math", tabindex: 0, role: "group", "aria-label": "Formula" });
+  const math = h("div", { class: "em-math", tabindex: 0, role: "group", "aria-label": tr("Formula") });
   const markup = parts.join("<mo>=</mo>").replace(/\{(\d+)\}/g, (_, slot) => numberText(numbers[slot]));
   math.innerHTML = `<math displaystyle="true">${markup}</math>`;
   return [math, h("p", {}, remark || words)];
@@ -77,18 +77,18 @@ kinds.player = (element, payload, host) => {
   let steppedAt = -Infinity, lasts = step && !host.inMotion ? 0 : Infinity; // the most milliseconds that the next motion may take
 
   const button = (name, label, action) => h("button", { "aria-label": label, title: label, onclick: action }, icon(ICONS[name]));
-  const first = button("first", "First step", () => jump(0));
-  const back = button("back", "Back", () => jump(step - 1));
+  const first = button("first", tr("First step"), () => jump(0));
+  const back = button("back", tr("Back"), () => jump(step - 1));
   const nextName = h("span");
   const next = h("button", { class: "em-next", onclick: () => jump(step + 1) }, nextName, icon(ICONS.back));
-  const play = button("play", "Play", togglePlay);
-  const end = button("last", "Last step", () => jump(last));
-  const speed = h("select", { "aria-label": "Speed", title: "Steps a second", onchange: () => timer && start() },
-    SPEEDS.map((value) => h("option", { value, selected: value === (last > 400 ? 20 : last > 80 ? 2 : 0.5) && "" }, `${value}/s`)));
-  const scrubber = h("input", { class: "em-scrubber", type: "range", min: 0, max: last, "aria-label": "Step",
+  const play = button("play", tr("Play"), togglePlay);
+  const end = button("last", tr("Last step"), () => jump(last));
+  const speed = h("select", { "aria-label": tr("Speed"), title: tr("Steps a second"), onchange: () => timer && start() },
+    SPEEDS.map((value) => h("option", { value, selected: value === (last > 400 ? 20 : last > 80 ? 2 : 0.5) && "" }, tr("{value}/s", { value }))));
+  const scrubber = h("input", { class: "em-scrubber", type: "range", min: 0, max: last, "aria-label": tr("Step"),
     oninput: () => jump(scrubber.valueAsNumber) });
   const label = h("span", { class: "em-label" });
-  const present = button("present", "Presenter mode", togglePresenting);
+  const present = button("present", tr("Presenter mode"), togglePresenting);
   const sentence = h("p", { class: "em-sentence", "aria-live": "polite", "aria-atomic": "true" });
   const formula = h("div", { class: "em-formula", hidden: !sheets.length && "" });
   const panels = payload.panels.map((spec, turn) => (spec.drawing ? makeMechanism : makePanel)(spec, {
@@ -100,7 +100,7 @@ kinds.player = (element, payload, host) => {
     turn,
   }));
   const [mechanism] = panels.filter(({ spec }) => spec.drawing), figures = panels.filter(({ spec }) => !spec.drawing);
-  const controls = h("div", { class: "em-controls", role: "group", "aria-label": "Player" },
+  const controls = h("div", { class: "em-controls", role: "group", "aria-label": tr("Player") },
     first, back, next, play, end, speed, scrubber, label, present);
   const root = h("div", { class: "em-player" },
     controls,
@@ -132,7 +132,7 @@ kinds.player = (element, payload, host) => {
       if (focused) formula.firstChild.focus({ preventScroll: true });
       return;
     }
-    const words = host.onFetch ? "Fetching this window's numbers…" : "At this size, only the app can show this window's formula, in “Step through”.";
+    const words = host.onFetch ? tr("Fetching this window's numbers…") : tr("At this size, only the app can show this window's formula, in “Step through”.");
     formula.replaceChildren(h("p", {}, words));
     // Not at once, since a PWM that is being dragged passes many windows.
     if (fetchable(cell) && asked !== cell) asking = setTimeout(() => host.onFetch((asked = cell), step), 180);
@@ -171,9 +171,9 @@ kinds.player = (element, payload, host) => {
     label.textContent = steps[step].label;
     sentence.textContent = steps[step].sentence;
     root.dataset.kind = steps[step].kind;
-    const coming = step < last ? steps[step + 1].name : "Done";
+    const coming = step < last ? steps[step + 1].name : tr("Done");
     nextName.textContent = coming;
-    next.setAttribute("aria-label", `Next: ${coming}`);
+    next.setAttribute("aria-label", tr("Next: {step}", { step: coming }));
     for (const [control, off] of [[first, !step], [back, !step], [next, step === last], [end, step === last], [play, !last]]) {
       control.setAttribute("aria-disabled", locked || off);
     }
@@ -221,7 +221,7 @@ kinds.player = (element, payload, host) => {
 
   function setPlaying(on) {
     play.replaceChildren(icon(on ? ICONS.pause : ICONS.play));
-    for (const name of ["aria-label", "title"]) play.setAttribute(name, on ? "Pause" : "Play");
+    for (const name of ["aria-label", "title"]) play.setAttribute(name, on ? tr("Pause") : tr("Play"));
     sentence.setAttribute("aria-live", on ? "off" : "polite");
   }
 

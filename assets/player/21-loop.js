@@ -18,7 +18,7 @@ kinds.loop = (element, { steps, panel: spec }) => {
     clearInterval(timer);
     timer = on ? setInterval(advance, LOOP_STEP) : null;
     toggle.replaceChildren(icon(on ? ICONS.pause : ICONS.play));
-    toggle.setAttribute("aria-label", on ? "Pause" : "Play");
+    toggle.setAttribute("aria-label", on ? tr("Pause") : tr("Play"));
   }
 
   element.replaceChildren(h("div", { class: "em-loop" }, panel.element, h("div", { class: "em-controls" }, toggle, name)));

@@ -17,7 +17,7 @@ kinds.derivation = (element, { name, parts, players: stages }, { editors }) => {
     function setOpen(open) {
       openEquations[open ? "add" : "delete"](id);
       shown.hidden = !open;
-      button.textContent = open ? "Hide" : "Show me";
+      button.textContent = open ? tr("Hide") : tr("Show me");
       button.setAttribute("aria-expanded", open);
       playing.get(n)?.destroy();
       playing.delete(n);

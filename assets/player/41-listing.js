@@ -6,7 +6,7 @@ kinds.listing = (element, { player: stage, code, script, beyond }, host) => {
   player.root.classList.add("em-stepped");
   player.root.querySelector(".em-stage").prepend(
     h("section", { class: "em-panel", "data-panel": "code", style: "--area: code" },
-      h("header", {}, h("strong", {}, "EM in numpy"), h("span", { class: "em-readout" }), h("a", { href, download: "em.py" }, "Save em.py")),
+      h("header", {}, h("strong", {}, tr("EM in numpy")), h("span", { class: "em-readout" }), h("a", { href, download: "em.py" }, tr("Save em.py"))),
       h("div", { class: "em-lines" },
         marked("div", {}, code),
         beyond.length ? h("ul", { class: "em-notes" }, beyond.map((note) => h("li", {}, note))) : null)));

@@ -9,6 +9,7 @@ from emcore import em
 from emcore.arrays import Floats, Ints
 from emcore.course.exercise_parts import Topic
 from emcore.course.slips import Fault
+from emcore.language import tr
 from emcore.paths import ASSETS
 from emcore.player.panel import Panel
 from emcore.player.payload import Player
@@ -111,7 +112,7 @@ class InCode(Protocol):
         return fault
 
     def download_label(self) -> str:
-        return "Every iteration (CSV)"
+        return tr("Every iteration (CSV)")
 
     def download_columns(self) -> Ints | slice:
         """The indices of the columns that a download has room for."""

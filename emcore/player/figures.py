@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from emcore import em
 from emcore.arrays import Floats, Ints
+from emcore.language import tr
 from emcore.player.panel import (
     DASHES,
     FAINT,
@@ -93,10 +94,13 @@ def objective_panel(trace: em.Trace, title: str, hint: str) -> Panel:
     y_axis = axis(range=padded(ranged, 0.12), nticks=3, tickformat="~f" if np.abs(finite).max() < 1e6 else "~s")
     widest = max(len(f"{value:.0f}") for value in finite[[0, -1]]) + 2 * bool(np.ptp(ranged) < 3)
     drawn = figure(
-        lines := [curve(x, y, INK)], iteration_axis(x[-1], "iteration"), y_axis, (max(48, 8 * widest + 8), 22, 4, 42)
+        lines := [curve(x, y, INK)],
+        iteration_axis(x[-1], tr("iteration")),
+        y_axis,
+        (max(48, 8 * widest + 8), 22, 4, 42),
     )
     values = [["−∞" if value == -np.inf else value] for value in y.tolist()]
-    numbers = table("Iteration", x, [title], values=values, grow=True)
+    numbers = table(tr("Iteration"), x, [title], values=values, grow=True)
     readout = [f"{value:,.3f}".replace("-", "−").replace("inf", "∞") for value in y]
     return Panel("objective", title, hint, drawn, numbers, "params", growing(lines), readout)
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from emcore import em
 from emcore.arrays import Floats
+from emcore.language import tr
 from emcore.player.figures import params_steps, setting_steps
 from emcore.player.panel import NOTHING, rounded
 
@@ -100,9 +101,9 @@ class Slots:
         if trace is None:
             remarks = [""]
         elif role == "hidden":
-            remarks = ["Not known yet: an E-step works it out.", *map(not_em, setting_steps(trace))]
+            remarks = [tr("Not known yet: an E-step works it out."), *map(not_em, setting_steps(trace))]
         else:
-            remarks = ["A starting value. The first M-step replaces it.", *map(not_em, params_steps(trace)[1:])]
+            remarks = [tr("A starting value. The first M-step replaces it."), *map(not_em, params_steps(trace)[1:])]
         return self.remarked(role, cells, remarks)
 
     def remarked(
@@ -117,7 +118,7 @@ class Slots:
 
 
 def not_em(step: em.Step) -> str:
-    return "" if step.kind in ("E", "M") else f"Set by the step “{step.name}”, which is not EM."
+    return "" if step.kind in ("E", "M") else tr("Set by the step “{name}”, which is not EM.", name=tr(step.name))
 
 
 def added(indices: Iterable[int], written: Callable[[int], str]) -> str:
@@ -130,7 +131,9 @@ def percent(share: float) -> str:
     >>> percent(0.636), percent(0.999), percent(1.0)
     ('64%', 'over 99%', '100%')
     """
-    return "over 99%" if 0.995 <= share < 1 - 1e-12 else "under 1%" if NOTHING <= share < 0.005 else f"{share:.0%}"
+    if 0.995 <= share < 1 - 1e-12:
+        return tr("over 99%")
+    return tr("under 1%") if NOTHING <= share < 0.005 else f"{share:.0%}"
 
 
 def span(ends: Iterable[float], digits: int) -> str:
@@ -139,7 +142,8 @@ def span(ends: Iterable[float], digits: int) -> str:
     >>> span([0, 1250], 1), span([3.001, 3.002], 2)
     ('0.0 to 1,250.0', '3.00')
     """
-    return " to ".join(dict.fromkeys(f"{end:,.{digits}f}" for end in ends))
+    low, high = (f"{end:,.{digits}f}" for end in ends)
+    return low if low == high else tr("{low} to {high}", low=low, high=high)
 
 
 def change(old: float, new: float, rises: str, falls: str, stays: str, **facts: object) -> str:
@@ -158,9 +162,9 @@ def change(old: float, new: float, rises: str, falls: str, stays: str, **facts: 
 def ending(trace: em.Trace, watched: str) -> str:
     """Why a run stopped. `watched` is the symbol of the parameters whose change decides that."""
     if trace.until == "iterations":
-        return f"Stopped at iteration {trace.iterations:,}, as asked."
+        return tr("Stopped at iteration {n:,}, as asked.", n=trace.iterations)
     if trace.converged and trace.until == "likelihood":
-        return "Converged: log L changed by less than ε."
+        return tr("Converged: log L changed by less than ε.")
     if trace.converged:
-        return f"Converged: no {watched} changed by as much as ε."
-    return f"Stopped at iteration {trace.iterations:,}, which is the limit, and not converged."
+        return tr("Converged: no {watched} changed by as much as ε.", watched=watched)
+    return tr("Stopped at iteration {n:,}, which is the limit, and not converged.", n=trace.iterations)

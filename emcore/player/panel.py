@@ -8,6 +8,7 @@ import html
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -103,8 +104,10 @@ class Panel:
 
 
 def label(name: str, most: int = 24) -> str:
-    """A user's name as Plotly text, which would otherwise be read as HTML."""
-    return html.escape(name if len(name) <= most else name[: most - 1] + "…", quote=False)
+    """A user's name as Plotly text, which would otherwise be read as HTML. `most` is a `width_of`."""
+    if width_of(name[: most + 1]) > most:
+        name = name[: sum(width < most for width in accumulate(map(width_of, name[:most])))] + "…"
+    return html.escape(name, quote=False)
 
 
 def width_of(text: str) -> int:

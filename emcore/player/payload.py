@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 
 from emcore import em
+from emcore.language import tr
 from emcore.player.figures import hidden_frames
 from emcore.player.formulas import Sheet
 from emcore.player.panel import Panel, Role
@@ -74,6 +75,12 @@ class Prose:
     kind: Literal["prose"] = "prose"
 
 
+def _label(step: em.Step) -> str:
+    if step.kind in ("start", "move"):
+        return tr(step.name)
+    return tr("Iteration {n} · {step}", n=step.iteration, step=tr(step.name))
+
+
 def steps_of(
     trace: em.Trace, sentences: Sequence[str], cell_of: Callable[[em.Step], str | None] = lambda _: None
 ) -> list[PlayerStep]:
@@ -81,8 +88,8 @@ def steps_of(
     return [
         PlayerStep(
             step.kind,
-            step.name,
-            step.name if step.kind in ("start", "move") else f"Iteration {step.iteration} · {step.name}",
+            tr(step.name),
+            _label(step),
             sentence,
             "hidden" if step.kind in ("E", "adjust") else "params",
             hidden,

@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from emcore.labs.protocol import Run
 from emcore.labs.registry import LABS
+from emcore.language import tr
 from emcore.presets import presets
 from emcore.runs import packed_stage
 from emcore.scenario import Scenario
@@ -47,7 +48,7 @@ def prepared(state: "LabState[Scenario]", scenario: Scenario) -> tuple[Run, str]
         if (parcel := _kept.get(name)) is None and (parcel := _in_the_server(scenario)):
             _kept.put(name, parcel, len(parcel))
     if parcel is None:
-        parcel = jobs.parcel("Running EM…", name, packed_stage, scenario, slow=True)
+        parcel = jobs.parcel(tr("Running EM…"), name, packed_stage, scenario, slow=True)
         _kept.put(name, parcel, len(parcel))
     with turn:
         run, packed = parcels.unwrap(parcel)
@@ -56,13 +57,13 @@ def prepared(state: "LabState[Scenario]", scenario: Scenario) -> tuple[Run, str]
 
 
 def worked_out(
-    state: "LabState[Scenario]", scenario: Scenario, function: Callable[..., T], *args: Any, label: str = "Working…"
+    state: "LabState[Scenario]", scenario: Scenario, function: Callable[..., T], *args: Any, label: str = ""
 ) -> T:
     """A view's result for a scenario, from a worker or as it was kept. A run among `args` must be the scenario's."""
     name = parcels.digest(_name(state, scenario), function, [arg for arg in args if not isinstance(arg, Run)])
     if (parcel := _kept.get(name)) is None:
         jobs.stop_if_cancelled(name)
-        parcel = jobs.parcel(label, name, function, *args)
+        parcel = jobs.parcel(label or tr("Working…"), name, function, *args)
         _kept.put(name, parcel, len(parcel))
     return parcels.unwrap(parcel)
 

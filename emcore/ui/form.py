@@ -10,6 +10,8 @@ import streamlit as st
 
 from emcore.errors import InputError
 from emcore.io.typed import read_number
+from emcore.language import joined, tr
+from emcore.player.panel import width_of
 from emcore.scenario import Frozen, Scenario
 from emcore.ui.session import LabState
 from emcore.ui.tab import Work
@@ -93,7 +95,7 @@ class Form(Generic[P]):
 
         def widget(value: T, **keywords: Any) -> T:
             value, keywords["format_func"] = value if value in options else names[0], options.__getitem__
-            if listed or sum(map(len, options.values())) + 4 * len(options) > 38:
+            if listed or sum(map(width_of, options.values())) + 4 * len(options) > 38:
                 return st.selectbox(label, names, names.index(value), **keywords)
             return st.segmented_control(label, names, default=value, required=True, width="stretch", **keywords)
 
@@ -192,9 +194,9 @@ def filled(table: "pd.DataFrame", column: str, empty: str, unread: str) -> list[
     numbers = []
     for row, cell in enumerate(table[column].fillna("").tolist(), 1):
         if not cell.strip():
-            raise InputError(f"{empty.format(row=row)} Fill it in, or delete the row.")
+            raise InputError(joined([empty.format(row=row), tr("Fill it in, or delete the row.")]))
         if (number := read_number(cell)) is None:
-            raise InputError(f"{unread.format(row=row, cell=cell[:40])} Type a number that is 0 or more.")
+            raise InputError(joined([unread.format(row=row, cell=cell[:40]), tr("Type a number that is 0 or more.")]))
         numbers.append(number)
     return numbers
 

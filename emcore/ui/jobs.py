@@ -14,6 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from emcore import language
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.server import parcels, pool
 from emcore.ui import tab
 
@@ -73,8 +74,8 @@ def stop_if_cancelled(name: str) -> None:
         cancelled.add(name)
     if name in cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("You cancelled this. Change a setting, or run it again.", width="content")
-            st.button("Run it again", on_click=cancelled.discard, args=(name,))
+            st.markdown(tr("You cancelled this. Change a setting, or run it again."), width="content")
+            st.button(tr("Run it again"), on_click=cancelled.discard, args=(name,))
         tab.save()
         st.stop()
 
@@ -94,12 +95,15 @@ def _shown(label: str, name: str, job: pool.Job) -> Iterator[int]:
                 holder = st.empty()
                 with holder.container(horizontal=True, vertical_alignment="center"):
                     bar = st.empty()
-                    st.button("Cancel", key=f"cancel {name}")
+                    st.button(tr("Cancel"), key=f"cancel {name}")
             drawn = time.monotonic()
             if place := job.place_in_queue():
-                bar.progress(0.0, f"The server is busy. You are number {place} in the queue.")
+                bar.progress(0.0, tr("The server is busy. You are number {place} in the queue.", place=place))
             else:
-                bar.progress(job.done, f"{label} {drawn - began:.0f} s" if drawn > began + 2 else label)
+                bar.progress(
+                    job.done,
+                    tr("{label} {seconds:.0f} s", label=label, seconds=drawn - began) if drawn > began + 2 else label,
+                )
     if holder:
         holder.empty()
     if job.error:

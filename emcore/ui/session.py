@@ -17,6 +17,7 @@ from emcore import links
 from emcore.errors import InputError
 from emcore.labs.protocol import Lab, R, S
 from emcore.labs.registry import pages
+from emcore.language import joined, tr
 from emcore.presets import first_scenario
 from emcore.scenario import Scenario
 from emcore.ui import tab
@@ -105,7 +106,7 @@ def state_of(lab: Lab[S, R]) -> LabState[S]:
             opened = tab.recall_as(shelf["current"], Opened)
             _make_current(LabState(links.from_file(opened.scenario.encode())[0], shelf["current"], opened))
     except InputError as error:
-        open_scenario(first_scenario(name)).problem = f"{error} This is the lab's first example."
+        open_scenario(first_scenario(name)).problem = joined([str(error), tr("This is the lab's first example.")])
     return st.session_state[f"lab {name}"]
 
 
@@ -148,7 +149,7 @@ def open_scenario(scenario: Scenario, step: int = 0, autoplay: bool = False, vie
 def lab_page(name: str) -> StreamlitPage:
     """The page of the lab of this name, for Streamlit's navigation."""
     page = pages()[name]
-    return st.Page(lambda: import_module(page.module).show(), title=page.title, url_path=name)
+    return st.Page(lambda: import_module(page.module).show(), title=tr(page.title), url_path=name)
 
 
 def _go(scenario: Scenario) -> NoReturn:

@@ -22,6 +22,7 @@ from starlette.responses import Response
 
 from emcore import language
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.server import held
 from emcore.ui.shell import asset
 
@@ -29,7 +30,6 @@ COOKIE = "emstep"  # says only that this browser has run tab.js, and so may hold
 LONGEST_SENT = 4000  # characters; a longer text is held as data, and not sent again with every run
 GREETING_SECONDS, DATA_SECONDS, TICK = 10, 600, 0.1
 GREETING = "tab greeting"
-GONE = "This tab no longer holds the data that you loaded. Load it again."
 
 T = TypeVar("T")
 Work = dict[str, Any]  # what JSON can hold
@@ -146,10 +146,10 @@ def fetch(name: str) -> bytes:
             with suppress(Empty):
                 data = answers.get(timeout=TICK)
                 break
-            status.caption("Fetching your data from this tab…")  # any call to Streamlit lets a click end the wait
+            status.caption(tr("Fetching your data from this tab…"))  # any call to Streamlit lets a click end this
     status.empty()
     if data is None:
-        raise InputError(GONE)
+        raise InputError(tr("This tab no longer holds the data that you loaded. Load it again."))
     return data
 
 

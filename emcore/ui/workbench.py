@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
+import orjson
 import streamlit as st
 
 from emcore import language, links
@@ -14,6 +15,7 @@ from emcore.errors import InputError
 from emcore.io.spreadsheets import for_spreadsheet
 from emcore.labs.protocol import Lab, R, Run, S
 from emcore.labs.registry import in_code, pages
+from emcore.language import phrase, tr
 from emcore.player import offline
 from emcore.player.payload import Payload
 from emcore.presets import Preset, presets_by_id
@@ -24,7 +26,10 @@ from emcore.ui.session import LabState, open_and_go, open_scenario, restart, sta
 from emcore.ui.shell import literal, refusing, take_focus
 
 T = TypeVar("T")
-UNLINKED = "This data is too large for a link. This tab keeps it; to share it or keep it longer, save a scenario file."
+WORDED = {"notices", "reason"}  # fields, at any depth of a scenario, that hold sentences in the user's language
+UNLINKED = phrase(
+    "This data is too large for a link. This tab keeps it; to share it or keep it longer, save a scenario file."
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Shown(Generic[S, R]):
 class View(NamedTuple, Generic[S, R]):
     """A view of a lab's page, or a tab of a view."""
 
-    label: str
+    label: str  # a `phrase`
     draw: Callable[[Shown[S, R]], None]
 
 
@@ -79,9 +84,15 @@ class Action(NamedTuple, Generic[S, R]):
     act: Callable[[Shown[S, R]], None]
 
 
+def _without_wording(fields: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in fields.items() if name not in WORDED}
+    return {name: _without_wording(value) if isinstance(value, dict) else value for name, value in kept.items()}
+
+
 def fingerprint(scenario: Scenario) -> str:
-    """The same for two scenarios that have the same run."""
-    return hashlib.sha256(scenario.model_dump_json(exclude=scenario.drawn_only).encode()).hexdigest()[:16]
+    """The same for two scenarios that have the same run, in whichever language each was made."""
+    fields = _without_wording(scenario.model_dump(mode="json", exclude=scenario.drawn_only))
+    return hashlib.sha256(orjson.dumps(fields)).hexdigest()[:16]
 
 
 def _examples(lab: Lab[S, R], state: LabState[S], scenario: S | None) -> None:
@@ -99,16 +110,21 @@ def _examples(lab: Lab[S, R], state: LabState[S], scenario: S | None) -> None:
             open_scenario(options[chosen].scenario, view=st.session_state.get(state.key("view"), "steps"))
 
     st.selectbox(
-        "Example",
+        tr("Example"),
         list(options),
         list(options).index(origin.id) if origin and unchanged else None,
-        format_func=lambda name: ": ".join(filter(None, [options[name].figure, options[name].title])),
-        placeholder=f"{origin.title} (changed)" if origin else "Choose an example",
+        format_func=lambda name: _listed_as(options[name]),
+        placeholder=tr("{example} (changed)", example=tr(origin.title)) if origin else tr("Choose an example"),
         key=key,
         on_change=choose,
     )
     if origin and scenario and _describes(origin, scenario):
-        st.caption(origin.about)
+        st.caption(tr(origin.about))
+
+
+def _listed_as(preset: Preset[S]) -> str:
+    title = tr(preset.title)
+    return tr("{figure}: {example}", figure=tr(preset.figure), example=title) if preset.figure else title
 
 
 def _describes(preset: Preset[S], scenario: S) -> bool:
@@ -129,21 +145,23 @@ def download(label: str, name: str, content: Callable[[], str | bytes]) -> None:
 def _menu(lab: Lab[S, R], shown: Shown[S, R], link: str, drawn: list[str]) -> None:
     """`drawn` holds the payloads on screen. The step and the formula are read when a download is clicked."""
     scenario, run, place, first = shown.scenario, shown.run, tab.watch_place(), shown.state.opened.step
-    st.caption(UNLINKED if link == links.TOO_LARGE else "To share this exact picture, copy the browser's address.")
-    title, drawn = pages()[lab.name].offline_title, drawn or [shown.packed]
+    st.caption(
+        tr(UNLINKED) if link == links.TOO_LARGE else tr("To share this exact picture, copy the browser's address.")
+    )
+    title, drawn = tr(pages()[lab.name].offline_title), drawn or [shown.packed]
 
     def offline_page() -> str:
         holders = (offline.holder(packed, place.get("step", first), place.get("cell", "")) for packed in drawn)
         return offline.page(title, "".join(holders))
 
-    download("Offline player (HTML)", "emstep.html", offline_page)
-    download("Scenario file (JSON)", "scenario.json", lambda: links.to_file(scenario, place.get("step", first)))
+    download(tr("Offline player (HTML)"), "emstep.html", offline_page)
+    download(tr("Scenario file (JSON)"), "scenario.json", lambda: links.to_file(scenario, place.get("step", first)))
     if lab.in_code:
         download(lab.in_code(run).download_label(), "iterations.csv", jobs.for_download(download_csv, run))
 
 
 def _scenario_opener(state: LabState[S]) -> None:
-    if upload := st.file_uploader("Open a scenario file", key=state.key("scenario file")):
+    if upload := st.file_uploader(tr("Open a scenario file"), key=state.key("scenario file")):
         with refusing():
             scenario, step = links.from_file(upload.getvalue())
             insides.release(upload)
@@ -157,8 +175,8 @@ def tabs(shown: Shown[S, R], view: str, parts: Mapping[str, View[S, R]]) -> None
     """
     opened, key = shown.state.opened, shown.state.key(f"{view} tab")
     if key not in st.session_state and (asked := re.sub(r"\W+", "-", (opened.tab or "").lower())) in parts:
-        st.session_state[key] = parts[asked].label
-    labels = [part.label for part in parts.values()]
+        st.session_state[key] = tr(parts[asked].label)
+    labels = [tr(part.label) for part in parts.values()]
     for name, one in zip(parts, st.tabs(labels, key=key, on_change="rerun"), strict=True):
         if one.open:
             opened.tab = name
@@ -172,9 +190,8 @@ def maths(derivation: Callable[[R], Payload], in_numpy: Callable[[R], Payload]) 
 
     def snippet(shown: Shown[Any, R]) -> None:
         with st.container(key="reading"):
-            st.code(
-                in_code(shown.run).snippet(), None, wrap_lines=True
-            )  # Python's highlighting has too little contrast
+            # Python's highlighting has too little contrast.
+            st.code(in_code(shown.run).snippet(), None, wrap_lines=True)
 
     def check(shown: Shown[Any, R]) -> None:
         with st.container(key="reading"):
@@ -182,13 +199,15 @@ def maths(derivation: Callable[[R], Payload], in_numpy: Callable[[R], Payload]) 
 
     parts: dict[str, View[Any, R]] = {
         "derivation": View(
-            "Derivation", lambda shown: component.draw("maths", shown.worked_out(derivation, shown.run))
+            phrase("Derivation"), lambda shown: component.draw("maths", shown.worked_out(derivation, shown.run))
         ),
-        "em-in-numpy": View("EM in numpy", lambda shown: shown.play("code", shown.worked_out(in_numpy, shown.run))),
-        "this-run-in-python": View("This run in Python", snippet),
-        "check-my-code": View("Check my code", check),
+        "em-in-numpy": View(
+            phrase("EM in numpy"), lambda shown: shown.play("code", shown.worked_out(in_numpy, shown.run))
+        ),
+        "this-run-in-python": View(phrase("This run in Python"), snippet),
+        "check-my-code": View(phrase("Check my code"), check),
     }
-    return View("Maths and code", lambda shown: tabs(shown, "maths", parts))
+    return View(phrase("Maths and code"), lambda shown: tabs(shown, "maths", parts))
 
 
 def show(
@@ -214,13 +233,13 @@ def show(
         _examples(lab, state, scenario)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(pages()[lab.name].title, width="content", anchor=False)
+        st.title(tr(pages()[lab.name].title), width="content", anchor=False)
         view = st.segmented_control(
-            "View",
+            tr("View"),
             list(views),
             default=state.opened.view if state.opened.view in views else "steps",
             required=True,
-            format_func=lambda view: views[view].label,
+            format_func=lambda view: tr(views[view].label),
             key=state.key("view"),
             persist_state="session",
             label_visibility="collapsed",
@@ -229,13 +248,13 @@ def show(
         acting = action and st.button(
             action.label(state, scenario), key="action", type="primary", disabled=scenario is None
         )
-        popover = st.popover("Save or open", key=f"{lab.name} menu", on_change="rerun")
+        popover = st.popover(tr("Save or open"), key=f"{lab.name} menu", on_change="rerun")
 
     link = None
     if scenario is not None:
         link = state.kept("link", scenario, lambda: links.to_link(scenario))
     if link == links.TOO_LARGE:
-        st.sidebar.caption(UNLINKED)
+        st.sidebar.caption(tr(UNLINKED))
     state.opened.view = view
     if link:
         state.opened.link = link
@@ -249,7 +268,7 @@ def show(
         if state.problem and scenario == state.base:
             st.error(literal(state.problem))
         if scenario is None or link is None:
-            raise problem or InputError("Choose an example.")
+            raise problem or InputError(tr("Choose an example."))
         shown: Shown[S, R] = Shown(state, scenario)
         with st.container(), refusing():
             if action and acting:
