@@ -11,19 +11,14 @@ import numpy as np
 from emcore import rnaseq
 from emcore.arrays import Floats
 from emcore.course import prose
+from emcore.language import tr
 from emcore.maths import listing
-from emcore.maths.derivation import rendered, text_of, typeset
+from emcore.maths.derivation import rendered, typeset
+from emcore.maths.wording import english, text_of
 from emcore.player.panel import ORANGE, Panel, table
 from emcore.player.payload import Player, steps_of
 
 READS, START, ITERATIONS = (30, 10, 120), 0.1, 6  # the reads that fit A, B and both; A's first share
-HINT = "log L for every guess, and the bound that each E-step builds under it. The KL gap lies between the two."
-WORDS = {"likelihood": "log L", "bound": "the bound", "gap": "KL gap {0}", "guess": "the guess: A's share of the reads"}
-SENTENCES = {
-    "start": "A real run: {} reads fit transcript A, {} fit B and {} fit both. EM sees only the dot.".format(*READS),
-    "E": "The E-step builds a bound that touches log L at the guess, so the gap there is 0.",
-    "M": "The M-step climbs the bound by {climb:.2f}. A gap of {gap:.2f} opens, so log L rises by {gain:.2f}.",
-}
 
 
 @dataclass(frozen=True)
@@ -57,9 +52,12 @@ def climb() -> Player:
     every = np.column_stack([guesses, 1 - guesses])
     tops = np.array([rnaseq.lower_bound(problem, old, new) for old, new in pairwise(alphas)])
     climbs, gaps = tops - run.objective[:-1], run.objective[1:] - tops
-    sentences, rows = [SENTENCES["start"]], []
+    start = tr("A real run: {a} reads fit transcript A, {b} fit B and {both} fit both. EM sees only the dot.")
+    e_step = tr("The E-step builds a bound that touches log L at the guess, so the gap there is 0.")
+    m_step = tr("The M-step climbs the bound by {climb:.2f}. A gap of {gap:.2f} opens, so log L rises by {gain:.2f}.")
+    sentences, rows = [start.format(a=READS[0], b=READS[1], both=READS[2])], []
     for i, (climbed, gap) in enumerate(zip(climbs.round(2), gaps.round(2), strict=True)):
-        sentences += [SENTENCES["E"], SENTENCES["M"].format(climb=climbed, gap=gap, gain=climbed + gap)]
+        sentences += [e_step, m_step.format(climb=climbed, gap=gap, gain=climbed + gap)]
         rows.append([alphas[i + 1, 0], tops[i], gaps[i], run.objective[i + 1]])
     depth = np.ptp(run.objective)
     drawing = BoundDrawing(
@@ -70,16 +68,22 @@ def climb() -> Player:
         [f"{gap:.2f}" for gap in gaps],
         (run.objective[0] - 0.25 * depth, run.objective[-1] + 0.15 * depth),
         ORANGE,
-        WORDS,
+        {
+            "likelihood": "log L",
+            tr("bound"): tr("the bound"),
+            "gap": tr("KL gap {0}"),
+            "guess": tr("the guess: A's share of the reads"),
+        },
     )
-    columns = ["new guess", "bound", "KL gap", "log L"]
-    numbers = table("M-step", range(1, ITERATIONS + 1), columns, values=np.round(rows, 3))
-    panel = Panel("mechanism", "The bound and its gap", HINT, {}, numbers, drawing=drawing)
+    columns = [tr("new guess"), tr("bound"), tr("KL gap"), "log L"]
+    numbers = table(tr("M-step"), range(1, ITERATIONS + 1), columns, values=np.round(rows, 3))
+    hint = tr("log L for every guess, and the bound that each E-step builds under it. The KL gap lies between the two.")
+    panel = Panel("mechanism", tr("The bound and its gap"), hint, {}, numbers, drawing=drawing)
     return Player(steps_of(run, sentences), [panel], listing.MECHANISM_ALONE)
 
 
 def _step_of(text: str) -> str:
-    """The attribute that makes a text light up with its half-step, if it begins with the name of one."""
+    """The attribute that makes a text light up with its half-step, if its English begins with the name of one."""
     return f' data-step="{named[1]}"' if (named := re.match(r"\W*([EM])-step", text)) else ""
 
 
@@ -89,14 +93,27 @@ def _cell(text: str) -> str:
     return listing.markup(linked[1]) if linked else prose.line(text)
 
 
+def _parts(markdown: str) -> tuple[list[str], list[list[str]]]:
+    """The paragraphs that begin in bold, and the cells of the table, which has a column for each model."""
+    general, header, _, *rows = re.split(r"^\|", markdown, flags=re.MULTILINE)
+    cells = [[cell.strip() for cell in line.split("|")[:-1]] for line in (header, *rows)]
+    return re.split(r"\n\n(?=\*\*)", general), cells
+
+
 def algorithm() -> Algorithm:
-    """From assets/derivations/algorithm.md: paragraphs that begin in bold, and a table with a column for each model."""
-    general, *lines = re.split(r"^\|", text_of("algorithm"), flags=re.MULTILINE)
-    paragraphs = (f"<div{_step_of(part)}>{rendered(part, {})}</div>" for part in re.split(r"\n\n(?=\*\*)", general))
-    header, _, *rows = ([cell.strip() for cell in line.split("|")[:-1]] for line in lines)
+    """From assets/derivations/algorithm.md."""
+    parts, (header, *rows) = _parts(text_of("algorithm"))
+    english_parts, (_, *english_rows) = _parts(english("algorithm"))
+    paragraphs = (
+        f"<div{_step_of(original)}>{rendered(part, {})}</div>"
+        for part, original in zip(parts, english_parts, strict=True)
+    )
     models = [
         f"<section><h2>{title}</h2>"
-        + "".join(f"<dl{_step_of(row[0])}><dt>{prose.line(row[0])}</dt><dd>{_cell(row[n])}</dd></dl>" for row in rows)
+        + "".join(
+            f"<dl{_step_of(original[0])}><dt>{prose.line(row[0])}</dt><dd>{_cell(row[n])}</dd></dl>"
+            for row, original in zip(rows, english_rows, strict=True)
+        )
         + "</section>"
         for n, title in enumerate(header[1:], 1)
     ]

@@ -21,8 +21,9 @@ import numpy as np
 
 from emcore.arrays import Floats
 from emcore.course import prose
+from emcore.language import tr
 from emcore.maths.listing import mechanism_alone
-from emcore.paths import ASSETS
+from emcore.maths.wording import text_of
 from emcore.player.formulas import OVER
 from emcore.player.payload import Player
 
@@ -133,8 +134,8 @@ def bound_facts(q_name: str, q: Sequence[float], name: str, objective: Floats) -
     # The bound touches the objective at the present guess, and differs from Q by a constant.
     bound = np.array(q) - q[0] + objective[0]
     columns = np.column_stack([q, bound, objective - bound, objective]).round(9)
-    rows = [[guess, *row] for guess, row in zip(("present guess", "new guess"), columns.tolist(), strict=True)]
-    table = Numbers(["", q_name, "the bound", "the KL gap", name], rows)
+    rows = [[guess, *row] for guess, row in zip((tr("present guess"), tr("new guess")), columns.tolist(), strict=True)]
+    table = Numbers(["", q_name, tr("the bound"), tr("the KL gap"), name], rows)
     _, bound_gain, _, gain = (columns[1] - columns[0]).tolist()
     return {"bound_table": table, "bound_gain": bound_gain, "gain": gain}
 
@@ -177,10 +178,6 @@ def rendered(markdown: str, facts: Mapping[str, Fact]) -> str:
     pieces = re.split(EQUATION, markdown, flags=re.DOTALL | re.MULTILINE)
     markup = "".join(_equation(piece) if n % 2 else prose.blocks(piece) for n, piece in enumerate(pieces))
     return re.sub(r"<p>«([\w-]+_table)»</p>|«([\w-]+)»", filled, typeset(markup))
-
-
-def text_of(name: str) -> str:
-    return (ASSETS / "derivations" / f"{name}.md").read_text("utf-8")
 
 
 def derivation(name: str, worked: Worked) -> Derivation:

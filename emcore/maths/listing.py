@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from emcore.paths import ASSETS
+from emcore.maths.wording import commented, source
 from emcore.player.payload import Player
 
 MOST_WRITTEN = 100_000  # numbers or letters of data that a script holds
@@ -26,16 +26,12 @@ class Listed:
     kind: Literal["listing"] = "listing"
 
 
-def source(name: str) -> str:
-    return (ASSETS / "listings" / f"{name}.py").read_text("utf-8")
-
-
 def markup(name: str) -> str:
     """A listing as HTML. Each stretch has the kind of step that lights it in `data-step`."""
     step, lines = "", []
     for line in filter(None, source(name).splitlines()):
         step = next((kind for opening, kind in OPENINGS.items() if line.startswith(opening)), step)
-        code, sign, comment = html.escape(line, quote=False).partition("#")
+        code, sign, comment = html.escape(commented(line), quote=False).partition("#")
         lines.append((step, f"{code}<i>{sign}{comment}</i>\n" if sign else f"{code}\n"))
     stretches = (
         f'<span data-step="{step}">{"".join(line for _, line in stretch)}</span>'
