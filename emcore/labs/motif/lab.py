@@ -12,6 +12,7 @@ from emcore.labs.motif.stage.figures import pwm_panel
 from emcore.labs.motif.stage.frames import frames_of
 from emcore.labs.motif.stage.zeros import log_likelihoods
 from emcore.labs.protocol import Card, Lab, Page
+from emcore.language import phrase, tr
 from emcore.player.figures import objective_panel
 from emcore.player.panel import Panel
 
@@ -30,7 +31,7 @@ def _is_heavy(scenario: MotifScenario) -> bool:
 
 def _likelihood_panel(run: MotifRun) -> Panel:
     plain = log_likelihoods(run)
-    hint = "The log-likelihood alone, without the pseudocounts' prior. It can fall."
+    hint = tr("The log-likelihood alone, without the pseudocounts' prior. It can fall.")
     return replace(objective_panel(replace(run.trace, objective=plain), "log L", hint), id="likelihood")
 
 
@@ -39,15 +40,15 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
     run=motif_run,
     stage=motif_stage,
     page=Page(
-        title="Motif lab",
+        title=phrase("Motif lab"),
         module="emcore.labs.motif.page.views",
         card=Card(
-            question="Where is the word that every sequence hides?",
-            about="The EM inside MEME, on a planted motif or on real binding sites.",
-            button="Watch EM find a motif",
+            question=phrase("Where is the word that every sequence hides?"),
+            about=phrase("The EM inside MEME, on a planted motif or on real binding sites."),
+            button=phrase("Watch EM find a motif"),
         ),
-        link_text="Open this in the motif lab",
-        offline_title="EM for motifs",
+        link_text=phrase("Open this in the motif lab"),
+        offline_title=phrase("EM for motifs"),
     ),
     is_heavy=_is_heavy,
     topics=TOPICS,

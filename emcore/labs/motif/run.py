@@ -24,6 +24,7 @@ from emcore.labs.motif.scenario import (
     WindowStart,
     WordStart,
 )
+from emcore.language import tr
 from emcore.motif import sampling, starts
 from emcore.motif.validation import checked_background
 from emcore.paths import ASSETS
@@ -161,7 +162,7 @@ def start_params(model: motif.MotifModel, scenario: MotifScenario, progress: Pro
             own = start.background if start.background and model.context.independent else model.background.without_sites
             params = model.checked(motif.Params(start.pwm, own))  # type: ignore[arg-type]
         case RouteStart():
-            raise InputError("A search's winning run is a run of EM. Choose another start for Gibbs sampling.")
+            raise InputError(tr("A search's winning run is a run of EM. Choose another start for Gibbs sampling."))
     given = _given_background(model, scenario) if scenario.start_background else None
     return params if given is None else model.checked(replace(params, background=given))
 

@@ -8,6 +8,7 @@ from emcore import motif
 from emcore.errors import InputError
 from emcore.labs.motif.run import letters_of, sequences_of
 from emcore.labs.motif.scenario import Letters, MotifScenario, Planting, RealSequences
+from emcore.language import tr, trn
 from emcore.motif.io.reading import AlphabetName
 from emcore.motif.sequences import RNA
 from emcore.server import held, insides
@@ -16,12 +17,6 @@ from emcore.ui.form import Form
 from emcore.ui.session import LabState
 
 MOST_PASTED = 100_000  # letters that are put back in the text box when a scenario opens
-ALPHABETS: dict[Literal[""] | AlphabetName, str] = {
-    "": "Judge by the letters",
-    "dna": "DNA",
-    "rna": "RNA",
-    "protein": "Protein",
-}
 
 
 def _fasta(sequences: motif.Sequences) -> str:
@@ -38,7 +33,7 @@ def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
         if opened and len((sequences := sequences_of(opened)[0]).codes) <= MOST_PASTED:
             drafts["own"]["text"] = _fasta(sequences)
         elif opened:
-            drafts["own"]["file"] = {"name": f"{len(sequences):,} sequences", "data": None}
+            drafts["own"]["file"] = {"name": trn("{n:,} sequence", "{n:,} sequences", len(sequences)), "data": None}
     own = drafts["own"]
     box, uploader = state.key("pasted"), state.key(f"uploaded {own['uploads']}")
 
@@ -51,14 +46,16 @@ def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
             own["uploads"] += 1
             insides.release(upload)
 
-    hint = "FASTA, or one sequence a line"
-    st.text_area("Paste sequences", own["text"], 130, key=box, on_change=take_text, placeholder=hint)
-    st.file_uploader("Or upload FASTA, FASTQ or GenBank", key=uploader, on_change=take_file)
+    hint = tr("FASTA, or one sequence a line")
+    st.text_area(tr("Paste sequences"), own["text"], 130, key=box, on_change=take_text, placeholder=hint)
+    st.file_uploader(tr("Or upload FASTA, FASTQ or GenBank"), key=uploader, on_change=take_file)
     if file := own["file"]:
-        st.text(f"In use: {file['name']}")
+        st.text(tr("In use: {name}", name=file["name"]))
         if own["text"]:
-            st.button("Use the pasted text instead", on_click=take_text)
-    alphabet = Form.of_data(state, None).choice("alphabet", "Alphabet", ALPHABETS, "")
+            st.button(tr("Use the pasted text instead"), on_click=take_text)
+    alphabets: dict[Literal[""] | AlphabetName, str]
+    alphabets = {"": tr("Judge by the letters"), "dna": "DNA", "rna": "RNA", "protein": tr("Protein")}
+    alphabet = Form.of_data(state, None).choice("alphabet", tr("Alphabet"), alphabets, "")
     if opened and not own["touched"] and not alphabet:
         return opened
 
@@ -68,7 +65,7 @@ def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
         return tab.fetch(file["data"]) if file["data"] else _fasta(sequences_of(base)[0]).encode()
 
     if not (file and (file["data"] or opened)) and not own["text"].strip():
-        raise InputError("There are no sequences yet. Paste or upload some in the sidebar.")
+        raise InputError(tr("There are no sequences yet. Paste or upload some in the sidebar."))
     source = (file["data"] or base) if file else own["text"]
     return state.kept(
         "sequences", (source, alphabet), lambda: letters_of(motif.read_sequences(content(), alphabet=alphabet or None))

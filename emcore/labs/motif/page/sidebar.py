@@ -14,6 +14,7 @@ from emcore.labs.motif.page.own_sequences import own_inputs
 from emcore.labs.motif.page.start_inputs import SEEDS, kind_of_start, start_inputs
 from emcore.labs.motif.run import sequences_of
 from emcore.labs.motif.scenario import Letters, MotifScenario, Planting, PwmStart, RealSequences
+from emcore.language import tr
 from emcore.motif.sequences import DNA, PROTEIN, RNA
 from emcore.presets import presets_by_id
 from emcore.ui.form import Form, side_by_side
@@ -22,9 +23,6 @@ from emcore.ui.stopping import stopping_inputs
 
 T = TypeVar("T")
 Data = Planting | Letters | RealSequences
-METHODS = {"soft": "Soft EM", "hard": "Hard EM", "gibbs": "Gibbs"}
-METHODS_HELP = "Soft EM averages over Z. Hard EM takes its maximum. Gibbs sampling draws from it, a sequence at a time."
-PSEUDOCOUNT_HELP = "Added to every letter's count, so that no letter becomes impossible."
 # A search's winning run belongs to these, and any other value of one of them gives another run.
 SEARCHED_WITH = ("data", "width", "model", "both_strands", "erased", "order", "repeats", "gibbs", "until")
 
@@ -42,21 +40,23 @@ def _first_planting() -> Planting:
 
 def _planting_inputs(form: Form[Planting]) -> Planting:
     with side_by_side():
-        t = form.number("t", "Sequences t", 1, limits.SEQUENCES)
-        n = form.number("n", "Their length n", 1, limits.LETTERS, step=10)
+        t = form.number("t", tr("Sequences t"), 1, limits.SEQUENCES)
+        n = form.number("n", tr("Their length n"), 1, limits.LETTERS, step=10)
     with side_by_side():
-        length = form.number("length", "Motif length l", 1, limits.WIDTH)
-        mutations = form.number("mutations", "Changed letters d", 0, limits.WIDTH)
-    fields = {"t": t, "n": n, "length": length, "mutations": mutations, "seed": form.number("seed", "Seed", *SEEDS)}
-    with st.expander("More about the planted sites"):
-        fields["consensus"] = form.text("consensus", "Word to plant", placeholder="Random")
-        fields["alphabet"] = form.choice("alphabet", "Alphabet", {DNA: "DNA", RNA: "RNA", PROTEIN: "Protein"})
+        length = form.number("length", tr("Motif length l"), 1, limits.WIDTH)
+        mutations = form.number("mutations", tr("Changed letters d"), 0, limits.WIDTH)
+    fields = {"t": t, "n": n, "length": length, "mutations": mutations, "seed": form.number("seed", tr("Seed"), *SEEDS)}
+    with st.expander(tr("More about the planted sites")):
+        fields["consensus"] = form.text("consensus", tr("Word to plant"), placeholder=tr("Random"))
+        fields["alphabet"] = form.choice("alphabet", tr("Alphabet"), {DNA: "DNA", RNA: "RNA", PROTEIN: tr("Protein")})
         fields["share"] = form.number(
-            "share", "Share of sequences with a site", 0, 1, step=0.1, help="Under 1 suits ZOOPS."
+            "share", tr("Share of sequences with a site"), 0, 1, step=0.1, help=tr("Under 1 suits ZOOPS.")
         )
-        fields["copies"] = form.number("copies", "Sites in each such sequence", 1, 100, help="Over 1 suits TCM.")
-        fields["at_content"] = form.number("at_content", "A+T content around the sites", 0, 1, step=0.1)
-        fields["both_strands"] = form.switch("both_strands", "Plant on both strands")
+        fields["copies"] = form.number(
+            "copies", tr("Sites in each such sequence"), 1, 100, help=tr("Over 1 suits TCM.")
+        )
+        fields["at_content"] = form.number("at_content", tr("A+T content around the sites"), 0, 1, step=0.1)
+        fields["both_strands"] = form.switch("both_strands", tr("Plant on both strands"))
     return sc.make(Planting, **fields)
 
 
@@ -64,8 +64,8 @@ def _width_input(form: Form[MotifScenario], given: int | None) -> int:
     """A starting PWM has its own width, which is then `given`."""
     if given:
         st.session_state[form.key("width")] = given
-    hint = "The starting PWM sets this." if given else None
-    return form.number("width", "PWM width W", 1, limits.WIDTH, disabled=bool(given), help=hint)
+    hint = tr("The starting PWM sets this.") if given else None
+    return form.number("width", tr("PWM width W"), 1, limits.WIDTH, disabled=bool(given), help=hint)
 
 
 def _follow_length(form: Form[MotifScenario], data: Data | None) -> None:
@@ -80,10 +80,19 @@ def _data_switches(form: Form[MotifScenario], planted: bool, data: Data | None) 
     base = form.part
     fields: dict[str, Any] = {"data": data, "reveal": base.reveal, "erased": ()}
     if planted or getattr(data, "name", "") in ("crp", "splice-donors"):
-        fields["reveal"] = form.switch("reveal", "Reveal the planted sites" if planted else "Reveal the known sites")
-    if base.erased and data == base.data and form.switch("erased", "Erase the earlier motifs' sites", True):
+        fields["reveal"] = form.switch(
+            "reveal", tr("Reveal the planted sites") if planted else tr("Reveal the known sites")
+        )
+    if base.erased and data == base.data and form.switch("erased", tr("Erase the earlier motifs' sites"), True):
         fields["erased"] = base.erased
     return fields
+
+
+def _method_input(form: Form[MotifScenario]) -> str:
+    methods = {"soft": tr("Soft EM"), "hard": tr("Hard EM"), "gibbs": "Gibbs"}
+    first = "gibbs" if form.part.gibbs else "hard" if form.part.hard else "soft"
+    hint = tr("Soft EM averages over Z. Hard EM takes its maximum. Gibbs sampling draws from it, a sequence at a time.")
+    return form.choice("method", tr("Method"), methods, first, help=hint)
 
 
 def _sampling_inputs(form: Form[MotifScenario]) -> dict[str, Any]:
@@ -91,8 +100,8 @@ def _sampling_inputs(form: Form[MotifScenario]) -> dict[str, Any]:
     first = _Sampling(draws=base.max_iter, seed=base.seed) if base.gibbs else _Sampling(seed=base.seed)
     sampling = Form.of_settings(form.state, first)
     with side_by_side():
-        draws = sampling.number("draws", "Draws", 0, limits.MOTIF_LAB_ITERATIONS, step=50)
-        return {"max_iter": draws, "seed": sampling.number("seed", "Seed of the draws", *SEEDS)}
+        draws = sampling.number("draws", tr("Draws"), 0, limits.MOTIF_LAB_ITERATIONS, step=50)
+        return {"max_iter": draws, "seed": sampling.number("seed", tr("Seed of the draws"), *SEEDS)}
 
 
 def _named_sequences(state: LabState[MotifScenario], data: Data) -> motif.Sequences:
@@ -111,7 +120,8 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
             return None
 
     first = "planted" if isinstance(base.data, Planting) else "own"
-    planted = form.choice("source", "Sequences", {"planted": "Planted", "own": "Paste or upload"}, first) == "planted"
+    sources = {"planted": tr("Planted"), "own": tr("Paste or upload")}
+    planted = form.choice("source", tr("Sequences"), sources, first) == "planted"
     planting = Form.of_data(state, base.data if isinstance(base.data, Planting) else _first_planting())
     data = tried(lambda: _planting_inputs(planting) if planted else own_inputs(state))
     fields = base.model_dump(include={"until", "tol", "seed"}) | _data_switches(form, planted, data)
@@ -120,13 +130,11 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
 
     # The start depends on the model, and the width can depend on the start, so these are filled in out of order.
     sizes, choosing = side_by_side(), st.container() if not planted else None
-    method = form.choice(
-        "method", "Method", METHODS, "gibbs" if base.gibbs else "hard" if base.hard else "soft", help=METHODS_HELP
-    )
+    method = _method_input(form)
     gibbs = fields["gibbs"] = method == "gibbs"
     fields["hard"] = method == "hard"
     fields |= _sampling_inputs(form) if gibbs else {}
-    starting, folded = st.container(), st.expander("Model and stopping")
+    starting, folded = st.container(), st.expander(tr("Model and stopping"))
     with folded:
         fields |= model_inputs(form, gibbs, data != base.data)
         background, given = background_inputs(form, gibbs)
@@ -140,12 +148,13 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
         sequences = tried(lambda: _named_sequences(state, data)) if data and kind == "sites" else None
         start = fields["start"] = tried(lambda: start_inputs(form, kind, gibbs, alphabet, sequences, folded))
     with folded:
-        heights = {"bits": "Bits", "probability": "Probabilities"}
-        fields["logo"] = form.choice("logo", "Letter heights in the logo", heights)
+        heights = {"bits": tr("Bits"), "probability": tr("Probabilities")}
+        fields["logo"] = form.choice("logo", tr("Letter heights in the logo"), heights)
     with sizes:
         fields["width"] = _width_input(form, len(start.pwm) if isinstance(start, PwmStart) else None)
+        hint = tr("Added to every letter's count, so that no letter becomes impossible.")
         fields["pseudocount"] = form.number(
-            "pseudocount", "Pseudocount β", 0, 1e6, step=0.25, format="%g", help=PSEUDOCOUNT_HELP
+            "pseudocount", tr("Pseudocount β"), 0, 1e6, step=0.25, format="%g", help=hint
         )
     if choosing:
         with choosing:

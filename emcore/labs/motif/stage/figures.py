@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.frames import Frames, Grid
 from emcore.labs.motif.stage.logo import column_axis, letter_colours, logo_panel
+from emcore.language import joined, tr
 from emcore.motif import Site
 from emcore.motif.sequences import Span
 from emcore.player.figures import cell_table, objective_panel, probability_heatmap
@@ -27,6 +28,7 @@ from emcore.player.panel import (
     label,
     named_axis,
     table,
+    width_of,
 )
 
 THOUSANDTHS = 1000  # Z is only drawn, so it travels as whole thousandths
@@ -125,35 +127,40 @@ def z_panel(frames: Frames) -> Panel:
         {"type": "bar", "uid": "sites", "orientation": "h", "width": 0.9, "marker": box, "hoverinfo": "skip"},
     ]
 
-    remarks = (
-        [f"first {grid.sequences} of {len(windows.sequences):,}"] if grid.sequences < len(windows.sequences) else []
-    )
+    t = len(windows.sequences)
+    remarks = [tr("first {shown} of {t:,}", shown=grid.sequences, t=t)] if grid.sequences < t else []
     readout, legend = [" · ".join(remarks)] * len(pooled), ""
     if run.scenario.reveal and run.known is not None:
         consensus = run.known.consensus
         data.append(known_sites(grid, run.known.sites, len(consensus)))
-        legend = f"underlined: planted {consensus}" if consensus.strip("N") else "underlined: known sites"
-        overlaps = ([f"overlap {shot.performance:.2f}"] for shot in frames.snapshots)
+        legend = (
+            tr("underlined: planted {word}", word=consensus) if consensus.strip("N") else tr("underlined: known sites")
+        )
+        overlaps = ([tr("overlap {score:.2f}", score=shot.performance)] for shot in frames.snapshots)
         readout = [" · ".join([*overlap, *remarks]) for overlap in ([], *overlaps)]
     if run.scenario.erased:
         data.append(erased_sites(grid, run.scenario.erased))
-        legend = " · ".join(filter(None, [legend, "grey: earlier motifs' sites, erased"]))
+        legend = " · ".join(filter(None, [legend, tr("grey: earlier motifs' sites, erased")]))
     names = windows.sequences.names[: grid.sequences]
     ticked = range(0, grid.sequences, -(-grid.sequences // 5))
     y_axis = axis(range=[rows - 0.5, -0.5], showgrid=False, tickvals=[(i + 0.5) * grid.strands - 0.5 for i in ticked])
     y_axis |= {"ticktext": [label(names[i], 14) for i in ticked], "ticklabeloverflow": "allow"}
     x_axis = axis(legend, range=[0.5, columns * pool + 0.5], showgrid=False, dtick=1 if grid.longest <= 12 else None)
-    drawn = figure(data, x_axis, y_axis, (12 + 7.5 * min(max(map(len, names)), 14), 6, 4, 42 if legend else 24))
-    spans = [f"{c * pool + 1}–{(c + 1) * pool}" if pool > 1 else c + 1 for c in range(columns)]
-    hint = (
-        "Z is the probability that a site starts at a position (column) of a sequence (row). A box is a likeliest site."
+    drawn = figure(
+        data, x_axis, y_axis, (12 + 7.5 * max(width_of(name[:14]) for name in names), 6, 4, 42 if legend else 24)
     )
+    spans = [f"{c * pool + 1}–{(c + 1) * pool}" if pool > 1 else c + 1 for c in range(columns)]
+    hints = [
+        tr(
+            "Z is the probability that a site starts at a position (column) of a sequence (row). A box is a likeliest site."
+        )
+    ]
     if pool > 1:
-        hint += f" Each column shows the largest Z of {pool} positions."
+        hints.append(tr("Each column shows the largest Z of {pool} positions.", pool=pool))
     if grid.strands == 2:
-        hint += " Each sequence has a row for its + strand, above one for its − strand."
-    numbers = table("Sequence", row_names(grid), spans, scale=THOUSANDTHS, cell=cell)
-    return Panel("hidden", "Z in every sequence", hint, drawn, numbers, "hidden", patches, readout)
+        hints.append(tr("Each sequence has a row for its + strand, above one for its − strand."))
+    numbers = table(tr("Sequence"), row_names(grid), spans, scale=THOUSANDTHS, cell=cell)
+    return Panel("hidden", tr("Z in every sequence"), joined(hints), drawn, numbers, "hidden", patches, readout)
 
 
 def pwm_panel(frames: Frames) -> Panel:
@@ -166,7 +173,7 @@ def pwm_panel(frames: Frames) -> Panel:
         heatmap |= {"xgap": 1, "ygap": 1}
     x_axis = column_axis(width, first=0)
     ticks = [k for k in x_axis["tickvals"] if k > 1 or width <= 12]
-    x_axis |= {"tickvals": [0, *ticks], "ticktext": ["bg", *map(str, ticks)]}
+    x_axis |= {"tickvals": [0, *ticks], "ticktext": [tr("bg"), *map(str, ticks)]}
     divider = {
         "type": "line",
         "x0": 0.5,
@@ -180,9 +187,9 @@ def pwm_panel(frames: Frames) -> Panel:
     if len(alphabet) > 4:
         y_axis["tickfont"] = {"size": 9}
     drawn = figure([heatmap], x_axis, y_axis, (20, 2, 4, 24), shapes=[divider])
-    hint = "The probability of each letter (row) in each column of a site, and in the background (bg)."
-    numbers = cell_table("Letter", list(alphabet), ["background", *range(1, width + 1)], frames.table, "p")
-    return Panel("pwm", "PWM and background", hint, drawn, numbers, "params", patches)
+    hint = tr("The probability of each letter (row) in each column of a site, and in the background (bg).")
+    numbers = cell_table(tr("Letter"), list(alphabet), [tr("background"), *range(1, width + 1)], frames.table, "p")
+    return Panel("pwm", tr("PWM and background"), hint, drawn, numbers, "params", patches)
 
 
 def run_logo(run: MotifRun) -> Panel:
@@ -195,5 +202,5 @@ def run_logo(run: MotifRun) -> Panel:
 
 
 def stage_panels(frames: Frames) -> list[Panel]:
-    hint = "The log-likelihood plus the pseudocounts' prior, at each iteration. E- and M-steps never lower it."
-    return [z_panel(frames), run_logo(frames.run), objective_panel(frames.run.trace, "Objective", hint)]
+    hint = tr("The log-likelihood plus the pseudocounts' prior, at each iteration. E- and M-steps never lower it.")
+    return [z_panel(frames), run_logo(frames.run), objective_panel(frames.run.trace, tr("Objective"), hint)]

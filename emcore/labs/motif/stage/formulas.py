@@ -9,6 +9,7 @@ from emcore.arrays import Floats, Ints
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.logo import letter_colours
 from emcore.labs.motif.stage.scan import Scores, cell_name
+from emcore.language import joined, phrase, tr, tr_in
 from emcore.motif import MotifModel, Trace, Windows
 from emcore.player.figures import setting_steps
 from emcore.player.formulas import (
@@ -32,15 +33,19 @@ from emcore.player.panel import rounded
 
 MOST_FACTORS = 8  # of R that are written out
 MEANINGS = {
-    "oops": "E-step: R multiplies PWM over background for each letter. Z is R out of the sum of R over the sequence.",
-    "zoops": "E-step: Z is R weighted by γ/m, against the sequence's other windows and no site (1 − γ).",
-    "tcm": "E-step: Z is R weighted by π, against no site here (1 − π).",
+    "oops": phrase(
+        "E-step: R multiplies PWM over background for each letter. Z is R out of the sum of R over the sequence."
+    ),
+    "zoops": phrase("E-step: Z is R weighted by γ/m, against the sequence's other windows and no site (1 − γ)."),
+    "tcm": phrase("E-step: Z is R weighted by π, against no site here (1 − π)."),
 }
 # With a context, the background's probability q of a letter depends on the letters before it.
 MEANINGS_IN_CONTEXT = {
-    "oops": "E-step: R multiplies PWM over q, each letter's background probability in its context. Z is R out of ΣR.",
-    "zoops": "E-step: R divides by q, each letter's background probability in its context. Z weights R by γ/m.",
-    "tcm": "E-step: R divides by q, each letter's background probability in its context. Z weights R by π.",
+    "oops": phrase(
+        "E-step: R multiplies PWM over q, each letter's background probability in its context. Z is R out of ΣR."
+    ),
+    "zoops": phrase("E-step: R divides by q, each letter's background probability in its context. Z weights R by γ/m."),
+    "tcm": phrase("E-step: R divides by q, each letter's background probability in its context. Z weights R by π."),
 }
 
 
@@ -52,11 +57,16 @@ def factor(k: int, letter: str, colour: str, top: str, bottom: str) -> str:
     )
 
 
+def linking(word: str) -> str:
+    """The word between a formula and its aside."""
+    return f'<mspace width="1.2em"/><mtext>{word}</mtext><mspace width="0.6em"/>'
+
+
 def where_ratio(factors: list[str], ratio: str, most: int = MOST_FACTORS) -> str:
     """The aside “where R = … × … = ratio”, with at most so many factors written out."""
     if len(factors) > most:
         factors = [*factors[: most - 3], "<mo>⋯</mo>", factors[-1]]
-    where = f'<mspace width="1.2em"/><mtext>where</mtext><mspace width="0.6em"/>{term("ratio", symbol("R"))}'
+    where = linking(tr_in("in a formula", "where")) + term("ratio", symbol("R"))
     return equal(where, '<mo lspace="0.1em" rspace="0.1em">×</mo>'.join(factors), ratio)
 
 
@@ -80,7 +90,7 @@ def z_sheet(run: MotifRun, explained: Ints, scores: Scores) -> Sheet:
     )
     colours = letter_colours(windows.alphabet)
 
-    meaning = (MEANINGS if model.context.independent else MEANINGS_IN_CONTEXT)[model.kind]
+    meaning = tr((MEANINGS if model.context.independent else MEANINGS_IN_CONTEXT)[model.kind])
 
     @cache
     def written(k: int, c: int, q: float | None) -> str:
@@ -116,25 +126,30 @@ def z_sheet(run: MotifRun, explained: Ints, scores: Scores) -> Sheet:
 
 def _count_meaning(model: MotifModel, letter: str, k: int) -> str:
     if k:
-        return f"M-step: n adds up Z over the windows with {letter} in column {k}. β is the pseudocount."
+        return tr(
+            "M-step: n adds up Z over the windows with {letter} in column {k}. β is the pseudocount.",
+            letter=letter,
+            k=k,
+        )
     if model.site_model.many_per_sequence:
-        said = f"M-step: n is the count of {letter} in the windows, each weighted by 1 − Z."
+        said = tr("M-step: n is the count of {letter} in the windows, each weighted by 1 − Z.", letter=letter)
     else:
-        said = f"M-step: n is the expected count of {letter} outside the sites."
-    return f"{said} It is averaged with its complement's." if model.windows.both_strands else said
+        said = tr("M-step: n is the expected count of {letter} outside the sites.", letter=letter)
+    return joined([said, tr("It is averaged with its complement's.")]) if model.windows.both_strands else said
 
 
 def _unfitted(model: MotifModel) -> tuple[str, str] | None:
     """The working and the meaning of p_{c,0}, unless it is recounted at each step."""
     if not model.context.independent:
-        return (
-            "<mtext>its frequency</mtext>",
-            "R does not use this. It divides by q, a letter's probability in its context.",
+        working = tr("its frequency")
+        return f"<mtext>{working}</mtext>", tr(
+            "R does not use this. It divides by q, a letter's probability in its context."
         )
     if model.held_background:
-        return "<mtext>its starting value</mtext>", "The background is held as it started."
+        working = tr("its starting value")
+        return f"<mtext>{working}</mtext>", tr("The background is held as it started.")
     uniform = fraction(constant(1), constant(len(model.windows.alphabet)))
-    return None if model.fit_background else (uniform, "The background is held uniform.")
+    return None if model.fit_background else (uniform, tr("The background is held uniform."))
 
 
 def pwm_sheet(model: MotifModel, table: Floats, counts: Floats, trace: Trace | None = None) -> Sheet:

@@ -7,6 +7,7 @@ import numpy as np
 
 from emcore.arrays import Floats, safe_log
 from emcore.labs.motif.stage.glyphs import outline
+from emcore.language import tr
 from emcore.player.panel import BLUE, GREEN, ORANGE, PINK, RED, Panel, Plotly, Stretched, axis, figure, rounded, table
 
 Scale = Literal["bits", "probability"]
@@ -37,6 +38,10 @@ def boxes(height: Floats) -> Floats:
     return np.stack([tops - height, tops], axis=-1).round(3)
 
 
+def _scale_name(scale: Scale) -> str:
+    return tr("bits") if scale == "bits" else tr("probability")
+
+
 def column_axis(width: int, first: int = 1) -> Plotly:
     every = 1 if width <= 12 else 2 if width <= 20 else 5 if width < 60 else 10
     ticks = sorted({1, *range(every, width + 1, every)})
@@ -44,7 +49,7 @@ def column_axis(width: int, first: int = 1) -> Plotly:
 
 
 def logo_panel(
-    pwms: Floats, alphabet: str, scale: Scale, title: str = "Logo", readout: Sequence[str] | None = None
+    pwms: Floats, alphabet: str, scale: Scale, title: str = "", readout: Sequence[str] | None = None
 ) -> Panel:
     """A logo for each frame of (frames, W, A) PWMs. The script stretches each letter's outline into its boxes."""
     height, most = heights(pwms, scale)
@@ -54,12 +59,12 @@ def logo_panel(
         for letter, colour in zip(alphabet, letter_colours(alphabet), strict=True)
     ]
     patches = [Stretched(letter, outline(letter), stacks[:, :, c]) for c, letter in enumerate(alphabet)]
-    drawn = figure(
-        letters, column_axis(width), axis(scale, range=[0, most * 1.01], dtick=0.5 if most < 2 else 1), (44, 4, 8, 22)
-    )
-    numbers = table(f"Height in {scale}", list(alphabet), range(1, width + 1), frames=rounded(height.swapaxes(1, 2), 2))
-    hint = "A sequence logo: the taller a letter, the more a site needs it in that column."
-    return Panel("logo", title, hint, drawn, numbers, "params", patches, readout)
+    y_axis = axis(_scale_name(scale), range=[0, most * 1.01], dtick=0.5 if most < 2 else 1)
+    drawn = figure(letters, column_axis(width), y_axis, (44, 4, 8, 22))
+    corner = tr("Height in bits") if scale == "bits" else tr("Height in probability")
+    numbers = table(corner, list(alphabet), range(1, width + 1), frames=rounded(height.swapaxes(1, 2), 2))
+    hint = tr("A sequence logo: the taller a letter, the more a site needs it in that column.")
+    return Panel("logo", title or tr("Logo"), hint, drawn, numbers, "params", patches, readout)
 
 
 def logo_svg(pwm: Floats, alphabet: str, scale: Scale = "bits") -> str:
@@ -68,7 +73,7 @@ def logo_svg(pwm: Floats, alphabet: str, scale: Scale = "bits") -> str:
     left, column, top, floor = 56, 36, 12, 172
     unit, right = (floor - top) / most, left + column * len(pwm)
     parts = [f'<path d="M{left} {top}V{floor}H{right}" fill="none" stroke="#444"/>']
-    parts.append(f'<text transform="translate(16 {(top + floor) / 2}) rotate(-90)">{scale}</text>')
+    parts.append(f'<text transform="translate(16 {(top + floor) / 2}) rotate(-90)">{_scale_name(scale)}</text>')
     parts += [f'<text x="{left - 12}" y="{floor - tick * unit + 5:.1f}">{tick}</text>' for tick in range(int(most) + 1)]
     for k, stack in enumerate(boxes(height)):
         parts.append(f'<text x="{left + column * (k + 0.5)}" y="{floor + 18}">{k + 1}</text>')
@@ -78,6 +83,5 @@ def logo_svg(pwm: Floats, alphabet: str, scale: Scale = "bits") -> str:
             parts += [f'<path d="{path}" fill="{colour}" transform="{stretch}"/>'] if high > low else []
     size = f'width="{right + 8}" height="{floor + 28}" viewBox="0 0 {right + 8} {floor + 28}"'
     style = 'font-family="sans-serif" font-size="14" text-anchor="middle"'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}><title>Sequence logo</title>{"".join(parts)}</svg>\n'
-    )
+    title = tr("Sequence logo")
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}><title>{title}</title>{"".join(parts)}</svg>\n'

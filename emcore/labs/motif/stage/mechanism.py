@@ -15,39 +15,21 @@ from emcore.labs.motif.stage.frames import Frames, Tallest
 from emcore.labs.motif.stage.glyphs import outline
 from emcore.labs.motif.stage.logo import letter_colours
 from emcore.labs.motif.stage.scan import Strip, cell_name, reverse_complement
+from emcore.language import phrase, tr, tr_in
 from emcore.motif import Windows
 from emcore.player.figures import cell_table
 from emcore.player.panel import NOTHING, Panel, Table, rounded, table
 
 MOST_LISTED = 200  # sites in the table at the end of a run
-WORDS = {
-    "sequence": "Sequence to draw",
-    "startHere": "Start EM from this window",
-    "wholes": ["here", "elsewhere", "no site"],
-    "background": "bg",
-    "overBackground": "÷ bg",
-    "overContext": "÷ q",
-    "context": "q",
-    "erased": "erased",
-    "proteinRows": ["p", "bg"],
-    "product": "R = {0}",
-    "aligned": ["line up the windows", "windows"],
-    "sites": ["the aligned sites", "sites"],
-    "counted": ["count the letters, and add β", "count, add β", "count"],
-    "pwm": ["the new PWM", "PWM"],
-    "others": "{0} other windows",
-    "reverse": "Reverse complement",
-}
-WITHOUT_BETA = {"counted": ["count the letters", "count"]}
 RATES = {"oops": "", "zoops": "γ = {:.3g}", "tcm": "π = {:.3g}"}
 CAPTIONS = {
-    "start": "drag the PWM along the sequence",
-    "E": "each lit cell ÷ the background (bg), multiplied: R",
-    "adjust": "Z is changed before it is counted",
-    "M": "each window is as tall as its Z",
+    "start": phrase("drag the PWM along the sequence"),
+    "E": phrase("each lit cell ÷ the background (bg), multiplied: R"),
+    "adjust": phrase("Z is changed before it is counted"),
+    "M": phrase("each window is as tall as its Z"),
     "move": "",
 }
-CAPTIONS_IN_CONTEXT = CAPTIONS | {"E": "each lit cell ÷ the background's q (grey), multiplied: R"}
+CAPTIONS_IN_CONTEXT = CAPTIONS | {"E": phrase("each lit cell ÷ the background's q (grey), multiplied: R")}
 
 
 @dataclass(frozen=True)
@@ -130,9 +112,36 @@ def sites_table(windows: Windows, every: Ints, site_z: Floats) -> Table:
         [place.start + 1, place.strand.replace("-", "−"), windows.word(site), round(float(z), 2)]
         for site, place, z in zip(sites, places, site_z, strict=False)
     ]
-    corner = "Sequence" if len(sites) == len(every) else f"The first {len(sites)} of {len(every):,} sites"
+    corner = (
+        tr("Sequence")
+        if len(sites) == len(every)
+        else tr("The first {shown} of {sites:,} sites", shown=len(sites), sites=len(every))
+    )
     names = [windows.sequences.names[place.sequence] for place in places]
-    return table(corner, names, ["start", "strand", "site", "Z"], values=values)
+    return table(corner, names, [tr_in("of a site", "start"), tr("strand"), tr("site"), "Z"], values=values)
+
+
+def _words(beta: float) -> dict[str, Sequence[str]]:
+    """What the scripts write. From a list they take the first wording that fits."""
+    counted = [tr("count the letters, and add β"), tr("count, add β")] if beta else [tr("count the letters")]
+    return {
+        "sequence": tr("Sequence to draw"),
+        "startHere": tr("Start EM from this window"),
+        "wholes": [tr("here"), tr("elsewhere"), tr("no site")],
+        "background": tr("bg"),
+        "overBackground": tr("÷ bg"),
+        "overContext": "÷ q",
+        "context": "q",
+        "erased": tr("erased"),
+        "proteinRows": ["p", tr("bg")],
+        "product": "R = {0}",
+        "aligned": [tr("line up the windows"), tr("windows")],
+        "sites": [tr("the aligned sites"), tr("sites")],
+        "counted": [*counted, tr("count")],
+        "pwm": [tr("the new PWM"), "PWM"],
+        "others": tr("{0} other windows"),
+        "reverse": tr("Reverse complement"),
+    }
 
 
 def shared_fields(run: MotifRun, tables: Floats, counts: Floats, listed: Ints) -> dict[str, Any]:
@@ -151,7 +160,7 @@ def shared_fields(run: MotifRun, tables: Floats, counts: Floats, listed: Ints) -
         "windows": [_window(windows, index) for index in listed.tolist()],
         "consensus": run.consensus,
         "reverse_complement": reverse_complement(run.consensus, alphabet) if len(alphabet) == 4 else "",
-        "words": WORDS if model.pseudocount else WORDS | WITHOUT_BETA,
+        "words": _words(model.pseudocount),
     }
 
 
@@ -168,13 +177,16 @@ def mechanism_panel(frames: Frames, strips: Sequence[Strip]) -> Panel:
         **shared_fields(run, frames.table, frames.counts, listed),
     )
     counts = np.where([[[one is not None]] for one in frames.tallest], frames.counts, np.nan)
-    numbers = cell_table("Count", list(alphabet), ["background", *range(1, windows.width + 1)], counts, "p", "params")
-    hint = (
+    numbers = cell_table(
+        tr("Count"), list(alphabet), [tr("background"), *range(1, windows.width + 1)], counts, "p", "params"
+    )
+    hint = tr(
         "In the E-step the PWM slides along a sequence and gives each window a Z. In the M-step the windows line up, "
         "each as tall as its Z, and their letters are counted into the new PWM."
     )
     rates = [RATES[model.kind].format(run.trace.params[step.params].rate) for step in run.trace.steps]
-    captions = ((CAPTIONS if model.context.independent else CAPTIONS_IN_CONTEXT)[step.kind] for step in run.trace.steps)
-    readout = [" · ".join(filter(None, parts)) for parts in zip(rates, captions, strict=True)]
+    captions = CAPTIONS if model.context.independent else CAPTIONS_IN_CONTEXT
+    said = [tr(captions[step.kind]) for step in run.trace.steps]
+    readout = [" · ".join(filter(None, parts)) for parts in zip(rates, said, strict=True)]
     result = sites_table(windows, frames.sites, frames.site_z) if run.has_result else None
-    return Panel("mechanism", "Slide and stack", hint, {}, numbers, "step", (), readout, drawing, result)
+    return Panel("mechanism", tr("Slide and stack"), hint, {}, numbers, "step", (), readout, drawing, result)

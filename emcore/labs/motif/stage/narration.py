@@ -6,6 +6,7 @@ from emcore import em
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.scenario import BestWindow, PwmStart, RandomStart, RouteStart, SitesStart, WindowStart, WordStart
 from emcore.labs.motif.stage.frames import Frames
+from emcore.language import joined, tr, trn
 from emcore.motif.starts import windows_tried
 from emcore.player.figures import hidden_frames
 from emcore.player.formulas import change, ending, percent
@@ -16,34 +17,46 @@ def _start(run: MotifRun) -> str:
     word = run.trace.params[0].consensus(windows.alphabet)
     match start := run.scenario.start:
         case BestWindow() if (tried := len(windows_tried(windows))) < np.count_nonzero(windows.reverse == 0):
-            return f"EM starts from a guess: a PWM that leans towards {word}, the best of the first {tried:,} windows."
+            return tr(
+                "EM starts from a guess: a PWM that leans towards {word}, the best of the first {tried:,} windows.",
+                word=word,
+                tried=tried,
+            )
         case BestWindow():
-            return f"EM starts from a guess: a PWM that leans towards {word}, the most promising window in the data."
+            return tr(
+                "EM starts from a guess: a PWM that leans towards {word}, the most promising window in the data.",
+                word=word,
+            )
         case WindowStart():
-            return (
-                f"EM starts from a guess: a PWM that leans towards {word}, "
-                f"the window at {start.start + 1} in sequence {start.sequence + 1}."
+            return tr(
+                "EM starts from a guess: a PWM that leans towards {word}, "
+                "the window at {position} in sequence {sequence}.",
+                word=word,
+                position=start.start + 1,
+                sequence=start.sequence + 1,
             )
         case WordStart():
-            return f"EM starts from a guess: a PWM that leans towards {word}."
+            return tr("EM starts from a guess: a PWM that leans towards {word}.", word=word)
         case RouteStart():
-            return f"EM starts from a guess: a PWM that leans towards {start.start}, the start that won the search."
+            return tr(
+                "EM starts from a guess: a PWM that leans towards {word}, the start that won the search.",
+                word=start.start,
+            )
         case RandomStart():
-            return "EM starts from a guess: a random PWM."
+            return tr("EM starts from a guess: a random PWM.")
         case SitesStart():
-            return "EM starts from a guess: a PWM that is counted from the chosen sites."
+            return tr("EM starts from a guess: a PWM that is counted from the chosen sites.")
         case PwmStart():
-            return "EM starts from a guess: the PWM below."
+            return tr("EM starts from a guess: the PWM below.")
 
 
 def _e_step(frames: Frames, frame: int) -> str:
     model, shot = frames.run.model, frames.snapshots[frame - 1]
     if len(model.windows) == len(model.windows.first) and model.site_model.always_a_site:
-        return "The sites are already aligned: each sequence has one window, so every Z is 1."
-    sure = {0: "No window has over 50%.", 1: "One window has over 50%."}
-    return "The PWM slides along every sequence, and each window gets a Z by how well it fits. " + sure.get(
-        shot.sure, f"{shot.sure:,} windows have over 50%."
-    )
+        return tr("The sites are already aligned: each sequence has one window, so every Z is 1.")
+    sure = trn("One window has over 50%.", "{n:,} windows have over 50%.", shot.sure)
+    slides = tr("The PWM slides along every sequence, and each window gets a Z by how well it fits.")
+    return joined([slides, sure if shot.sure else tr("No window has over 50%.")])
 
 
 def _gainer(frames: Frames, frame: int) -> tuple[int, int]:
@@ -64,14 +77,18 @@ def cell_of(frames: Frames, step: em.Step) -> str | None:
 def _m_step(frames: Frames, frame: int) -> str:
     old, new = frames.table[frame - 1 : frame + 1, :, 1:]
     if np.array_equal(old, new):
-        return "The PWM is recounted from the same Z as before, so it stays as it is."
+        return tr("The PWM is recounted from the same Z as before, so it stays as it is.")
     c, k = _gainer(frames, frame)
     return change(
         old[c, k],
         new[c, k],
-        rises="Each window's letters are counted, weighted by its Z: {letter} in column {k} rises from {old} to {new}.",
-        falls="Each window's letters are counted, weighted by its Z: {letter} in column {k} falls from {old} to {new}.",
-        stays="Each window's letters are counted, weighted by its Z, and the PWM hardly moves.",
+        rises=tr(
+            "Each window's letters are counted, weighted by its Z: {letter} in column {k} rises from {old} to {new}."
+        ),
+        falls=tr(
+            "Each window's letters are counted, weighted by its Z: {letter} in column {k} falls from {old} to {new}."
+        ),
+        stays=tr("Each window's letters are counted, weighted by its Z, and the PWM hardly moves."),
         letter=frames.run.model.windows.alphabet[c],
         k=k + 1,
     )
@@ -80,28 +97,47 @@ def _m_step(frames: Frames, frame: int) -> str:
 def _step(frames: Frames, step: em.Step, frame: int) -> str:
     if step.kind == "E":
         return _e_step(frames, frame)
-    return _m_step(frames, step.params) if step.kind == "M" else f"This step is not EM. {step.note}"
+    return _m_step(frames, step.params) if step.kind == "M" else joined([tr("This step is not EM."), step.note])
 
 
 def _result(frames: Frames, stands_out: bool) -> str:
     """A sequence counts if it has a site that is at least as likely as not."""
     windows, word = frames.run.model.windows, frames.run.consensus
     if not stands_out:
-        return f"The run ends on {word}, which may be chance."
+        return tr("The run ends on {word}, which may be chance.", word=word)
     found, t = len(np.unique(windows.sequence[frames.sites[frames.site_z >= 0.5]])), len(windows.first)
     if len(frames.sites) > found and frames.run.model.site_model.always_a_site:
-        return f"Found {word} in {found:,} of {t:,} sequences. In the rest, no one window reaches {percent(0.5)}."
+        return tr(
+            "Found {word} in {found:,} of {t:,} sequences. In the rest, no one window reaches {half}.",
+            word=word,
+            found=found,
+            t=t,
+            half=percent(0.5),
+        )
     if len(frames.sites) > found and frames.run.model.site_model.many_per_sequence:
-        return f"Found {word} at {len(frames.sites):,} sites, in {found:,} of {t:,} sequences."
-    return f"Found {word} in {found:,} of {t:,} sequences." if t > 1 else f"Found {word}."
+        return tr(
+            "Found {word} at {sites:,} sites, in {found:,} of {t:,} sequences.",
+            word=word,
+            sites=len(frames.sites),
+            found=found,
+            t=t,
+        )
+    return (
+        tr("Found {word} in {found:,} of {t:,} sequences.", word=word, found=found, t=t)
+        if t > 1
+        else tr("Found {word}.", word=word)
+    )
 
 
 def sentences(frames: Frames, stands_out: bool) -> list[str]:
     """One for each step. A run that has a result ends on that; `stands_out` is whether its motif beats chance."""
     run, trace = frames.run, frames.run.trace
     later = zip(trace.steps[1:], hidden_frames(trace)[1:], strict=True)
-    said = [[_start(run), "The E-step will score every window with it."], *([_step(frames, *pair)] for pair in later)]
+    said = [
+        [_start(run), tr("The E-step will score every window with it.")],
+        *([_step(frames, *pair)] for pair in later),
+    ]
     said[max(i for i, step in enumerate(trace.steps) if step.kind != "move")].append(ending(trace, "p"))
     if run.has_result:
         said[-1] = [_result(frames, stands_out), *said[-1][trace.steps[-1].kind == "M" :]]
-    return list(map(" ".join, said))
+    return list(map(joined, said))

@@ -3,13 +3,15 @@
 from emcore.errors import listed
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.scenario import RouteStart
+from emcore.language import joined, phrase, tr
 from emcore.motif.search.cautions import STANDS_OUT
 
-STRANDS = {False: "one strand", True: "both strands"}
+STRANDS = {False: phrase("one strand"), True: phrase("both strands")}
 BACKGROUNDS = {  # by whether it has a Markov order, and whether it has repeats
-    (True, False): "a background of order {order}",
-    (True, True): "a background of order {order} with repeats",
-    (False, True): "a background with repeats",
+    (False, False): "",
+    (True, False): phrase("a background of order {order}"),
+    (True, True): phrase("a background of order {order} with repeats"),
+    (False, True): phrase("a background with repeats"),
 }
 
 
@@ -18,9 +20,9 @@ def _choices(run: MotifRun) -> list[str]:
     said = {
         "width": f"W = {scenario.width}",
         "model": scenario.model.upper(),
-        "strands": STRANDS[scenario.both_strands] if run.model.windows.alphabet == "ACGT" else None,
+        "strands": tr(STRANDS[scenario.both_strands]) if run.model.windows.alphabet == "ACGT" else None,
     }
-    background = BACKGROUNDS.get((scenario.order > 0, scenario.repeats), "").format(order=scenario.order)
+    background = tr(BACKGROUNDS[scenario.order > 0, scenario.repeats], order=scenario.order)
     return list(filter(None, [*(said[choice] for choice in scenario.left_open), background]))
 
 
@@ -29,9 +31,10 @@ def search_notes(run: MotifRun, evidence: float) -> list[str]:
     start = run.scenario.start
     if not isinstance(start, RouteStart):
         return []
-    said = [f"The result beats chance (evidence {evidence:,.1f})."] if evidence > STANDS_OUT else []
-    if "." not in start.start and (
-        choices := _choices(run)
-    ):  # a start with dots is PROJECTION's, which chooses nothing
-        said.append(f"The search chose {listed(choices)}.")
-    return [" ".join(said)] if said else []
+    said = []
+    if evidence > STANDS_OUT:
+        said.append(tr("The result beats chance (evidence {evidence:,.1f}).", evidence=evidence))
+    # A start with dots is PROJECTION's, which chooses nothing.
+    if "." not in start.start and (choices := _choices(run)):
+        said.append(tr("The search chose {choices}.", choices=listed(choices)))
+    return [joined(said)] if said else []

@@ -11,6 +11,7 @@ from emcore.labs.motif.lab import MOTIF
 from emcore.labs.motif.run import MotifRun, motif_run
 from emcore.labs.motif.scenario import MotifScenario, PwmStart
 from emcore.labs.motif.stage.assembly import motif_stage
+from emcore.language import tr, tr_in
 from emcore.maths import listing
 from emcore.maths.derivation import (
     E_STEP,
@@ -37,11 +38,11 @@ def _additions(run: MotifRun) -> list[str]:
     scenario, model = run.scenario, run.model
     used = {
         model.kind.upper(): model.kind != "oops",
-        "hard assignment": scenario.hard and not scenario.gibbs,
-        "Gibbs sampling": scenario.gibbs,
-        "both strands": scenario.both_strands,
-        "a fixed background": model.context.independent and (scenario.hold_background or not model.fit_background),
-        "a background that knows each letter's neighbours": not model.context.independent,
+        tr("hard assignment"): scenario.hard and not scenario.gibbs,
+        tr("Gibbs sampling"): scenario.gibbs,
+        tr("both strands"): scenario.both_strands,
+        tr("a fixed background"): model.context.independent and (scenario.hold_background or not model.fit_background),
+        tr("a background that knows each letter's neighbours"): not model.context.independent,
     }
     return [name for name, on in used.items() if on]
 
@@ -69,14 +70,14 @@ def _add_figures(worked: Worked) -> None:
     counts = windows.count(np.ones(len(windows)))[0]
     c = int(counts.argmax())
     worked.stage(motif_stage(run), counted=(2, f"p:{c}:1"))
-    worked.facts |= {"aligned": aligned.title, "aligned_t": len(windows), "aligned_c": windows.alphabet[c]}
+    worked.facts |= {"aligned": tr(aligned.title), "aligned_t": len(windows), "aligned_c": windows.alphabet[c]}
     worked.facts |= {"aligned_n": counts[c], "aligned_p": counts[c] / len(windows)}
 
     run = motif_run(by_hand.scenario)
     start, sequences = run.trace.params[0], run.model.windows.sequences
     z = run.model.e_step(start).hidden.reshape(len(sequences), -1)
     rows = [[letters, *row] for letters, row in zip(sequences.letters, z.round(3), strict=True)]
-    worked.facts |= {"by_hand": by_hand.title, "p_table": _by_letter(start.table(), sequences.alphabet)}
+    worked.facts |= {"by_hand": tr(by_hand.title), "p_table": _by_letter(start.table(), sequences.alphabet)}
     worked.facts["z_table"] = Numbers(["", *(f"j = {j + 1}" for j in range(z.shape[1]))], rows)
 
 
@@ -97,15 +98,21 @@ def _sequence_facts(run: MotifRun, site: motif.Site) -> dict[str, Fact]:
 
     before = "…" * (begin > MOST_LETTERS) + letters[:begin][-MOST_LETTERS:]
     after = letters[end:][:MOST_LETTERS] + "…" * (len(letters) - end > MOST_LETTERS)
-    parts = {"before": ("before", before), "within": ("the site", letters[begin:end]), "after": ("after", after)}
-    stretches = [[name, its or "none", exponential(logs[part])] for part, (name, its) in parts.items()]
+    parts = {
+        "before": (tr_in("the site", "before"), before),
+        "within": (tr("the site"), letters[begin:end]),
+        "after": (tr_in("the site", "after"), after),
+    }
+    stretches = [
+        [name, its or tr_in("letters", "none"), exponential(logs[part])] for part, (name, its) in parts.items()
+    ]
     ratios = (f"{number(p)}/{number(q)}" for p, q in zip(inside, params.background[codes[begin:end]], strict=True))
     return {
         **{name: exponential(log) for name, log in logs.items()},
         **{"i": str(site.sequence + 1), "j": str(begin + 1), "letters": len(letters), "width": width, "one": 1},
-        "unknown": " A window that holds an unknown letter is left out." if lost else "",
+        "unknown": " " + tr("A window that holds an unknown letter is left out.") if lost else "",
         **{"less": f" − {lost:,}" if lost else "", "windows": len(own), "word": letters[begin:end]},
-        "parts_table": Numbers(["", "letters", "their chance"], stretches),
+        "parts_table": Numbers(["", tr("letters"), tr("their chance")], stretches),
         **{"ratios": series(ratios, " × "), "log_chance": log_chance},
         "log_l": run.trace.objective[ITERATION - 1] - model.prior(params),
     }
@@ -129,10 +136,12 @@ def _count_facts(run: MotifRun, c: int, k: int) -> dict[str, Fact]:
         "counts_table": _by_letter(counts.round(2), alphabet),
         "q_terms": series(f"{number(counts[k, b])} log {number(old[k, b])}" for b in seen),
         "q_column": counts[k] @ safe_log(old[k]),
-        "slopes_table": Numbers(["", "n + β", "new p", "their ratio"], slopes),
+        "slopes_table": Numbers(["", "n + β", tr("new p"), tr("their ratio")], slopes),
         "bit_terms": f"log₂ {len(alphabet)} + {series(f'{number(p)} log₂ {number(p)}' for p in new[k, seen])}",
         "bits": round(np.log2(len(alphabet)) + new[k, seen] @ np.log2(new[k, seen]), 9),
-        **bound_facts("Q + prior", with_prior, "the objective", run.trace.objective[ITERATION - 1 : ITERATION + 1]),
+        **bound_facts(
+            tr("Q + prior"), with_prior, tr("the objective"), run.trace.objective[ITERATION - 1 : ITERATION + 1]
+        ),
     }
 
 
@@ -150,11 +159,13 @@ def worked_derivation(shown: MotifRun) -> Derivation:
         worked.stage(stage, **{kind: (E_STEP, str(stage.cell))})
         worked.facts |= {f"{kind}_sites": rate * chances, f"{kind}_chances": chances, f"{kind}_rate": rate}
     _add_figures(worked)
-    source = f"“Show me” gives an equation the numbers of your run, in iteration {ITERATION}."
+    source = tr("“Show me” gives an equation the numbers of your run, in iteration {iteration}.", iteration=ITERATION)
     if additions := _additions(shown):
-        source = (
-            f"“Show me” gives an equation the numbers of plain EM for OOPS, in iteration {ITERATION}, on your "
-            f"sequences and from your start. Your own run differs, because it has {in_words(additions, 9)}."
+        source = tr(
+            "“Show me” gives an equation the numbers of plain EM for OOPS, in iteration {iteration}, on your "
+            "sequences and from your start. Your own run differs, because it has {settings}.",
+            iteration=ITERATION,
+            settings=in_words(additions, 9),
         )
     worked.facts["source"] = source
     return derivation("motif", worked)
@@ -180,11 +191,12 @@ def _call(run: MotifRun) -> list[str]:
 def in_numpy(run: MotifRun) -> listing.Listed:
     sequences, beyond = run.model.windows.sequences, []
     if additions := _additions(run):
-        beyond.append(f"These lines are plain EM for OOPS. This run has {in_words(additions, 9)}.")
-    if moves := list(
-        dict.fromkeys(f"“{step.name}”" for step in run.trace.steps if step.kind == "move" and not run.scenario.gibbs)
-    ):
-        beyond.append(f"These lines leave out what is not EM: {in_words(moves)}.")
+        beyond.append(
+            tr("These lines are plain EM for OOPS. This run has {settings}.", settings=in_words(additions, 9))
+        )
+    names = dict.fromkeys(tr(step.name) for step in run.trace.steps if step.kind == "move" and not run.scenario.gibbs)
+    if moves := [f"“{name}”" for name in names]:
+        beyond.append(tr("These lines leave out what is not EM: {steps}.", steps=in_words(moves)))
     if awkward := len(set(map(len, sequences.letters))) > 1 or (sequences.codes == len(sequences.alphabet)).any():
-        beyond.append("These lines need sequences of one length with no unknown letters, and this run has others.")
+        beyond.append(tr("These lines need sequences of one length with no unknown letters, and this run has others."))
     return listing.listed(motif_stage(run), "motif", [] if awkward else _call(run), beyond)

@@ -11,6 +11,7 @@ from emcore.labs.motif.run import replaying
 from emcore.labs.motif.scenario import MotifScenario
 from emcore.labs.motif.stage.logo import Scale, logo_panel
 from emcore.labs.motif.stage.mechanism import sites_table
+from emcore.language import tr
 from emcore.motif.model import last_z
 from emcore.player.panel import HEAT, SOFT, Panel, axis, figure
 
@@ -47,9 +48,9 @@ def places_panel(found: motif.Found) -> Panel:
     if lengths.min() == lengths.max():
         # Bars of whole letters, or some would hold more windows than their neighbours.
         each = -(-lengths[0] // BARS)
-        title, places, edges = "position", middles, np.arange(0, lengths[0] + each, each) + 0.5
+        title, places, edges = tr("position"), middles, np.arange(0, lengths[0] + each, each) + 0.5
     else:
-        title, places = "position, in % of the sequence", 100 * (middles - 0.5) / lengths[windows.sequence]
+        title, places = tr("position, in % of the sequence"), 100 * (middles - 0.5) / lengths[windows.sequence]
         edges = np.linspace(0, 100, BARS + 1)
     counts, centres = np.histogram(places[sites], edges)[0], (edges[1:] + edges[:-1]) / 2
     even = np.histogram(places, edges)[0] * len(sites) / len(windows)
@@ -61,9 +62,10 @@ def places_panel(found: motif.Found) -> Panel:
     ]
     x_axis = axis(title, range=[edges[0], edges[-1]], showgrid=False)
     highest = max(counts.max(), even.max(), 1)
-    y_axis = axis("sites", range=[0, 1.1 * highest], nticks=3, dtick=1 if highest < 3 else None)
+    y_axis = axis(tr("sites"), range=[0, 1.1 * highest], nticks=3, dtick=1 if highest < 3 else None)
     drawn = figure(data, x_axis, y_axis)
-    hint = "In ChIP-seq peaks, the sites of the protein that was pulled down tend to gather at the middle."
-    readout = f"in {len(np.unique(windows.sequence[sites])):,} of {len(lengths):,} sequences · dashed: if spread evenly"
+    hint = tr("In ChIP-seq peaks, the sites of the protein that was pulled down tend to gather at the middle.")
+    found = len(np.unique(windows.sequence[sites]))
+    readout = tr("in {found:,} of {t:,} sequences · dashed: if spread evenly", found=found, t=len(lengths))
     numbers = sites_table(windows, sites, np.bincount(windows.position, z).astype(float)[windows.position[sites]])
-    return Panel("places", "Where the sites lie", hint, drawn, numbers, readout=[readout])
+    return Panel("places", tr("Where the sites lie"), hint, drawn, numbers, readout=[readout])

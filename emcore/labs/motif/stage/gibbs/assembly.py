@@ -11,6 +11,7 @@ from emcore.labs.motif.stage.gibbs import narration
 from emcore.labs.motif.stage.gibbs.formulas import DRAWN, SCORED, pwm_sheet, z_sheet
 from emcore.labs.motif.stage.gibbs.mechanism import mechanism_panel
 from emcore.labs.motif.stage.gibbs.turns import Turns, turns_of
+from emcore.language import tr
 from emcore.motif import GibbsTrace
 from emcore.player.figures import curve, growing, iteration_axis
 from emcore.player.panel import CLEAR, HEAT, INK, Panel, Values, axis, figure, padded, table
@@ -32,7 +33,7 @@ def _score_panel(trace: GibbsTrace) -> Panel:
         "uid": "best",
         "mode": "markers+text",
         "marker": {"color": CLEAR, "size": 13, "line": {"color": HEAT, "width": 2.5}},
-        "text": "best",
+        "text": tr("best"),
         "textfont": {"color": HEAT},
         "textposition": "top center",
         "cliponaxis": False,
@@ -41,11 +42,11 @@ def _score_panel(trace: GibbsTrace) -> Panel:
     patches = [*growing([line]), Values("best", "x", best[:, None]), Values("best", "y", scores[best][:, None])]
     y_axis = axis(range=padded(scores, 0.15), nticks=3, tickformat="~f" if np.abs(scores).max() < 1e6 else "~s")
     left = max(48, 8 * len(f"{scores.min():.0f}") + 24 if np.ptp(scores) < 3 else 8 * len(f"{scores.min():.0f}") + 8)
-    drawn = figure([line, ring], iteration_axis(trace.iterations, "draws"), y_axis, (left, 10, 16, 42))
+    drawn = figure([line, ring], iteration_axis(trace.iterations, tr("draws")), y_axis, (left, 10, 16, 42))
     readout = [f"{score:,.1f}".replace("-", "−") for score in scores[np.append(done[:-1], trace.best)]]
-    hint = "How well the sites fit: log P(letters, sites), plus the pseudocounts' prior. A draw can lower it."
-    numbers = table("Draws", range(len(scores)), ["Score"], values=scores[:, None])
-    return Panel("objective", "Score", hint, drawn, numbers, "step", patches, readout)
+    hint = tr("How well the sites fit: log P(letters, sites), plus the pseudocounts' prior. A draw can lower it.")
+    numbers = table(tr("Draws"), range(len(scores)), [tr("Score")], values=scores[:, None])
+    return Panel("objective", tr("Score"), hint, drawn, numbers, "step", patches, readout)
 
 
 def _cell_of(turns: Turns, step: em.Step) -> str:

@@ -4,29 +4,34 @@ from functools import partial
 
 import numpy as np
 
-from emcore.labs.motif.stage.formulas import factor, position_of, pwm_formulas, where_ratio
+from emcore.labs.motif.stage.formulas import factor, linking, position_of, pwm_formulas, where_ratio
 from emcore.labs.motif.stage.gibbs.turns import Turn, Turns
 from emcore.labs.motif.stage.logo import letter_colours
+from emcore.language import joined, phrase, tr, tr_in
 from emcore.player.formulas import MINUS, Formula, Sheet, Slots, fraction, symbol, term
 from emcore.player.panel import NOTHING, rounded
 
 SCORED, DRAWN = "likeliest", "drawn"  # the names of the two cells
-SCORING = (
+SCORING = phrase(
     "Slide: R multiplies PWM over background for each letter. Z is R out of the sum of R over the held-out sequence."
 )
-SCORING_IN_CONTEXT = (
+SCORING_IN_CONTEXT = phrase(
     "Slide: R multiplies PWM over q, each letter's background probability in its context. Z is R out of ΣR."
 )
-DRAWING = (
+DRAWING = phrase(
     "Draw: the Z lie end to end from 0 to 1, and the window whose piece holds the random number u is the new site."
 )
 
 
 def _count_meaning(both_strands: bool, letter: str, k: int) -> str:
     if k:
-        return f"n counts the sites with {letter} in column {k}. A held-out sequence has no site. β is the pseudocount."
-    said = f"n counts {letter} outside the sites, in the sequences that are not held out."
-    return f"{said} It is averaged with its complement's." if both_strands else said
+        return tr(
+            "n counts the sites with {letter} in column {k}. A held-out sequence has no site. β is the pseudocount.",
+            letter=letter,
+            k=k,
+        )
+    said = tr("n counts {letter} outside the sites, in the sequences that are not held out.", letter=letter)
+    return joined([said, tr("It is averaged with its complement's.")]) if both_strands else said
 
 
 def pwm_sheet(turns: Turns) -> Sheet:
@@ -80,7 +85,7 @@ def z_sheet(turns: Turns) -> Sheet:
         z_at("place"),
         fraction(ratio, term("sum", number("sum"))),
         term("z", number("z")),
-        SCORING if model.context.independent else SCORING_IN_CONTEXT,
+        tr(SCORING if model.context.independent else SCORING_IN_CONTEXT),
         where_ratio(factors, ratio),
     )
     begin, end, u = (
@@ -88,9 +93,9 @@ def z_sheet(turns: Turns) -> Sheet:
         term("z", number("to")),
         term("u", f"{symbol('u')}<mo>=</mo>{number('u')}"),
     )
-    holds = f'<mspace width="1.2em"/><mtext>and</mtext><mspace width="0.6em"/>{begin}<mo>≤</mo>{u}<mo>&lt;</mo>{end}'
-    drawn = Formula(z_at("drawn place"), end + MINUS + begin, term("z", number("drawn z")), DRAWING, holds)
+    holds = linking(tr_in("in a formula", "and")) + f"{begin}<mo>≤</mo>{u}<mo>&lt;</mo>{end}"
+    drawn = Formula(z_at("drawn place"), end + MINUS + begin, term("z", number("drawn z")), tr(DRAWING), holds)
     facts = [_facts(turns, turn, n) for n, turn in enumerate(turns.turns, 1)]
     numbers = np.array([["?"] * len(used), *([one[name] for name in used] for one in facts)], dtype=object)
-    remarks = ["Not known yet: no sequence has been scored.", *[""] * len(facts)]
+    remarks = [tr("Not known yet: no sequence has been scored."), *[""] * len(facts)]
     return Sheet("hidden", {SCORED: scored, DRAWN: drawn}, numbers, remarks, [True, *[False] * len(facts)])

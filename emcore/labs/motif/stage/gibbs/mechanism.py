@@ -14,28 +14,19 @@ from emcore.labs.motif.stage.frames import Tallest
 from emcore.labs.motif.stage.gibbs.turns import Turns
 from emcore.labs.motif.stage.mechanism import MotifDrawing, shared_fields, sites_table, stack_of
 from emcore.labs.motif.stage.scan import revealed
+from emcore.language import phrase, tr, tr_in
 from emcore.motif.planting import overlap, places, places_of
 from emcore.motif.sequences import Span
 from emcore.player.figures import cell_table
 from emcore.player.panel import Panel
 
 MOST_ROWS = 20  # sequences in view. The rest share a band
-WORDS = {
-    "map": ["one site in each sequence", "one site each", "sites"],
-    "aligned": ["the others' sites", "others"],
-    "sites": ["the sites, lined up", "sites"],
-    "others": "{0} other sites",
-    "pwm": ["their PWM", "PWM"],
-    "heldOut": "held out",
-    "line": ["every window's Z, end to end", "Z, end to end"],
-    "chance": "u = {0}",
-}
 CAPTIONS = {
     "start": "",
-    "M": "the PWM is counted without one sequence",
-    "E": "each lit cell ÷ the background, multiplied: R",
-    "adjust": "the taller a window's Z, the likelier it is drawn",
-    "move": "the sites that had the highest score",
+    "M": phrase("the PWM is counted without one sequence"),
+    "E": phrase("each lit cell ÷ the background, multiplied: R"),
+    "adjust": phrase("the taller a window's Z, the likelier it is drawn"),
+    "move": phrase("the sites that had the highest score"),
 }
 
 
@@ -84,7 +75,22 @@ def _overlap(turns: Turns, step: em.Step) -> str:
         return ""
     sites = turns.trace.sites_after(turns.trace.best if step.kind == "move" else step.iteration)
     found = places(windows.sequence[sites], windows.start[sites])
-    return f"overlap {overlap(places_of(run.known.sites), len(run.known.consensus), found, windows.width):.2f}"
+    score = overlap(places_of(run.known.sites), len(run.known.consensus), found, windows.width)
+    return tr("overlap {score:.2f}", score=score)
+
+
+def _words() -> dict[str, Sequence[str]]:
+    """What the script writes, beside or in place of EM's words."""
+    return {
+        "map": [tr("one site in each sequence"), tr("one site each"), tr("sites")],
+        "aligned": [tr("the others' sites"), tr_in("sites", "others")],
+        "sites": [tr("the sites, lined up"), tr("sites")],
+        "others": tr("{0} other sites"),
+        "pwm": [tr("their PWM"), "PWM"],
+        "heldOut": tr("held out"),
+        "line": [tr("every window's Z, end to end"), tr("Z, end to end")],
+        "chance": "u = {0}",
+    }
 
 
 def mechanism_panel(turns: Turns) -> Panel:
@@ -113,15 +119,24 @@ def mechanism_panel(turns: Turns) -> Panel:
         erased=_along_tracks(turns, run.scenario.erased, listed),
         **shared_fields(run, turns.table, turns.counts, listed),
     )
-    words: Mapping[str, Sequence[str]] = {**drawing.words, **WORDS}
-    columns = ["background", *range(1, windows.width + 1)]
-    numbers = cell_table("Count", list(windows.alphabet), columns, turns.counts, "p", "params")
-    hint = (
+    words: Mapping[str, Sequence[str]] = {**drawing.words, **_words()}
+    columns = [tr("background"), *range(1, windows.width + 1)]
+    numbers = cell_table(tr("Count"), list(windows.alphabet), columns, turns.counts, "p", "params")
+    hint = tr(
         "Each sequence has one site. One sequence is held out, and the others' sites are counted into a PWM. "
         "That PWM gives each window of the held-out sequence a Z, and its new site is drawn with those probabilities."
     )
-    readout = [" · ".join(filter(None, [CAPTIONS[step.kind], _overlap(turns, step)])) for step in run.trace.steps]
+    readout = [" · ".join(filter(None, [tr(CAPTIONS[step.kind]), _overlap(turns, step)])) for step in run.trace.steps]
     result = sites_table(windows, turns.sites[-1], np.ones(len(turns.sites[-1])))
     return Panel(
-        "mechanism", "Hold out and draw", hint, {}, numbers, "step", (), readout, replace(drawing, words=words), result
+        "mechanism",
+        tr("Hold out and draw"),
+        hint,
+        {},
+        numbers,
+        "step",
+        (),
+        readout,
+        replace(drawing, words=words),
+        result,
     )

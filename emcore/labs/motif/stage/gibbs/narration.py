@@ -1,7 +1,5 @@
 """What each step of Gibbs sampling did, in a sentence."""
 
-from gettext import ngettext
-
 import numpy as np
 
 from emcore import em
@@ -9,6 +7,7 @@ from emcore.labs.motif.run import start_params
 from emcore.labs.motif.scenario import PwmStart, RandomStart, SitesStart
 from emcore.labs.motif.stage.formulas import position_of
 from emcore.labs.motif.stage.gibbs.turns import Turn, Turns
+from emcore.language import joined, tr, trn
 from emcore.player.formulas import percent
 
 FEW_ROUNDS = 5  # a run that holds each sequence out less often than this gets a notice
@@ -18,20 +17,21 @@ def _start(turns: Turns) -> str:
     run = turns.run
     match start := run.scenario.start:
         case RandomStart():
-            return "Gibbs sampling starts from a guess: a random site in each sequence."
+            return tr("Gibbs sampling starts from a guess: a random site in each sequence.")
         case SitesStart() if len(start.sites) == len(turns.sites[0]):
-            return "Gibbs sampling starts from a guess: the chosen site in each sequence."
+            return tr("Gibbs sampling starts from a guess: the chosen site in each sequence.")
         case SitesStart():
-            return (
+            return tr(
                 "Gibbs sampling starts from the chosen sites, and elsewhere from the windows that best fit their PWM."
             )
         case PwmStart(pwm=()):  # the run was made in Python, and its trace does not say how the sites were chosen
-            return "Gibbs sampling starts from a guess: one site in each sequence."
+            return tr("Gibbs sampling starts from a guess: one site in each sequence.")
         case PwmStart():
-            return "Gibbs sampling starts from a guess: each sequence's likeliest window under the given PWM."
+            return tr("Gibbs sampling starts from a guess: each sequence's likeliest window under the given PWM.")
     word = start_params(run.model, run.scenario).consensus(run.model.windows.alphabet)
-    return (
-        f"Gibbs sampling starts from a guess: each sequence's likeliest window under a PWM that leans towards {word}."
+    return tr(
+        "Gibbs sampling starts from a guess: each sequence's likeliest window under a PWM that leans towards {word}.",
+        word=word,
     )
 
 
@@ -39,29 +39,33 @@ def _draw(turns: Turns, turn: Turn, iteration: int) -> str:
     drawn, (old, new) = turn.drawn, (f"{s:,.1f}".replace("-", "−") for s in turns.trace.objective[iteration - 1 :][:2])
     facts = {"place": position_of(turns.run.model.windows, drawn.window), "chance": percent(drawn.z)}
     if np.isclose(drawn.z, turn.likeliest.z):
-        said = "The draw picks the window at {place}. None was likelier: its chance was {chance}."
+        said = tr("The draw picks the window at {place}. None was likelier: its chance was {chance}.")
     else:
-        said = "The draw picks the window at {place}. It was not the likeliest: its chance was {chance}."
+        said = tr("The draw picks the window at {place}. It was not the likeliest: its chance was {chance}.")
     if drawn.window == turn.old:
-        outcome = "The site stays where it was."
+        outcome = tr("The site stays where it was.")
     elif old == new:
-        outcome = f"The site moves, and the score stays at {new}."
+        outcome = tr("The site moves, and the score stays at {new}.", new=new)
     elif turns.trace.objective[iteration] > turns.trace.objective[iteration - 1]:
-        outcome = f"The site moves, and the score rises from {old} to {new}."
+        outcome = tr("The site moves, and the score rises from {old} to {new}.", old=old, new=new)
     else:
-        outcome = f"The site moves, and the score falls from {old} to {new}."
-    return f"{said.format(**facts)} {outcome}"
+        outcome = tr("The site moves, and the score falls from {old} to {new}.", old=old, new=new)
+    return joined([said.format(**facts), outcome])
 
 
 def _best(turns: Turns, stands_out: bool) -> str:
     trace, word = turns.trace, turns.run.consensus
-    result = f"Found {word}." if stands_out else f"The run ends on {word}, which may be chance."
-    if not trace.best:
-        return f"{result} The answer is the best state seen, and no draw bettered the start."
-    return (
-        f"{result} Draws could go on for ever, so the answer is the best state seen: "
-        f"the sites after draw {trace.best:,} of {trace.iterations:,}."
+    result = (
+        tr("Found {word}.", word=word) if stands_out else tr("The run ends on {word}, which may be chance.", word=word)
     )
+    if not trace.best:
+        return joined([result, tr("The answer is the best state seen, and no draw bettered the start.")])
+    why = tr(
+        "Draws could go on for ever, so the answer is the best state seen: the sites after draw {best:,} of {draws:,}.",
+        best=trace.best,
+        draws=trace.iterations,
+    )
+    return joined([result, why])
 
 
 def sentence(turns: Turns, step: em.Step, stands_out: bool) -> str:
@@ -71,15 +75,19 @@ def sentence(turns: Turns, step: em.Step, stands_out: bool) -> str:
     turn, windows = turns.turns[step.iteration - 1], turns.run.model.windows
     name, others = windows.sequences.names[windows.sequence[turn.old]][:40], len(windows.first) - 1
     if step.kind == "M":
-        return ngettext(
+        return trn(
             "{name} is held out, and loses its site. The PWM is counted from the other sequence's site alone.",
-            "{name} is held out, and loses its site. The PWM is counted from the other {others:,} sites alone.",
+            "{name} is held out, and loses its site. The PWM is counted from the other {n:,} sites alone.",
             others,
-        ).format(name=name, others=others)
+            name=name,
+        )
     if step.kind == "E":
-        return (
-            f"That PWM slides along {name} alone, and each window gets a Z by how well it fits. "
-            f"The highest is {percent(turn.likeliest.z)}, at {position_of(windows, turn.likeliest.window)}."
+        return tr(
+            "That PWM slides along {name} alone, and each window gets a Z by how well it fits. "
+            "The highest is {chance}, at {place}.",
+            name=name,
+            chance=percent(turn.likeliest.z),
+            place=position_of(windows, turn.likeliest.window),
         )
     return _draw(turns, turn, step.iteration)
 
@@ -88,4 +96,10 @@ def notices(turns: Turns) -> list[str]:
     draws, t = turns.trace.iterations, len(turns.sites[0])
     if draws >= FEW_ROUNDS * t:
         return []
-    return [f"Each of the {t:,} sequences needs many turns, and this run gives each fewer than {FEW_ROUNDS}."]
+    return [
+        tr(
+            "Each of the {t:,} sequences needs many turns, and this run gives each fewer than {few}.",
+            t=t,
+            few=FEW_ROUNDS,
+        )
+    ]
