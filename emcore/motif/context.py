@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from emcore import limits
 from emcore.arrays import Floats, Ints, frozen, normalised
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.motif.sequences import Sequences
 from emcore.motif.validation import is_integer_between
 
@@ -33,7 +34,9 @@ class Context:
 
     def __post_init__(self) -> None:
         if not is_integer_between(self.order, 0, limits.MARKOV_ORDER):
-            raise InputError(f"The background's order must be a whole number from 0 to {limits.MARKOV_ORDER}.")
+            raise InputError(
+                tr("The background's order must be a whole number from 0 to {most}.", most=limits.MARKOV_ORDER)
+            )
         object.__setattr__(self, "order", int(self.order))
         object.__setattr__(self, "repeats", bool(self.repeats))
 

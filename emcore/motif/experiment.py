@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from emcore import em, limits
 from emcore.arrays import stable_random
 from emcore.errors import InputError
+from emcore.language import phrase, tr
 from emcore.motif import starts
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params
 from emcore.motif.planting import Planted, oracle, performance, plant
@@ -30,11 +31,11 @@ T, N = 20, 600
 CASES = ((12, 3), (15, 4), (18, 5), (21, 6), (24, 7))
 RESULTS = ASSETS / "paper.json"
 LABELS = {
-    "one_start": "EM, one start",
-    "best_start": "EM, best start",
-    "search": "Search",
+    "one_start": phrase("EM, one start"),
+    "best_start": phrase("EM, best start"),
+    "search": phrase("Search"),
     "projection": "PROJECTION",
-    "oracle": "Oracle",
+    "oracle": phrase("Oracle"),
 }
 
 
@@ -68,11 +69,13 @@ class Reported:
 
 HUANG = "Huang Ying (2015), doi:10.16400/j.cnki.kjdkx.2015.08.010"
 REPORTED = (
-    Reported("Huang's EM", HUANG, 10, dict(zip(CASES, (0.6474, 0.8740, 0.9810, 0.9723, 1.0), strict=True))),
-    Reported("Huang's PROJECTION", HUANG, 10, dict(zip(CASES, (0.6576, 0.8740, 0.9905, 0.9723, 1.0), strict=True))),
+    Reported(phrase("Huang's EM"), HUANG, 10, dict(zip(CASES, (0.6474, 0.8740, 0.9810, 0.9723, 1.0), strict=True))),
     Reported(
-        "Buhler and Tompa's PROJECTION",
-        "Buhler and Tompa, quoted at second hand",
+        phrase("Huang's PROJECTION"), HUANG, 10, dict(zip(CASES, (0.6576, 0.8740, 0.9905, 0.9723, 1.0), strict=True))
+    ),
+    Reported(
+        phrase("Buhler and Tompa's PROJECTION"),
+        phrase("Buhler and Tompa, quoted at second hand"),
         100,
         {(12, 3): 0.77, (15, 4): 0.93, (14, 4): 0.71, (16, 5): 0.67, (18, 6): 0.73, (19, 6): 0.94},
     ),
@@ -128,13 +131,18 @@ def run(
 ) -> Iterator[Row]:
     """A row for each (l,d) and method, as it finishes. The samples of an (l,d) depend only on the seed."""
     if not 2 <= samples <= limits.EXPERIMENT_SAMPLES:
-        raise InputError(f"The number of samples must be from 2 to {limits.EXPERIMENT_SAMPLES}.")
+        raise InputError(tr("The number of samples must be from 2 to {most}.", most=limits.EXPERIMENT_SAMPLES))
     for length, mutations in cases:
         if not 1 <= length <= limits.WIDTH:
-            raise InputError(f"l must be from 1 to {limits.WIDTH}.")
+            raise InputError(tr("l must be from 1 to {most}.", most=limits.WIDTH))
         if trials_needed(T, length, mutations, _projected_columns(length, mutations)) > limits.PROJECTION_TRIALS:
             raise InputError(
-                f"PROJECTION would need over {limits.PROJECTION_TRIALS:,} trials at ({length},{mutations}). Lower d."
+                tr(
+                    "PROJECTION would need over {most:,} trials at ({length},{mutations}). Lower d.",
+                    most=limits.PROJECTION_TRIALS,
+                    length=length,
+                    mutations=mutations,
+                )
             )
     seeds = stable_random(seed).randint(2**31, size=(samples, 2), dtype=np.int64).tolist()
     done, total = 0, len(cases) * len(METHODS) * samples

@@ -19,6 +19,7 @@ import numpy as np
 from emcore import em
 from emcore.arrays import Floats, frozen, normalised, safe_log
 from emcore.errors import InputError
+from emcore.language import phrase, tr
 from emcore.motif import narration
 from emcore.motif.background import Background, ContextBackground
 from emcore.motif.context import INDEPENDENT, Context
@@ -64,11 +65,11 @@ class MotifModel(em.Model[Params, Floats]):
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", str(self.kind).lower())
         if self.kind not in MODELS:
-            raise InputError(f"The model must be one of {', '.join(MODELS)}.")
+            raise InputError(tr("The model must be one of {models}.", models=", ".join(MODELS)))
         if not 0 <= self.pseudocount < np.inf:
-            raise InputError("The pseudocount β must be 0 or more.")
+            raise InputError(tr("The pseudocount β must be 0 or more."))
         if not isinstance(self.context, Context):
-            raise InputError("The context must be a motif.Context(order, repeats).")
+            raise InputError(tr("The context must be a motif.Context(order, repeats)."))
         if self.held_background is not None:
             held = checked_background(self.held_background, self.windows.alphabet)
             object.__setattr__(self, "held_background", tuple(held.tolist()))
@@ -129,9 +130,13 @@ class MotifModel(em.Model[Params, Floats]):
         """What changes Z between E and M: the cap on overlapping windows, then hard assignment."""
         steps = []
         if self.cap and self.site_model.many_per_sequence:
-            steps.append(em.Adjustment("Cap", narration.CAP, _for_each_start(partial(capped, self.windows))))
+            steps.append(
+                em.Adjustment(phrase("Cap"), tr(narration.CAP), _for_each_start(partial(capped, self.windows)))
+            )
         if self.hard:
-            steps.append(em.Adjustment("Hard assignment", narration.HARD, _for_each_start(self.site_model.hardened)))
+            steps.append(
+                em.Adjustment(phrase("Hard assignment"), tr(narration.HARD), _for_each_start(self.site_model.hardened))
+            )
         return steps
 
     def start(self, pwm: Floats) -> Params:
@@ -185,7 +190,7 @@ def trace(
     `hold_background` the start's background stays as it is.
     """
     if not isinstance(start, Params):
-        raise InputError("The start must be a motif.Params(pwm, background).")
+        raise InputError(tr("The start must be a motif.Params(pwm, background)."))
     windows = Windows.of(sequences, len(start.pwm), both_strands)
     fitted = MotifModel(windows, model, pseudocount, fit_background, hard, cap, context)
     start = fitted.checked(start)

@@ -8,7 +8,7 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import Ints, stable_random
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.motif.model import MotifModel
 from emcore.motif.search.words import nearest
 from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
@@ -44,15 +44,28 @@ def plant(
     gets `copies`. `at_content` skews the letters around the sites, but not the consensus.
     """
     if min(t, n, length, copies) < 1:
-        raise InputError("t, n, l and the number of copies must each be at least 1.")
+        raise InputError(tr("t, n, l and the number of copies must each be at least 1."))
     if not 0 <= mutations < length:
-        raise InputError(f"With d = {mutations} nothing is left of a motif of l = {length}. Choose d below l.")
+        raise InputError(
+            tr(
+                "With d = {mutations} nothing is left of a motif of l = {length}. Choose d below l.",
+                mutations=mutations,
+                length=length,
+            )
+        )
     if length * copies > n:
-        raise InputError(f"{copies} × l = {length} letters do not fit in a sequence of n = {n}. Raise n or lower l.")
+        raise InputError(
+            tr(
+                "{copies} × l = {length} letters do not fit in a sequence of n = {n}. Raise n or lower l.",
+                copies=copies,
+                length=length,
+                n=n,
+            )
+        )
     if not (0 <= share <= 1 and 0 <= at_content <= 1):
-        raise InputError("The share of sequences with a site and the A+T content must be from 0 to 1.")
+        raise InputError(tr("The share of sequences with a site and the A+T content must be from 0 to 1."))
     if both_strands and alphabet == PROTEIN:
-        raise InputError("Protein has one strand. Turn off both strands.")
+        raise InputError(tr("Protein has one strand. Turn off both strands."))
     limits.check(t, limits.SEQUENCES, tr_in("counted", "sequences"))
     limits.check(t * n, limits.LETTERS, tr_in("counted", "letters"))
     size, random = len(alphabet), stable_random(seed)
@@ -60,7 +73,13 @@ def plant(
     if consensus:
         word = encode("".join(consensus.split()).upper(), alphabet).astype(np.int32)
         if len(word) != length or (word == size).any():
-            raise InputError(f"The consensus must be l = {length} letters from {alphabet}. Change it, or change l.")
+            raise InputError(
+                tr(
+                    "The consensus must be l = {length} letters from {alphabet}. Change it, or change l.",
+                    length=length,
+                    alphabet=alphabet,
+                )
+            )
     skew = np.array([at_content, 1 - at_content, 1 - at_content, at_content]) / 2
     codes = random.choice(size, size=(t, n), p=skew if size == 4 else np.full(size, 1 / size))
 

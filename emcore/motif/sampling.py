@@ -19,6 +19,7 @@ import numpy as np
 from emcore import em, limits
 from emcore.arrays import Floats, Ints, frozen, normalised, safe_log, stable_random
 from emcore.errors import InputError
+from emcore.language import phrase, tr
 from emcore.motif.context import INDEPENDENT, Context
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.sequences import Sequences
@@ -67,7 +68,7 @@ class GibbsTrace(em.Trace[Params, Floats]):
         return map(self.hidden, steps)
 
     def resumed(self, *_: object, **__: object) -> NoReturn:
-        raise InputError("A run of Gibbs sampling cannot be continued. Start EM from its last parameters instead.")
+        raise InputError(tr("A run of Gibbs sampling cannot be continued. Start EM from its last parameters instead."))
 
     moved = resumed
 
@@ -165,19 +166,19 @@ def sample(
     """So many iterations from `sites` (t,), the index of a window in each sequence, or else from random sites."""
     windows, sampler, random = model.windows, Sampler(model), stable_random(seed)
     if model.kind != "oops" or model.hard:
-        raise InputError("Gibbs sampling keeps one site in each sequence. Choose OOPS, without hard assignment.")
+        raise InputError(tr("Gibbs sampling keeps one site in each sequence. Choose OOPS, without hard assignment."))
     if (t := len(windows.first)) < 2:
-        raise InputError("Gibbs sampling holds one sequence out and counts the others, so it needs at least two.")
+        raise InputError(tr("Gibbs sampling holds one sequence out and counts the others, so it needs at least two."))
     if not is_integer_between(draws, 0, limits.ITERATIONS):
-        raise InputError(f"The number of draws must be a whole number from 0 to {limits.ITERATIONS:,}.")
+        raise InputError(tr("The number of draws must be a whole number from 0 to {most:,}.", most=limits.ITERATIONS))
     at_random = windows.first + random.randint(windows.per_sequence)
     first_sites, chances = at_random if sites is None else np.asarray(sites), random.random_sample(draws)
     if not np.array_equal(windows.sequence[first_sites], windows.sequence[windows.first]):
-        raise InputError("Gibbs sampling starts from one site in each sequence, in their order.")
+        raise InputError(tr("Gibbs sampling starts from one site in each sequence, in their order."))
 
     sites, counts, picked = first_sites.copy(), sampler.site_counts(first_sites), []
     params, scores = [sampler.counted(counts)], [sampler.score(sites, counts)]
-    steps: list[em.Step[Floats]] = [em.Step("start", "Start", 0, 0, 0)]
+    steps: list[em.Step[Floats]] = [em.Step("start", phrase("Start"), 0, 0, 0)]
     for n, u in enumerate(chances, 1):
         i = (n - 1) % t
         counts -= sampler.site_counts(sites[[i]])
@@ -186,12 +187,16 @@ def sample(
         counts += sampler.site_counts(sites[[i]])
         picked.append(sites[i])
         scores.append(sampler.score(sites, counts))
-        steps += [em.Step("M", "Hold out", n, n, n), em.Step("E", "Slide", n, n, n), em.Step("adjust", "Draw", n, n, n)]
+        steps += [
+            em.Step("M", phrase("Hold out"), n, n, n),
+            em.Step("E", phrase("Slide"), n, n, n),
+            em.Step("adjust", phrase("Draw"), n, n, n),
+        ]
         if on_iteration:
             on_iteration(n)
 
     best = int(np.argmax(scores))
-    steps.append(em.Step("move", "Best state", draws, draws + 1, draws + 1))
+    steps.append(em.Step("move", phrase("Best state"), draws, draws + 1, draws + 1))
     stored = {"first_sites": frozen(first_sites, int), "chances": frozen(chances), "draws": frozen(picked, int)}
     run = GibbsTrace(
         model, (), frozen([*scores, scores[best]]), tuple(steps), "max_iter", 0.0, "iterations", best=best, **stored

@@ -9,7 +9,7 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import Ints
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 
 DNA = "ACGT"
 RNA = "ACGU"
@@ -46,7 +46,7 @@ class Sequences:
 
     def __post_init__(self) -> None:
         if not self.letters:
-            raise InputError("There are no sequences. Paste or upload at least one.")
+            raise InputError(tr("There are no sequences. Paste or upload at least one."))
         limits.check(len(self.letters), limits.SEQUENCES, tr_in("counted", "sequences"))
         limits.check(sum(map(len, self.letters)), limits.LETTERS, tr_in("counted", "letters"))
 
@@ -90,6 +90,6 @@ class Sequences:
         letters = [bytearray(text.encode("ascii", "replace")) for text in self.letters]
         for sequence, start, stop in erased:
             if not (0 <= sequence < len(letters) and 0 <= start < stop <= len(letters[sequence])):
-                raise InputError("An erased site lies outside these sequences. Run the search again.")
+                raise InputError(tr("An erased site lies outside these sequences. Run the search again."))
             letters[sequence][start:stop] = (b"X" if self.alphabet == PROTEIN else b"N") * (stop - start)
         return replace(self, letters=tuple(text.decode() for text in letters))

@@ -8,6 +8,7 @@ import numpy as np
 from emcore import em
 from emcore.arrays import Floats, Ints, normalised, stable_random
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.sequences import RNA, encode
 from emcore.motif.windows import Site, Windows
@@ -21,7 +22,7 @@ WEIGHT = 0.5  # the probability that a starting word gives its own letter in eac
 def word_pwm(codes: Ints, size: int, weight: float = WEIGHT) -> Floats:
     """(…, W) → (…, W, A): the word's letter gets `weight` in each column, and the others share the rest."""
     if not 1 / size < weight <= 1:
-        raise InputError(f"The weight of the word's letters must be above {1 / size:g} and at most 1.")
+        raise InputError(tr("The weight of the word's letters must be above {least:g} and at most 1.", least=1 / size))
     return np.where(np.eye(size, dtype=bool)[codes], weight, (1 - weight) / (size - 1))
 
 
@@ -32,7 +33,13 @@ def word_codes(model: MotifModel, word: str) -> Ints:
     if len(alphabet) == 4:
         word = word.replace(*(("T", "U") if alphabet == RNA else ("U", "T")))
     if len(word) != width or not set(word) <= set(alphabet):
-        raise InputError(f"The starting word must be W = {width} letters from {alphabet}. Change the word or W.")
+        raise InputError(
+            tr(
+                "The starting word must be W = {width} letters from {alphabet}. Change the word or W.",
+                width=width,
+                alphabet=alphabet,
+            )
+        )
     return encode(word, alphabet)
 
 
@@ -51,9 +58,9 @@ def from_sites(model: MotifModel, sites: Iterable[Site]) -> Params:
 def site_windows(windows: Windows, sites: Iterable[Site]) -> Ints:
     """The windows at a user's sites, of which there must be at least one."""
     if not (sites := [Site(*site) for site in sites]):
-        raise InputError("Give at least one site to start from.")
+        raise InputError(tr("Give at least one site to start from."))
     if not windows.both_strands and any(site.strand == "-" for site in sites):
-        raise InputError("A starting site is on the − strand. Search both strands, or leave that site out.")
+        raise InputError(tr("A starting site is on the − strand. Search both strands, or leave that site out."))
     # The windows are in the order of sequence, start and strand, so one sorted number finds each.
     stride = max(int(windows.start.max()), *(site.start for site in sites)) + 1
     keys = (windows.sequence * stride + windows.start) * 2 + windows.reverse
@@ -71,7 +78,9 @@ def first_sites(model: MotifModel, start: Params, chosen: Iterable[Site] = ()) -
     if chosen:
         given = site_windows(windows, chosen)
         if len(set(windows.sequence[given])) < len(given):
-            raise InputError("Gibbs sampling keeps one site in each sequence, but a sequence has two. Leave one out.")
+            raise InputError(
+                tr("Gibbs sampling keeps one site in each sequence, but a sequence has two. Leave one out.")
+            )
         sites[np.searchsorted(windows.first, given, side="right") - 1] = given
     return sites
 
@@ -90,7 +99,7 @@ def from_bucket(model: MotifModel, key: str) -> Params:
     columns = [k for k, letter in enumerate("".join(key.split())) if letter != "."]
     members = np.flatnonzero((model.windows.codes[:, columns] == codes[columns]).all(axis=1))
     if not members.size:
-        raise InputError("No window of these sequences falls in the starting bucket. Run PROJECTION again.")
+        raise InputError(tr("No window of these sequences falls in the starting bucket. Run PROJECTION again."))
     return model.start(bucket_pwm(model, members))
 
 

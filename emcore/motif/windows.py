@@ -11,7 +11,7 @@ from scipy import sparse
 from emcore import limits
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.motif import narration
 from emcore.motif.pieces import Pieces
 from emcore.motif.sequences import PROTEIN, Sequences, decode
@@ -52,17 +52,23 @@ class Windows:
     def of(cls, sequences: Sequences, width: int, both_strands: bool = False) -> "Windows":
         """Every window of `width` known letters, on the forward strand or on both. There is at least one."""
         if not isinstance(sequences, Sequences):
-            raise InputError("Pass the result of motif.read_sequences(file) or of motif.Sequences.of(strings).")
+            raise InputError(tr("Pass the result of motif.read_sequences(file) or of motif.Sequences.of(strings)."))
         if not is_integer_between(width, 1, limits.WIDTH):
-            raise InputError(f"The width W must be a whole number from 1 to {limits.WIDTH}.")
+            raise InputError(tr("The width W must be a whole number from 1 to {most}.", most=limits.WIDTH))
         width, both_strands = int(width), bool(both_strands)
         if both_strands and sequences.alphabet == PROTEIN:
-            raise InputError("These are protein sequences, which have one strand. Turn off both strands.")
+            raise InputError(tr("These are protein sequences, which have one strand. Turn off both strands."))
         if width > (longest := np.diff(sequences.offsets).max()):
-            raise InputError(f"W = {width} is longer than the sequences. Choose a width of at most {longest}.")
+            raise InputError(
+                tr(
+                    "W = {width} is longer than the sequences. Choose a width of at most {longest}.",
+                    width=width,
+                    longest=longest,
+                )
+            )
         windows = cls(sequences, width, both_strands)
         if not len(windows):
-            raise InputError(f"No sequence has {width} known letters in a row. Choose a smaller width.")
+            raise InputError(tr("No sequence has {width} known letters in a row. Choose a smaller width.", width=width))
         return windows
 
     def __getstate__(self) -> dict[str, Any]:
@@ -206,8 +212,13 @@ class Windows:
         here = (self.sequence == site.sequence) & (self.start == site.start) & (self.reverse == (site.strand == "-"))
         if not here.any():
             raise InputError(
-                f"Sequence {site.sequence + 1} has no window of {self.width} known letters "
-                f"at position {site.start + 1}. Choose another sequence or position."
+                tr(
+                    "Sequence {sequence} has no window of {width} known letters "
+                    "at position {position}. Choose another sequence or position.",
+                    sequence=site.sequence + 1,
+                    width=self.width,
+                    position=site.start + 1,
+                )
             )
         return int(here.argmax())
 

@@ -5,6 +5,7 @@ import numpy as np
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
 from emcore.io.spreadsheets import write_table
+from emcore.language import tr
 from emcore.motif.model import MotifModel, Trace, last_z
 from emcore.motif.sequences import DNA, PROTEIN
 
@@ -33,7 +34,7 @@ def to_jaspar(run: Trace) -> str:
     """The PWM times the number of sites, in whole counts. The JASPAR format spells U as T, and has no protein."""
     model, _, sites = _ending(run)
     if model.windows.alphabet == PROTEIN:
-        raise InputError("The JASPAR format holds only DNA and RNA motifs. Export this one in MEME's format.")
+        raise InputError(tr("The JASPAR format holds only DNA and RNA motifs. Export this one in MEME's format."))
     params = run.params[-1]
     counts = _whole_counts(params.pwm, _nsites(sites)).T
     rows = (f"{letter} [ {' '.join(f'{n:5d}' for n in row)} ]" for letter, row in zip(DNA, counts, strict=True))

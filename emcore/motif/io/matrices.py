@@ -19,11 +19,10 @@ from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_text
 from emcore.io.spreadsheets import AMBIGUOUS
 from emcore.io.typed import read_number
-from emcore.language import tr_in
+from emcore.language import joined, tr, tr_in
 from emcore.motif.sequences import DNA, RNA
 
 BACKGROUND, TOTAL = {"background", "bg", "背景"}, {"total", "sum", "合计"}
-ASK_FOR_LETTERS = "Put each letter before its row or above its column."
 MEME_MATRIX = re.compile("(?i)letter-probability matrix.*")
 APART = r'%?(?:[ \t;|&]+|"?,"|",)'  # between two numbers
 COMMA_IN_A_NUMBER = re.compile(rf"\d,\d+{APART}\d|\d{APART}\d+,\d|\d,\d+,? +(?:[A-Za-z][ =:]+)?\d+,\d")
@@ -55,10 +54,26 @@ class _Line(NamedTuple):
         """The cells from `first` on, which must all be numbers."""
         for cell in self.cells[first:]:
             if cell.startswith("-") and _value(cell[1:]) is not None:
-                raise InputError(f"Line {self.number} has {cell[:20]}. Give counts or probabilities, not log-odds.")
+                raise InputError(
+                    tr(
+                        "Line {line} has {cell}. Give counts or probabilities, not log-odds.",
+                        line=self.number,
+                        cell=cell[:20],
+                    )
+                )
             if _value(cell) is None:
-                raise InputError(f"In line {self.number}, “{cell[:20]}” stands where a number is needed. Correct it.")
+                raise InputError(
+                    tr(
+                        "In line {line}, “{cell}” stands where a number is needed. Correct it.",
+                        line=self.number,
+                        cell=cell[:20],
+                    )
+                )
         return _Line(self.number, self.cells[first:]).values
+
+
+def _asking_for_letters(problem: str) -> InputError:
+    return InputError(joined([problem, tr("Put each letter before its row or above its column.")]))
 
 
 def _value(cell: str) -> float | None:
@@ -75,7 +90,9 @@ def _lines(text: str, first: int = 1) -> list[_Line]:
     )
     text = re.sub(r"(?m)#(?!N/A|[A-Z/0]+[!?]).*$|\\(begin|end)\S*|\\hline|\b(np\.)?array\b", "", text)
     if endless := re.search(r"[\d.]{50}", text):
-        raise InputError(f"“{endless[0][:20]}…” is too long for a number. Put spaces between the numbers.")
+        raise InputError(
+            tr("“{text}…” is too long for a number. Put spaces between the numbers.", text=endless[0][:20])
+        )
     # A comma marks decimals or thousands only where something else parts the numbers.
     in_numbers = COMMA_IN_A_NUMBER.search(re.sub(r"[\d.]+(,[\d.]+){2,}", "x", text))
     commas = r"(?<!\d),|,(?!\d)" if in_numbers else ","
@@ -98,21 +115,35 @@ def _places(names: list[str], alphabet: str) -> list[int]:
 def _order(places: list[int], alphabet: str) -> list[int]:
     """Where each letter of the alphabet is among these, which must hold each once."""
     if missing := [letter for c, letter in enumerate(alphabet) if c not in places]:
-        raise InputError(f"These letters have no numbers: {listed(missing)}. Give each of {alphabet}.")
+        raise InputError(
+            tr(
+                "These letters have no numbers: {letters}. Give each of {alphabet}.",
+                letters=listed(missing),
+                alphabet=alphabet,
+            )
+        )
     if len(places) > len(alphabet):
         twice = next(alphabet[c] for c in places if places.count(c) > 1)
-        raise InputError(f"The letter {twice} is given twice. Give each of {alphabet} once.")
+        raise InputError(
+            tr("The letter {letter} is given twice. Give each of {alphabet} once.", letter=twice, alphabet=alphabet)
+        )
     return [places.index(c) for c in range(len(alphabet))]
 
 
 def _table(lines: list[_Line], rows: list[list[float]]) -> Floats:
     if not rows or not rows[0]:
-        raise InputError("There is no table of numbers. Give a row for each letter, such as “A 0.1 0.5 0.2”.")
+        raise InputError(tr("There is no table of numbers. Give a row for each letter, such as “A 0.1 0.5 0.2”."))
     for line, row in zip(lines, rows, strict=True):
         if len(row) != len(rows[0]):
             raise InputError(
-                f"The rows differ in length: line {lines[0].number} has {len(rows[0])} numbers, "
-                f"and line {line.number} has {len(row)}. Fill in every cell."
+                tr(
+                    "The rows differ in length: line {first} has {wanted} numbers, "
+                    "and line {line} has {given}. Fill in every cell.",
+                    first=lines[0].number,
+                    wanted=len(rows[0]),
+                    line=line.number,
+                    given=len(row),
+                )
             )
     return np.array(rows)
 
@@ -138,8 +169,10 @@ def _numbered(table: Floats, names: list[str]) -> tuple[Floats, Floats | None]:
     named = [k for k, name in enumerate(names) if _is_background(name)]
     if not named and names and _value(names[0]) == 0:
         raise InputError(
-            "The first position is numbered 0, so it could be the background or a part of the motif. "
-            "Name it bg if it is the background, or else number the positions from 1."
+            tr(
+                "The first position is numbered 0, so it could be the background or a part of the motif. "
+                "Name it bg if it is the background, or else number the positions from 1."
+            )
         )
     return (np.delete(table, named[0], axis=0), table[named[0]]) if named else (table, None)
 
@@ -150,7 +183,7 @@ def _letters_before_rows(lines: list[_Line], alphabet: str) -> tuple[Floats, Flo
     table = _table(rows, [line.numbers(1) for line in rows])[order].T
     for line in lines[lines.index(rows[0]) :]:
         if line not in rows and not line.words:
-            raise InputError(f"Line {line.number} has numbers but no letter. {ASK_FOR_LETTERS}")
+            raise _asking_for_letters(tr("Line {line} has numbers but no letter.", line=line.number))
     above = lines[: lines.index(rows[0])]
     names = above[-1].cells[-len(table) :] if above else []
     is_header = len(names) == len(table) and (
@@ -170,12 +203,16 @@ def _letters_above_columns(header: _Line, lines: list[_Line], alphabet: str) -> 
     for line in rows:
         if len(line.values) not in (size, size + 1) or len(line.cells) > size + 2:
             line.numbers(1)
-            raise InputError(f"Line {line.number} needs {size} numbers, one for each letter. Correct it.")
+            raise InputError(
+                tr("Line {line} needs {size} numbers, one for each letter. Correct it.", line=line.number, size=size)
+            )
     names = [" ".join(line.cells[:-size]) for line in rows]
     if len(set(map(bool, names))) > 1:
         _table(rows, [line.values for line in rows])  # says which rows differ
     if places[0] < 0 and not any(names) and _counts_up([line.values[0] for line in rows]):
-        raise InputError(f"After its position, each row needs {size} numbers, one for each letter. Fill in every cell.")
+        raise InputError(
+            tr("After its position, each row needs {size} numbers, one for each letter. Fill in every cell.", size=size)
+        )
     return _numbered(_table(rows, [line.numbers(-size) for line in rows])[:, order], names)
 
 
@@ -187,19 +224,23 @@ def _without_letters(lines: list[_Line], size: int) -> tuple[Floats, Floats | No
     for numbered in (table, table.T):
         if numbered.shape[1] == size + 1 and len(numbered) > 1 and _counts_up(numbered[:, 0]):
             if not _adds_up(numbered[:, 1:]).all():
-                raise InputError(f"The first row or column could be counts, or number the positions. {ASK_FOR_LETTERS}")
+                raise _asking_for_letters(tr("The first row or column could be counts, or number the positions."))
             return _numbered(numbered[:, 1:], [f"{numbered[0, 0]:g}"])
     ways = [way for way in (table, table.T) if way.shape[1] == size]
     if not ways:
-        raise InputError(
-            f"The table is {table.shape[0]} × {table.shape[1]}, but a PWM has a row or a column for each of "
-            f"{size} letters. {ASK_FOR_LETTERS}"
+        raise _asking_for_letters(
+            tr(
+                "The table is {rows} × {columns}, but a PWM has a row or a column for each of {size} letters.",
+                rows=table.shape[0],
+                columns=table.shape[1],
+                size=size,
+            )
         )
     if len(ways) == 2 and not np.array_equal(table, table.T):  # the positions are what has equal totals
         ways = [way for way in ways if _adds_up(way).all() or np.ptp(way.sum(axis=1)) < 1e-9]
         if len(ways) != 1:
-            raise InputError(
-                f"The table is {size} × {size}, so its rows could be letters or positions. {ASK_FOR_LETTERS}"
+            raise _asking_for_letters(
+                tr("The table is {size} × {size}, so its rows could be letters or positions.", size=size)
             )
     return ways[0], None
 
@@ -208,7 +249,9 @@ def _typed(lines: list[_Line], alphabet: str) -> tuple[Floats, Floats | None]:
     """(W, A) the numbers of a table, and (A,) those of a background in it or beside it."""
     with_points = [cell for line in lines for cell in line.cells if "." in cell and _value(cell) is not None]
     if any(_value(cell) != 1 for cell in with_points) and all(map(AMBIGUOUS.fullmatch, with_points)):
-        raise InputError(f"In {with_points[0]}, the point could mark thousands or decimals. Leave it out, or add a 0.")
+        raise InputError(
+            tr("In {cell}, the point could mark thousands or decimals. Leave it out, or add a 0.", cell=with_points[0])
+        )
     for n, line in enumerate(lines):
         places = _places(line.cells, alphabet)
         if not line.values and len(places) - places.count(-1) >= max(3, len(places) - 2):
@@ -232,7 +275,12 @@ def _frequencies(lines: list[_Line], alphabet: str) -> Floats:
     order = _order(places, alphabet) if places else range(len(alphabet))
     if len(values) != len(alphabet):
         raise InputError(
-            f"The background needs {len(alphabet)} numbers, one for each of {alphabet}, and this has {len(values)}."
+            tr(
+                "The background needs {size} numbers, one for each of {alphabet}, and this has {given}.",
+                size=len(alphabet),
+                alphabet=alphabet,
+                given=len(values),
+            )
         )
     return np.array(values)[list(order)]
 
@@ -248,33 +296,55 @@ def _meme(heading: re.Match[str], alphabet: str) -> tuple[Floats, Floats | None]
     """The motif under a MEME_MATRIX, in MEME's minimal format or in the text that MEME writes."""
     stated = re.search(r"ALPHABET= *(\S+)", heading.string)
     if stated and _places(list(stated[1]), alphabet) != list(range(len(alphabet))):
-        raise InputError(f"This motif's alphabet is {stated[1][:30]}, but the sequences' is {alphabet}.")
+        raise InputError(
+            tr(
+                "This motif's alphabet is {stated}, but the sequences' is {alphabet}.",
+                stated=stated[1][:30],
+                alphabet=alphabet,
+            )
+        )
     rows = _below(heading, 0)
     table, width = _table(rows, [line.values for line in rows]), re.search(r"\bw= *(\d{1,9})", heading[0])
     if table.shape[1] != len(alphabet):
-        raise InputError(f"This motif has {table.shape[1]} letters, but the sequences have {len(alphabet)}.")
+        raise InputError(
+            tr(
+                "This motif has {columns} letters, but the sequences have {size}.",
+                columns=table.shape[1],
+                size=len(alphabet),
+            )
+        )
     if width and int(width[1]) != len(table):
-        raise InputError(f"The file says w= {width[1]}, but its matrix has {len(table)} whole rows. Copy it again.")
+        raise InputError(
+            tr(
+                "The file says w= {width}, but its matrix has {rows} whole rows. Copy it again.",
+                width=width[1],
+                rows=len(table),
+            )
+        )
     background = re.search("Background letter frequencies.*", heading.string)
     return table, _frequencies(_below(background, 1), alphabet) if background else None
 
 
 def _scaled_background(values: Floats) -> Floats:
     if not values.all():
-        raise InputError("Every letter needs a background above 0, because R divides by it.")
+        raise InputError(tr("Every letter needs a background above 0, because R divides by it."))
     if values.max() < 1 and not _adds_up(values):
-        raise InputError(f"The background's probabilities add up to {values.sum():.3g}, not 1. Correct them.")
+        raise InputError(
+            tr("The background's probabilities add up to {total:.3g}, not 1. Correct them.", total=values.sum())
+        )
     return frozen(normalised(values))
 
 
 def _scaled(table: Floats, background: Floats | None) -> Matrix:
     limits.check(len(table), limits.WIDTH, tr_in("counted", "columns in a PWM"))
     if not len(table):
-        raise InputError("There is a background, but no PWM. Give a row for each letter, such as “A 0.1 0.5 0.2”.")
+        raise InputError(tr("There is a background, but no PWM. Give a row for each letter, such as “A 0.1 0.5 0.2”."))
     whole = (table == table.round()).all()
     are_probabilities = not whole and (table.max() <= 1 or 2 * _adds_up(table).sum() >= len(table))
     for k in np.flatnonzero(~_adds_up(table) if are_probabilities else table.sum(axis=1) == 0):
-        raise InputError(f"Column {k + 1} of the PWM adds up to {table[k].sum():.3g}, not 1. Correct it.")
+        raise InputError(
+            tr("Column {k} of the PWM adds up to {total:.3g}, not 1. Correct it.", k=k + 1, total=table[k].sum())
+        )
     background = None if background is None else _scaled_background(background)
     return Matrix(frozen(normalised(table)), background, "probabilities" if _adds_up(table).all() else "counts")
 

@@ -8,7 +8,7 @@ from emcore import limits
 from emcore.errors import InputError, listed
 from emcore.io.files import Source
 from emcore.io.records import BASES, is_nucleic, read_records, short_names
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.motif.sequences import DNA, PROTEIN, RNA, Sequences
 
 AlphabetName = Literal["dna", "rna", "protein"]
@@ -30,18 +30,22 @@ def read_sequences(source: Source, *, alphabet: AlphabetName | None = None) -> S
     (('ACGT', 'GGTA'), 'ACGU')
     """
     if alphabet not in (None, *ALPHABETS):
-        raise InputError(f"There is no alphabet “{alphabet}”. Choose dna, rna or protein, or leave it out.")
+        raise InputError(
+            tr("There is no alphabet “{alphabet}”. Choose dna, rna or protein, or leave it out.", alphabet=alphabet)
+        )
     records = read_records(source, limits.SEQUENCES, limit=limits.TEXT_BYTES)
     limits.check(sum(map(len, records.letters)), limits.LETTERS, tr_in("counted", "letters"))
     names, notices = _display_names(records.names)
     letters = tuple(one.rstrip("*") for one in records.letters)  # a protein's stop
     if alphabet in ("dna", "rna") and (others := list(compress(names, map(_is_other_than_bases, letters)))):
-        raise InputError(f"Letters that are not bases occur in {listed(others)}. Choose the protein alphabet.")
+        raise InputError(
+            tr("Letters that are not bases occur in {names}. Choose the protein alphabet.", names=listed(others))
+        )
     known = ALPHABETS[alphabet] if alphabet else _alphabet(names, letters)
     if known != PROTEIN:
         letters = tuple(one.replace("U", "T") for one in letters)
     elif alphabet is None:
-        notices.append("These are protein sequences, so the motif has 20 letters and one strand.")
+        notices.append(tr("These are protein sequences, so the motif has 20 letters and one strand."))
     notices += _unknown_letters(names, letters, PROTEIN if known == PROTEIN else DNA)
     return Sequences(names, letters, known, (*records.notices, *notices))
 
@@ -63,11 +67,11 @@ def _display_names(headers: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
         names.append(name)
     notices = []
     if short != tuple(headers):
-        notices.append("Long headers were shortened to the ID before their first |.")
+        notices.append(tr("Long headers were shortened to the ID before their first |."))
     if unnamed:
-        notices.append(f"Sequences with an empty name were named {listed(unnamed)}.")
+        notices.append(tr("Sequences with an empty name were named {names}.", names=listed(unnamed)))
     if repeated:
-        notices.append(f"Sequences with a duplicate name were kept, as {listed(repeated)}.")
+        notices.append(tr("Sequences with a duplicate name were kept, as {names}.", names=listed(repeated)))
     return tuple(names), notices
 
 
@@ -79,10 +83,11 @@ def _alphabet(names: Sequence[str], letters: Sequence[str]) -> str:
     else:
         odd = [len(one) >= TELLING_LENGTH and set("ACG") <= set(one) <= set("ACGTUN") for one in letters]
     if any(odd):
-        raise InputError(
-            f"Unlike the rest, sequence {listed(compress(names, odd))} holds "
-            f"{'protein or other text' if nucleic else 'DNA or RNA, not protein'}. Keep one kind of sequence."
-        )
+        if nucleic:
+            said = tr("Unlike the rest, sequence {names} holds protein or other text. Keep one kind of sequence.")
+        else:
+            said = tr("Unlike the rest, sequence {names} holds DNA or RNA, not protein. Keep one kind of sequence.")
+        raise InputError(said.format(names=listed(compress(names, odd))))
     if not nucleic:
         return PROTEIN
     return RNA if text.count("U") > text.count("T") else DNA
@@ -107,13 +112,18 @@ def _unknown_letters(names: Sequence[str], letters: Sequence[str], known: str) -
     unknown = [one.encode().translate(None, known.encode()).decode() for one in letters]
     blank = [len(left) == len(one) for left, one in zip(unknown, letters, strict=True)]
     if all(blank):
-        raise InputError("Every letter is N or another unknown code. Use sequences with known letters.")
+        raise InputError(tr("Every letter is N or another unknown code. Use sequences with known letters."))
     notices = []
     if found := "".join(unknown):
         notices.append(
-            f"Unknown letters ({', '.join(sorted(set(found)))}) occur in {listed(compress(names, unknown))}. "
-            "No window that covers one can be a site."
+            tr(
+                "Unknown letters ({letters}) occur in {names}. No window that covers one can be a site.",
+                letters=", ".join(sorted(set(found))),
+                names=listed(compress(names, unknown)),
+            )
         )
     if any(blank):
-        notices.append(f"Left out, for being empty or all unknown letters: {listed(compress(names, blank))}.")
+        notices.append(
+            tr("Left out, for being empty or all unknown letters: {names}.", names=listed(compress(names, blank)))
+        )
     return notices

@@ -5,17 +5,21 @@ import unicodedata
 from collections.abc import Iterable
 
 from emcore.errors import InputError
+from emcore.language import joined, tr
 from emcore.motif.sequences import Sequences
 from emcore.motif.windows import Site
 
-EXAMPLE = "Type a position for each sequence, such as “3, 1, 2”, or a line for each site, such as “seq2 14 −”."
+
+def _with_example(problem: str) -> InputError:
+    example = tr("Type a position for each sequence, such as “3, 1, 2”, or a line for each site, such as “seq2 14 −”.")
+    return InputError(joined([problem, example]))
 
 
 def _site(sequence: int, position: str, strand: str) -> Site:
     if not position.isdecimal() or len(position) > 9:
-        raise InputError(f"“{position[:20]}” is not a position. {EXAMPLE}")
+        raise _with_example(tr("“{text}” is not a position.", text=position[:20]))
     if int(position) == 0:
-        raise InputError("Positions count from 1, and one of these is 0. If yours count from 0, add 1 to each.")
+        raise InputError(tr("Positions count from 1, and one of these is 0. If yours count from 0, add 1 to each."))
     return Site(sequence, int(position) - 1, strand or "+")
 
 
@@ -29,16 +33,19 @@ def read_sites(text: str, sequences: Sequences) -> tuple[Site, ...]:
     lines = [line for typed in text.splitlines() if (line := typed.replace('"', "").strip(" \t,;`"))]
     names = {name: i for i, name in enumerate(sequences.names)}
     if not lines:
-        raise InputError(f"There are no starting sites yet. {EXAMPLE}")
+        raise _with_example(tr("There are no starting sites yet."))
     cells = [re.findall(r"\d+[+-]?|[^\s,;()\[\]]+", re.sub(r"\s+([+-])(?!\d)", r"\1", line)) for line in lines]
     only_numbers = all(re.fullmatch(r"\d+[+-]?", cell) for row in cells for cell in row)
     numbers_are_names = len(lines) > 1 and all(len(row) == 2 and row[0] in names for row in cells)
     if only_numbers and not numbers_are_names:
         positions = [cell for row in cells for cell in row]
         if len(positions) != len(sequences):
-            raise InputError(
-                f"The number of positions, {len(positions):,}, is not the number of sequences, {len(sequences):,}. "
-                f"{EXAMPLE}"
+            raise _with_example(
+                tr(
+                    "The number of positions, {positions:,}, is not the number of sequences, {t:,}.",
+                    positions=len(positions),
+                    t=len(sequences),
+                )
             )
         return tuple(_site(i, cell.rstrip("+-"), cell.lstrip("0123456789")) for i, cell in enumerate(positions))
     sites = []
@@ -48,7 +55,7 @@ def read_sites(text: str, sequences: Sequences) -> tuple[Site, ...]:
         if name not in names and not n and len(lines) > 1 and not any(cell.isdecimal() for cell in rest):
             continue  # a header, as in sites.tsv
         if name not in names or not rest:
-            raise InputError(f"“{line[:40]}” is not the name of a sequence and a position. {EXAMPLE}")
+            raise _with_example(tr("“{text}” is not the name of a sequence and a position.", text=line[:40]))
         reverse = rest[0].endswith("-") or "-" in rest
         sites.append(_site(names[name], rest[0].rstrip("+-"), "-" if reverse else "+"))
     return tuple(dict.fromkeys(sites))

@@ -4,6 +4,7 @@ from typing import Literal, cast
 
 import numpy as np
 
+from emcore.language import tr
 from emcore.motif import batch, narration
 from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MotifModel, Trace, last_z
@@ -89,5 +90,5 @@ def cautions(
     elif is_repeat(consensus):
         notices.append(narration.only_two_letters(*sorted(set(consensus))))
     if not model.site_model.chosen(last_z(run)).size:
-        notices.append(narration.NO_SITES)
+        notices.append(tr(narration.NO_SITES))
     return tuple(notices)

@@ -7,6 +7,7 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import stable_random
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.motif.model import MotifModel
 from emcore.motif.search.cautions import Verdict, verdict_of
 from emcore.motif.search.discovery import search
@@ -47,7 +48,7 @@ def chance_check(
     found, model = (model, model.model) if isinstance(model, Found) else (None, model)
     check_model(model)
     if not is_integer_between(shuffles, 1, limits.SHUFFLES):
-        raise InputError(f"The number of shuffles must be a whole number from 1 to {limits.SHUFFLES}.")
+        raise InputError(tr("The number of shuffles must be a whole number from 1 to {most}.", most=limits.SHUFFLES))
     real, random = model.windows, stable_random(seed)
     if mutations is not None:
         check_mutations(mutations, real.width)
@@ -81,7 +82,7 @@ def chance_motifs(t: int, n: int, length: int, mutations: int, size: int = 4) ->
     5.2
     """
     if not (t >= 1 and 1 <= length <= n):
-        raise InputError("t and l must be at least 1, and l at most n.")
+        raise InputError(tr("t and l must be at least 1, and l at most n."))
     check_mutations(mutations, length)
     with np.errstate(divide="ignore", over="ignore"):
         somewhere = -np.expm1((n - length + 1) * np.log1p(-within(length, mutations, size)))

@@ -9,6 +9,7 @@ import numpy as np
 from emcore import limits
 from emcore.arrays import Ints
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
 from emcore.motif.search.cautions import is_repeat
@@ -72,7 +73,7 @@ def discover_all(
     There are fewer only if no window is left. The other arguments are those of `discover`.
     """
     if not is_integer_between(count, 1, limits.MOTIFS):
-        raise InputError(f"The number of motifs must be a whole number from 1 to {limits.MOTIFS}.")
+        raise InputError(tr("The number of motifs must be a whole number from 1 to {most}.", most=limits.MOTIFS))
     wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background)
     motifs: list[Found] = []
     left, erased = sequences, tuple[Span, ...]()
@@ -192,10 +193,12 @@ class _Wanted:
                 check_mutations(self.mutations, width)
             return range(width, width + 1)
         if isinstance(sequences, Sequences) and not sequences.longest_known:
-            raise InputError("These sequences have no known letters.")
+            raise InputError(tr("These sequences have no known letters."))
         Windows.of(sequences, 1)  # which refuses anything but Sequences
         if self.mutations is not None:
-            raise InputError("d counts the mismatches in a word of a known length. Give the width too, or leave d out.")
+            raise InputError(
+                tr("d counts the mismatches in a word of a known length. Give the width too, or leave d out.")
+            )
         fits = limits.WINDOW_LETTERS // (len(sequences.codes) * (1 if self.both_strands is False else 2))
         widest = min(WIDTHS[-1], sequences.longest_known, fits)
         return range(min(WIDTHS[0], widest), widest + 1)

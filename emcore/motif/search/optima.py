@@ -10,7 +10,7 @@ import numpy as np
 from emcore import em, limits
 from emcore.arrays import Floats, stable_random
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.planting import Planted
@@ -64,9 +64,11 @@ def local_optima(
     """
     check_model(model)
     if not is_integer_between(starts, 1, limits.MOTIF_STARTS):
-        raise InputError(f"The number of starts must be a whole number from 1 to {limits.MOTIF_STARTS:,}.")
+        raise InputError(
+            tr("The number of starts must be a whole number from 1 to {most:,}.", most=limits.MOTIF_STARTS)
+        )
     if max_iter < 1 or not tol >= 0:
-        raise InputError("The number of iterations must be 1 or more, and the tolerance ε 0 or more.")
+        raise InputError(tr("The number of iterations must be 1 or more, and the tolerance ε 0 or more."))
     limits.check(max_iter, limits.ITERATIONS, tr_in("counted", "iterations"))
     windows = model.windows
     drawn = map(windows.word, stable_random(seed).permutation(len(windows))[:starts])

@@ -11,7 +11,7 @@ from scipy.special import bdtr, pdtrc
 from emcore import limits
 from emcore.arrays import Floats, Ints, stable_random
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.search.route import Found, Route, replay
@@ -49,7 +49,7 @@ class Trial:
 
 def _check_columns(windows: Windows, k: int) -> None:
     if not is_integer_between(k, 1, windows.width):
-        raise InputError(f"k must be a whole number from 1 to the width, {windows.width}.")
+        raise InputError(tr("k must be a whole number from 1 to the width, {width}.", width=windows.width))
 
 
 def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
@@ -69,7 +69,7 @@ def trials(windows: Windows, k: int, seed: int) -> Iterator[Trial]:
 def projection_trial(windows: Windows, k: int, seed: int = 0, number: int = 0) -> Trial:
     """One of the trials that `projection` makes for this seed, counted from 0."""
     if not 0 <= number < limits.PROJECTION_TRIALS:
-        raise InputError(f"There are at most {limits.PROJECTION_TRIALS:,} trials. Choose an earlier one.")
+        raise InputError(tr("There are at most {most:,} trials. Choose an earlier one.", most=limits.PROJECTION_TRIALS))
     return next(islice(trials(windows, k, seed), number, None))
 
 
@@ -81,7 +81,9 @@ def trials_needed(t: int, length: int, mutations: int, k: int = 7, s: int = 4) -
     """
     check_mutations(mutations, length)
     if not (1 <= k <= length - mutations and 1 <= s <= t):
-        raise InputError(f"PROJECTION needs k from 1 to l − d = {length - mutations}, and s from 1 to t = {t}.")
+        raise InputError(
+            tr("PROJECTION needs k from 1 to l − d = {most}, and s from 1 to t = {t}.", most=length - mutations, t=t)
+        )
     return _trials_for_95_percent(t, length, mutations, k, s)
 
 
@@ -146,7 +148,7 @@ def projection(
     s = bucket_size_needed(windows, mutations, k) if s is None else s
     m = trials_needed(t, width, mutations, k, s) if m is None else m
     if min(m, s) < 1:
-        raise InputError("s and m must each be at least 1.")
+        raise InputError(tr("s and m must each be at least 1."))
     limits.check(m, limits.PROJECTION_TRIALS, tr_in("counted", "trials of PROJECTION"))
     score, route = -1, None
     for number, trial in enumerate(islice(trials(windows, k, seed), m)):
@@ -162,7 +164,7 @@ def projection(
         if score == t:
             break
     if route is None:
-        raise InputError(f"No bucket held s = {s} windows. Lower k or s, or raise m.")
+        raise InputError(tr("No bucket held s = {s} windows. Lower k or s, or raise m.", s=s))
     return Found(replay(fitted, route, max_iter, tol, part(progress, 1, 1)), route, score)
 
 

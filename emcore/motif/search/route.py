@@ -10,6 +10,7 @@ import numpy as np
 from emcore import em, limits
 from emcore.arrays import Floats, Ints, frozen
 from emcore.errors import InputError
+from emcore.language import phrase, tr
 from emcore.motif import narration, starts
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, last_z
 from emcore.motif.search import words
@@ -84,7 +85,9 @@ class Found:
 def check_model(model: object) -> None:
     """Refuse anything but a MotifModel."""
     if not isinstance(model, MotifModel):
-        raise InputError("Pass a model, such as found.model or motif.MotifModel(motif.Windows.of(sequences, width)).")
+        raise InputError(
+            tr("Pass a model, such as found.model or motif.MotifModel(motif.Windows.of(sequences, width)).")
+        )
 
 
 def shifted(params: Params, columns: int) -> Params:
@@ -101,12 +104,15 @@ def replay(
     check_model(model)
     width = model.windows.width
     if not (isinstance(route.start, str) and isinstance(route.polish, str) and isinstance(route.shifts, Sequence)):
-        raise InputError("The route of the search is damaged. Run the search again.")
+        raise InputError(tr("The route of the search is damaged. Run the search again."))
     if len(route.shifts) > limits.ROUTE_SHIFTS or not all(
         isinstance(s, int) and 0 < abs(s) < width for s in route.shifts
     ):
         raise InputError(
-            f"A route has at most {limits.ROUTE_SHIFTS} shifts, each smaller than W. Run the search again."
+            tr(
+                "A route has at most {most} shifts, each smaller than W. Run the search again.",
+                most=limits.ROUTE_SHIFTS,
+            )
         )
     words.check_mutations(route.mutations, width)
     polish = starts.word_codes(model, route.word) if route.word else None
@@ -116,21 +122,21 @@ def replay(
     start = (starts.from_bucket if "." in route.start else starts.from_word)(model, route.start)
     trace = em.run(model, start, max_iter, tol, next(reports))
     for shift in route.shifts:
-        trace = trace.moved("Shift", narration.shift(shift), shifted(trace.params[-1], shift))
+        trace = trace.moved(phrase("Shift"), narration.shift(shift), shifted(trace.params[-1], shift))
         trace = trace.resumed(max_iter, tol, next(reports))
     if route.polish == SELECT:
         return with_site_selection(trace)
     if polish is None:
         return trace
     z = frozen(words.nearest(model, polish, route.mutations))
-    return trace.moved("Consensus polish", _polish_note(model, route, polish), model.m_step(z), z)
+    return trace.moved(phrase("Consensus polish"), _polish_note(model, route, polish), model.m_step(z), z)
 
 
 def with_site_selection(run: Trace) -> Trace:
     """A run of ZOOPS or TCM, followed by a step that drops the look-alikes among its sites."""
     model = cast(MotifModel, run.model)
     z = frozen(selected(model, run.params[-1]))
-    return run.moved("Site selection", narration.site_selection(int(z.sum())), model.m_step(z), z)
+    return run.moved(phrase("Site selection"), narration.site_selection(int(z.sum())), model.m_step(z), z)
 
 
 def _polish_note(model: MotifModel, route: Route, polish: Ints) -> str:

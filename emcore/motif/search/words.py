@@ -6,6 +6,7 @@ from scipy.special import bdtr
 
 from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.motif.model import MotifModel
 from emcore.motif.validation import is_integer_between
 from emcore.motif.windows import Windows
@@ -24,7 +25,7 @@ def within(length: int, mutations: ArrayLike, size: int = 4) -> Floats:
 def check_mutations(mutations: int, width: int) -> None:
     """Refuse a d that is not a whole number below the width."""
     if not is_integer_between(mutations, 0, width - 1):
-        raise InputError(f"d must be a whole number from 0 to {width - 1}, which is below the width.")
+        raise InputError(tr("d must be a whole number from 0 to {most}, which is below the width.", most=width - 1))
 
 
 def consensus(pwm: Floats) -> Ints:

@@ -23,8 +23,8 @@ from emcore.ui.stopping import stopping_inputs
 
 T = TypeVar("T")
 Data = Planting | Letters | RealSequences
-# A search's winning run belongs to these, and any other value of one of them gives another run.
-SEARCHED_WITH = ("data", "width", "model", "both_strands", "erased", "order", "repeats", "gibbs", "until")
+# A search's winning run belongs to its data and to these, and any other value of one of them gives another run.
+SEARCHED_WITH = ("width", "model", "both_strands", "erased", "order", "repeats", "gibbs", "until")
 
 
 class _Sampling(sc.Frozen):
@@ -76,6 +76,13 @@ def _follow_length(form: Form[MotifScenario], data: Data | None) -> None:
         st.session_state[width] = length
 
 
+def _is_new(data: Data | None, base: Data) -> bool:
+    """The same letters, read again in another language, differ only in their notices."""
+    if isinstance(data, Letters) and isinstance(base, Letters):
+        data = data.model_copy(update={"notices": base.notices})
+    return data != base
+
+
 def _data_switches(form: Form[MotifScenario], planted: bool, data: Data | None) -> dict[str, Any]:
     base = form.part
     fields: dict[str, Any] = {"data": data, "reveal": base.reveal, "erased": ()}
@@ -83,7 +90,8 @@ def _data_switches(form: Form[MotifScenario], planted: bool, data: Data | None) 
         fields["reveal"] = form.switch(
             "reveal", tr("Reveal the planted sites") if planted else tr("Reveal the known sites")
         )
-    if base.erased and data == base.data and form.switch("erased", tr("Erase the earlier motifs' sites"), True):
+    label = tr("Erase the earlier motifs' sites")
+    if base.erased and not _is_new(data, base.data) and form.switch("erased", label, True):
         fields["erased"] = base.erased
     return fields
 
@@ -125,7 +133,7 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
     planting = Form.of_data(state, base.data if isinstance(base.data, Planting) else _first_planting())
     data = tried(lambda: _planting_inputs(planting) if planted else own_inputs(state))
     fields = base.model_dump(include={"until", "tol", "seed"}) | _data_switches(form, planted, data)
-    alphabet = getattr(data, "alphabet", DNA)
+    alphabet, new_data = getattr(data, "alphabet", DNA), _is_new(data, base.data)
     _follow_length(form, data)
 
     # The start depends on the model, and the width can depend on the start, so these are filled in out of order.
@@ -136,13 +144,13 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
     fields |= _sampling_inputs(form) if gibbs else {}
     starting, folded = st.container(), st.expander(tr("Model and stopping"))
     with folded:
-        fields |= model_inputs(form, gibbs, data != base.data)
+        fields |= model_inputs(form, gibbs, new_data)
         background, given = background_inputs(form, gibbs)
         fields |= background | {"start_background": tried(lambda: given_background(given, base, alphabet))}
         fields |= {} if gibbs else stopping_inputs(form, "p", limits.MOTIF_LAB_ITERATIONS)
     with starting:
         fields["width"] = form.value("width", base.width)
-        unchanged = all(fields[name] == getattr(base, name) for name in SEARCHED_WITH)
+        unchanged = not new_data and all(fields[name] == getattr(base, name) for name in SEARCHED_WITH)
         given_by_hand = fields["start_background"] or fields["hold_background"]
         kind = kind_of_start(form, gibbs, base.start.kind == "route" and unchanged and not given_by_hand)
         sequences = tried(lambda: _named_sequences(state, data)) if data and kind == "sites" else None
@@ -158,8 +166,8 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
         )
     if choosing:
         with choosing:
-            fields["left_open"] = left_open(form, fields, data != base.data)
-    elif data == base.data:
+            fields["left_open"] = left_open(form, fields, new_data)
+    elif not new_data:
         fields["left_open"] = base.left_open
     if problems:
         raise problems[0]

@@ -152,7 +152,8 @@ def z_panel(frames: Frames) -> Panel:
     spans = [f"{c * pool + 1}–{(c + 1) * pool}" if pool > 1 else c + 1 for c in range(columns)]
     hints = [
         tr(
-            "Z is the probability that a site starts at a position (column) of a sequence (row). A box is a likeliest site."
+            "Z is the probability that a site starts at a position (column) of a sequence (row). "
+            "A box is a likeliest site."
         )
     ]
     if pool > 1:
