@@ -13,7 +13,7 @@ from emcore import limits
 from emcore.errors import InputError
 from emcore.io.files import Source, read_text
 from emcore.labs.registry import parse
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.scenario import Scenario
 
 VERSION = 1
@@ -27,9 +27,11 @@ def _document(scenario: Scenario, **more: int) -> bytes:
 def _scenario(document: Any) -> Scenario:
     version = document.get("emstep") if isinstance(document, dict) else None
     if not isinstance(version, int):
-        raise InputError("This is not an EMstep scenario. Choose a file saved with “Scenario file”.")
+        raise InputError(tr("This is not an EMstep scenario. Choose a file saved with “Scenario file”."))
     if version != VERSION:
-        raise InputError(f"This scenario has format {version}, which needs a newer EMstep. Upgrade to open it.")
+        raise InputError(
+            tr("This scenario has format {version}, which needs a newer EMstep. Upgrade to open it.", version=version)
+        )
     return parse(document.get("scenario"))
 
 
@@ -46,9 +48,9 @@ def to_link(scenario: Scenario) -> str:
 def from_link(link: str) -> Scenario:
     """The scenario in the `s` part of an address."""
     if link == TOO_LARGE:
-        raise InputError("That data was too large for a link. Open its scenario file, or load the data again.")
+        raise InputError(tr("That data was too large for a link. Open its scenario file, or load the data again."))
     limits.check(len(link), limits.LINK_CHARACTERS, tr_in("counted", "characters in a link"))
-    damaged = InputError("This link is cut off or was edited. Ask for the whole link, and copy it again.")
+    damaged = InputError(tr("This link is cut off or was edited. Ask for the whole link, and copy it again."))
     try:
         inflater = zlib.decompressobj()
         document = inflater.decompress(base64.urlsafe_b64decode(link + "=="), limits.LINKED_BYTES + 1)
@@ -70,6 +72,6 @@ def from_file(source: Source) -> tuple[Scenario, int]:
     try:
         document = orjson.loads(read_text(source, limits.UPLOAD_BYTES))
     except orjson.JSONDecodeError:
-        raise InputError("This is not an EMstep scenario file, or it is cut off. Save it again.") from None
+        raise InputError(tr("This is not an EMstep scenario file, or it is cut off. Save it again.")) from None
     scenario, step = _scenario(document), document.get("step")
     return scenario, step if isinstance(step, int) and step > 0 else 0

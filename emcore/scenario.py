@@ -11,12 +11,36 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from emcore.errors import InputError
+from emcore.language import phrase, tr
 
 Name = Annotated[str, Field(max_length=1000)]
 Amount = Annotated[float, Field(ge=0, le=1e15)]
 Whole = Annotated[int, Field(ge=0, le=10**9)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+REASONS = {  # by the type of pydantic's error, whose context fills the fields
+    "missing": phrase("Field required"),
+    "extra_forbidden": phrase("There is no such field"),
+    "union_tag_invalid": phrase("Its “{discriminator}” must be one of these: {expected_tags}"),
+    "union_tag_not_found": phrase("It needs a “{discriminator}”"),
+    "literal_error": phrase("It must be one of these: {expected}"),
+    "greater_than": phrase("It must be more than {gt}"),
+    "greater_than_equal": phrase("It must be at least {ge}"),
+    "less_than": phrase("It must be less than {lt}"),
+    "less_than_equal": phrase("It must be at most {le}"),
+    "too_short": phrase("It has too few items: the least is {min_length}"),
+    "too_long": phrase("It has too many items: the most is {max_length}"),
+    "string_too_short": phrase("It has too few characters: the least is {min_length}"),
+    "string_too_long": phrase("It has too many characters: the most is {max_length}"),
+    "string_pattern_mismatch": phrase("It must match the pattern {pattern}"),
+    "string_type": phrase("It must be text"),
+    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], phrase("It must be a whole number")),
+    **dict.fromkeys(["float_type", "float_parsing", "finite_number"], phrase("It must be a finite number")),
+    **dict.fromkeys(["bool_type", "bool_parsing"], phrase("It must be true or false")),
+    **dict.fromkeys(["tuple_type", "list_type"], phrase("It must be a list")),
+    **dict.fromkeys(["model_attributes_type", "model_type", "dict_type"], phrase("It must be a group of named fields")),
+}
 
 
 class Frozen(BaseModel):
@@ -37,22 +61,24 @@ def data_of(scenario: Scenario) -> Frozen:
 
 def same_size(*parts: Sized | None) -> None:
     if len({len(part) for part in parts if part is not None}) > 1:
-        raise ValueError("its rows and columns do not belong together")
+        raise ValueError(tr("its rows and columns do not belong together"))
 
 
 F = TypeVar("F", bound=Frozen)
 
 
 def reason(fault: ErrorDetails) -> str:
-    """One of pydantic's errors as a sentence, without its full stop."""
-    context = fault.get("ctx", {})
-    field, choices = (str(context.get(name)).replace("'", "") for name in ("discriminator", "expected_tags"))
-    plain = {
-        "union_tag_invalid": f"Its “{field}” must be one of these: {choices}",
-        "union_tag_not_found": f"It needs a “{field}”",
-        "model_attributes_type": "It must be a group of named fields",
-    }
-    return plain.get(fault["type"]) or fault["msg"].removeprefix("Value error, ").rstrip(".")
+    """One of pydantic's errors as a sentence, without its full stop. A rare one stays in pydantic's own English."""
+    if fault["type"] not in REASONS:
+        return fault["msg"].removeprefix("Value error, ").rstrip(".。")
+    return tr(REASONS[fault["type"]], **{name: _written(value) for name, value in fault.get("ctx", {}).items()})
+
+
+def _written(value: object) -> str:
+    """A limit, or pydantic's list of choices."""
+    if isinstance(value, int | float):
+        return f"{value:,.16g}"
+    return str(value).replace("'", "").replace(" or ", ", ")
 
 
 def explained(error: ValidationError) -> InputError:
@@ -60,7 +86,8 @@ def explained(error: ValidationError) -> InputError:
     first = error.errors()[0]
     field = next((part for part in reversed(first["loc"]) if isinstance(part, str)), "scenario")
     why = reason(first)
-    return InputError(f"The value of “{field[:40]}” cannot be used. {why[:1].upper()}{why[1:200]}.")
+    said = tr("The value of “{field}” cannot be used. {reason}.", field=field[:40], reason=why[:1].upper() + why[1:200])
+    return InputError(said)
 
 
 def make(kind: type[F], /, **fields: Any) -> F:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from emcore import limits
 from emcore.errors import InputError
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 
 
 def _is_clutter(path: str) -> bool:
@@ -28,4 +28,6 @@ def unzipped(files: Iterable[tuple[str, bytes]], most: int) -> Iterator[tuple[st
                 limits.check_bytes(sum(one.file_size for one in members), limits.UPLOAD_BYTES)
                 yield from ((one.filename, archive.read(one)) for one in members)
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):  # RuntimeError: it needs a password
-            raise InputError(f"{name} is damaged or has a password. Unzip it, and upload the files in it.") from None
+            raise InputError(
+                tr("{name} is damaged or has a password. Unzip it, and upload the files in it.", name=name)
+            ) from None

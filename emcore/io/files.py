@@ -12,26 +12,31 @@ import chardet
 
 from emcore import limits
 from emcore.errors import InputError
+from emcore.language import joined, phrase, tr
 
 Source = str | Path | bytes | IO[bytes]  # a string is a path; pasted text comes as UTF-8 bytes
 
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
-CODE_PAGES = {"cp1252": "Windows Western", "cp1251": "Windows Cyrillic", "gb18030": "Chinese GBK"}
+CODE_PAGES = {
+    "cp1252": phrase("Windows Western"),
+    "cp1251": phrase("Windows Cyrillic"),
+    "gb18030": phrase("Chinese GBK"),
+}
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
 NOT_TEXT: dict[bytes | tuple[bytes, ...], str] = {  # by how the file begins
-    b"%PDF-": "This file is a PDF, which EMstep cannot read here.",
-    ZIP: "This file is a zip archive or an Office document, which EMstep cannot read here.",
+    b"%PDF-": phrase("This file is a PDF, which EMstep cannot read here."),
+    ZIP: phrase("This file is a zip archive or an Office document, which EMstep cannot read here."),
     b"\xd0\xcf\x11\xe0": (
-        "This file is an old or password-protected Word or Excel document, which EMstep cannot read here."
+        phrase("This file is an old or password-protected Word or Excel document, which EMstep cannot read here.")
     ),
-    b"{\\rtf": "This file is a rich text (RTF) document, which EMstep cannot read here.",
-    (b"<!DOCTYPE html", b"<!doctype html"): "This file is a web page, which EMstep cannot read here.",
-    (b"\x89PNG", b"\xff\xd8\xff"): "This file is an image, which EMstep cannot read here.",
-    b"BAM\x01": "This file is a BAM file, which EMstep cannot read here.",
-    b"BZh91AY": "This file is compressed with bzip2, which EMstep cannot read here.",
-    b"\xfd7zXZ": "This file is compressed with xz, which EMstep cannot read here.",
+    b"{\\rtf": phrase("This file is a rich text (RTF) document, which EMstep cannot read here."),
+    (b"<!DOCTYPE html", b"<!doctype html"): phrase("This file is a web page, which EMstep cannot read here."),
+    (b"\x89PNG", b"\xff\xd8\xff"): phrase("This file is an image, which EMstep cannot read here."),
+    b"BAM\x01": phrase("This file is a BAM file, which EMstep cannot read here."),
+    b"BZh91AY": phrase("This file is compressed with bzip2, which EMstep cannot read here."),
+    b"\xfd7zXZ": phrase("This file is compressed with xz, which EMstep cannot read here."),
 }
 
 
@@ -56,8 +61,10 @@ def read_bytes(source: Source, limit: int | None = None) -> bytes:
             size = max(size, size * len(data) // packed.tell() // 2)
         if size > limit:
             raise InputError(
-                f"EMstep takes at most {limit / 2**20:,.0f} MB once decompressed, and this file has more. "
-                "Use a part of it."
+                tr(
+                    "EMstep takes at most {limit:,.0f} MB once decompressed, and this file has more. Use a part of it.",
+                    limit=limit / 2**20,
+                )
             )
     return unpacked.getvalue()
 
@@ -72,9 +79,9 @@ def read_blocks(stored: IO[bytes], size: int) -> Iterator[bytes]:
         while block := stream.read(size):
             yield block
     except EOFError:
-        raise InputError("This gzip file is truncated: it ends too early. Download or compress it again.") from None
+        raise InputError(tr("This gzip file is truncated: it ends too early. Download or compress it again.")) from None
     except (gzip.BadGzipFile, zlib.error):
-        raise InputError("This gzip file is damaged. Download or compress it again.") from None
+        raise InputError(tr("This gzip file is damaged. Download or compress it again.")) from None
 
 
 def _stored_bytes(source: Source) -> bytes:
@@ -82,23 +89,25 @@ def _stored_bytes(source: Source) -> bytes:
         return source
     if not isinstance(source, str | Path):
         if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
-            raise InputError("Give a path, bytes, or a file opened in binary mode ('rb').")
+            raise InputError(tr("Give a path, bytes, or a file opened in binary mode ('rb')."))
         if source.seekable():
             source.seek(0)  # an upload is read again on every rerun
         return source.read(limits.UPLOAD_BYTES + 1)
     if "\n" in str(source):
-        raise InputError("A string is taken as a path. To read the text itself, pass text.encode().")
+        raise InputError(tr("A string is taken as a path. To read the text itself, pass text.encode()."))
     try:
         path = Path(source).expanduser()
         if path.is_dir():
-            raise InputError(f"{source} is a folder. Choose a file inside it.")
+            raise InputError(tr("{path} is a folder. Choose a file inside it.", path=source))
         limits.check_bytes(path.stat().st_size, limits.UPLOAD_BYTES)
         with path.open("rb") as stream:
             return _stored_bytes(stream)
     except FileNotFoundError:
-        raise InputError(f"There is no file {source}. Check its name and folder.") from None
+        raise InputError(tr("There is no file {path}. Check its name and folder.", path=source)) from None
     except OSError as error:
-        raise InputError(f"The file {source} cannot be read ({error.strerror}). Choose another.") from None
+        raise InputError(
+            tr("The file {path} cannot be read ({cause}). Choose another.", path=source, cause=error.strerror)
+        ) from None
 
 
 def read_text(source: Source, limit: int | None = None) -> str:
@@ -115,16 +124,19 @@ def read_decoded(source: Source, limit: int | None = None) -> Decoded:
     data = read_bytes(source, limit)
     for signature, refusal in NOT_TEXT.items():
         if data.startswith(signature):
-            raise InputError(f"{refusal} Save its contents as plain text.")
+            raise InputError(joined([tr(refusal), tr("Save its contents as plain text.")]))
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*UNICODE, *CODE_PAGES], compat_names=False)
     encoding = found["encoding"] or "utf-8"  # it names none for binary data, which is refused below
     text = data.decode(encoding, "replace")
     if CONTROL.search(text[:4096]) or "\0" in text:
-        raise InputError("This file is binary, not plain text. Save its contents as plain text and use that.")
+        raise InputError(tr("This file is binary, not plain text. Save its contents as plain text and use that."))
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\ufeff", "")  # files joined end to end have a mark in the middle too
     if encoding not in CODE_PAGES:
         return Decoded(text, ())
-    notice = f"The file is not Unicode, and was read as {CODE_PAGES[encoding]}. If names look wrong, save it as UTF-8."
+    notice = tr(
+        "The file is not Unicode, and was read as {encoding}. If names look wrong, save it as UTF-8.",
+        encoding=tr(CODE_PAGES[encoding]),
+    )
     return Decoded(text, (notice,))

@@ -12,13 +12,13 @@ from typing import NamedTuple
 from emcore import limits
 from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_decoded
-from emcore.language import tr_in
+from emcore.language import joined, phrase, tr, tr_in
 
 BASES = "ACGTUNX"  # N and X stand for any base
 IUPAC = BASES + "RYSWKMBDHV"
 GAPS = "-.~"
 SPACES = " \t\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000"
-FORMATS = "Use FASTA, FASTQ, GenBank, or one sequence a line."
+FORMATS = phrase("Use FASTA, FASTQ, GenBank, or one sequence a line.")
 # What BioMart writes in place of a sequence, as `_fasta` sees it
 PLACEHOLDERS = {"Sequenceunavailable", "NoUTRisannotatedforthistranscript"}
 SEQUENCE_HEADINGS = {"seq", "sequence", "sequences", "peptide", "protein"}
@@ -38,14 +38,14 @@ class Records(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
-def read_records(source: Source, most: int | None = None, what: str = "sequences", limit: int | None = None) -> Records:
+def read_records(source: Source, most: int | None = None, what: str = "", limit: int | None = None) -> Records:
     r"""The sequences of a file. More than `most` of them (`what`, in the message) or `limit` bytes are refused.
 
     >>> read_records(b">a first\nacgt\nAC\n>b\nGG")
     Records(names=('a', 'b'), letters=('ACGTAC', 'GG'), notices=())
     """
     (text, about_encoding), most = read_decoded(source, limit), most or limits.READS
-    text = _without_full_width(text)
+    text, what = _without_full_width(text), what or tr_in("counted", "sequences")
     first = FIRST_RECORD.search(text)
     if first is None:
         limits.check(text.count("\n") - text.count("\n\n"), 5 * most, tr_in("counted", "lines"))
@@ -64,12 +64,13 @@ def read_records(source: Source, most: int | None = None, what: str = "sequences
             limits.check(text.count("\nLOCUS") + 1, most, what)
             records = _genbank(text)
         if re.search(r"^[ACGTUN]{20,}\s*$", title, re.IGNORECASE | re.MULTILINE):
-            raise InputError("A sequence comes before the first name. Put a line such as >name above it.")
+            raise InputError(tr("A sequence comes before the first name. Put a line such as >name above it."))
         if title:
             records = records._replace(notices=(_skipped_notice(title), *records.notices))
     limits.check(len(records.names), most, what)
     if not any(records.letters):
-        raise InputError(f"There are no {what} here: the text is empty, or has only names. {FORMATS}")
+        said = tr("There are no {what} here: the text is empty, or has only names.", what=what)
+        raise InputError(joined([said, tr(FORMATS)]))
     return records._replace(notices=(*about_encoding, *records.notices))
 
 
@@ -112,7 +113,7 @@ def _without_comments(text: str) -> str:
 
 
 def _skipped_notice(title: str) -> str:
-    return f"Skipped the text before the first sequence: “{_excerpt(title)}”."
+    return tr("Skipped the text before the first sequence: “{text}”.", text=_excerpt(title))
 
 
 def _excerpt(text: str) -> str:
@@ -135,12 +136,12 @@ def _fasta(text: str) -> Records:
     if not missing:
         return _cleaned(names, letters)
     if len(missing) == len(names):
-        raise InputError("Every record says that its sequence is unavailable. Export another kind of sequence.")
+        raise InputError(tr("Every record says that its sequence is unavailable. Export another kind of sequence."))
     kept = [i for i in range(len(names)) if i not in missing]
     records = _cleaned(tuple(names[i] for i in kept), [letters[i] for i in kept])
     left_out = listed(names[i] or str(i + 1) for i in sorted(missing))
     return records._replace(
-        notices=(f"Left out, for having a note in place of a sequence: {left_out}.", *records.notices)
+        notices=(tr("Left out, for having a note in place of a sequence: {names}.", names=left_out), *records.notices)
     )
 
 
@@ -151,8 +152,11 @@ def _fastq(text: str) -> Records:
         names, letters = _names_and_letters(FastqGeneralIterator(_as_file(text)))
     except ValueError as error:
         raise InputError(
-            f"This FASTQ file is truncated or damaged ({str(error)[:200].rstrip('.')}). "
-            "Each read needs four lines: @name, its bases, +, and one quality for each base."
+            tr(
+                "This FASTQ file is truncated or damaged ({cause}). Each read needs four lines: @name, its bases, +, "
+                "and one quality for each base.",
+                cause=str(error)[:200].rstrip("."),
+            )
         ) from None
     return _cleaned(names, [read.replace(".", "N") for read in letters])  # in a read, a dot is an uncalled base
 
@@ -164,18 +168,25 @@ def _genbank(text: str) -> Records:
     lines = (line.replace("\xa0", " ").rstrip() for line in text.split("\n"))
     text = "\n".join(filter(None, lines))
     if text.rfind("\n//") < text.rfind("LOCUS  "):
-        raise InputError("This GenBank file is truncated: its last record does not end with //. Copy all of it.")
+        raise InputError(tr("This GenBank file is truncated: its last record does not end with //. Copy all of it."))
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonParserWarning):
             warnings.filterwarnings("error", "Expected sequence length")
             entries = list(GenBankScanner().parse_records(_as_file(text), do_features=False))
     except (ValueError, AssertionError, IndexError, BiopythonParserWarning):
         raise InputError(
-            "This GenBank file is damaged: lines are missing or out of shape. "
-            "Download it again, or use only the numbered lines below ORIGIN."
+            tr(
+                "This GenBank file is damaged: lines are missing or out of shape. "
+                "Download it again, or use only the numbered lines below ORIGIN."
+            )
         ) from None
     if empty := [entry.id for entry in entries if not entry.seq.defined]:
-        raise InputError(f"The GenBank record {listed(empty)} has no sequence. Download it as FASTA or GenBank (full).")
+        raise InputError(
+            tr(
+                "The GenBank record {names} has no sequence. Download it as FASTA or GenBank (full).",
+                names=listed(empty),
+            )
+        )
     return _cleaned(tuple(entry.id for entry in entries), [str(entry.seq) for entry in entries])
 
 
@@ -201,7 +212,10 @@ def _named_lines(lines: Sequence[str]) -> Records | None:
     for i, line in enumerate(lines):
         if i not in rows and (i > start or re.search("[ACGTUN]{8}", line.upper())):
             raise InputError(
-                f"The line “{_excerpt(line)}” is not a name and a sequence, as the others are. Correct it."
+                tr(
+                    "The line “{line}” is not a name and a sequence, as the others are. Correct it.",
+                    line=_excerpt(line),
+                )
             )
     records = _cleaned(names, [rows[i][1] for i in range(start, len(lines))])
     return records._replace(notices=(_skipped_notice("\n".join(lines[:start])), *records.notices)) if start else records
@@ -218,7 +232,8 @@ def _bare_lines(lines: Sequence[str]) -> Records:
     next_start, last_end = -1, -1
     for line, parts in zip(lines[title:], parsed[title:], strict=True):
         if parts is None:
-            raise InputError(f"The line “{_excerpt(line)}” is not a sequence, or a name that starts with >. {FORMATS}")
+            said = tr("The line “{line}” is not a sequence, or a name that starts with >.", line=_excerpt(line))
+            raise InputError(joined([said, tr(FORMATS)]))
         start, letters, end = parts
         if not sequences or not (start == next_start if start else end and end == last_end + len(letters)):
             sequences.append([])
@@ -227,7 +242,7 @@ def _bare_lines(lines: Sequence[str]) -> Records:
     records = _cleaned(tuple(f"seq{i + 1}" for i in range(len(sequences))), list(map("".join, sequences)))
     notices = [_skipped_notice("\n".join(lines[:title]))] if title else []
     if len(sequences) == len(lines) - title > 1:
-        notices.append("No line starts with >, so each line was read as a sequence of its own.")
+        notices.append(tr("No line starts with >, so each line was read as a sequence of its own."))
     return records._replace(notices=(*notices, *records.notices))
 
 
@@ -263,11 +278,18 @@ def _cleaned(names: tuple[str, ...], letters: Sequence[str]) -> Records:
             at = min(map(text.index, wrong))
             index = text.count("\n", 0, at)
             raise InputError(
-                f"Sequence {names[index] or index + 1} holds “{text[at]}”, which is not a base or an amino acid. "
-                "Remove it, or start its line with > if that is a name, or with ; if it is a comment."
+                tr(
+                    "Sequence {name} holds “{character}”, which is not a base or an amino acid. "
+                    "Remove it, or start its "
+                    "line with > if that is a name, or with ; if it is a comment.",
+                    name=names[index] or index + 1,
+                    character=text[at],
+                )
             )
         if gaps := unusual & set(GAPS):
             gapped = [names[i] or str(i + 1) for i, one in enumerate(letters) if any(gap in one for gap in gaps)]
-            notices.append(f"Alignment gaps were removed from {listed(gapped)}. Positions count letters only.")
+            notices.append(
+                tr("Alignment gaps were removed from {names}. Positions count letters only.", names=listed(gapped))
+            )
             text = text.translate(str.maketrans("", "", GAPS))
     return Records(names, tuple(text.upper().split("\n")) if names else (), tuple(notices))

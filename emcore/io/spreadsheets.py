@@ -19,7 +19,7 @@ from emcore import limits
 from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.io.files import ZIP, Source, read_bytes, read_decoded
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 
 HEAD = 50  # the rows that the separator and the header are judged by
 MISSING = {"", "na", "nan", "<na>", "n/a", "#n/a"}
@@ -71,7 +71,7 @@ class Table:
     def error(self, row: int, column: int, message: str) -> InputError:
         """An error about a cell, given by its indices. `message` has the fields {row}, {column} and {cell}."""
         cell = self.rows[row][column]
-        shown = f"“{cell[:40]}”" if cell else "an empty cell"
+        shown = f"“{cell[:40]}”" if cell else tr("an empty cell")
         return InputError(
             message.format(row=self.row_numbers[row], column=self.header[column] or column + 1, cell=shown)
         )
@@ -81,7 +81,9 @@ class Table:
         text = _plain(cell)
         if text in MISSING:
             if empty is None:
-                raise InputError("In row {row}, column {column}, {cell} stands where a number is needed. Fill it in.")
+                raise InputError(
+                    tr("In row {row}, column {column}, {cell} stands where a number is needed. Fill it in.")
+                )
             return empty
         if text in TRUTH:
             return TRUTH[text]
@@ -90,14 +92,15 @@ class Table:
             marks = "".join(self._marks_in_use | ({ambiguous[1]} & {"."} if self.decimal_point else set()))
             if len(marks) != 1:
                 thousands, fraction = text.replace(ambiguous[1], ""), text.replace(",", ".")
-                raise InputError(
+                message = tr(
                     "In row {row}, column {column}, {cell} is ambiguous: "
-                    f"its “{ambiguous[1]}” could mark thousands or decimals. "
-                    f"Write {thousands} or {fraction}0."
+                    "its “{mark}” could mark thousands or decimals. Write {thousands} or {fraction}0."
                 )
+                place = {name: f"{{{name}}}" for name in ("row", "column", "cell")}  # left for `error`
+                raise InputError(message.format(mark=ambiguous[1], thousands=thousands, fraction=fraction, **place))
         if marks and math.isfinite(value := float(re.sub(rf"[^\de+\-{marks[0]}]", "", text).replace(",", "."))):
             return value
-        raise InputError("In row {row}, column {column}, {cell} is not a number. Correct it.")
+        raise InputError(tr("In row {row}, column {column}, {cell} is not a number. Correct it."))
 
     @cached_property
     def _marks_in_use(self) -> set[str]:
@@ -160,13 +163,13 @@ def read_cells(source: Source, is_header: Callable[[Sequence[str]], bool] | None
         filled[row] &= not cells[row, 0].startswith(("#", "```"))  # a comment, or the fence around pasted text
     used = np.flatnonzero(filled.any(axis=1))
     if not used.size:
-        raise InputError("The table is empty. Paste or upload a header row and at least one row below it.")
+        raise InputError(tr("The table is empty. Paste or upload a header row and at least one row below it."))
     known = next((n for n, row in enumerate(used[:HEAD]) if is_header and is_header(cells[row])), None)
     used = used[_header_row(cells[used], filled[used]) if known is None else known :]
     columns = np.flatnonzero(filled[used].any(axis=0))
     header, *rows = cells[np.ix_(used, columns)].tolist()
     if not rows:
-        raise InputError("The table has no row below its header. Add at least one.")
+        raise InputError(tr("The table has no row below its header. Add at least one."))
     extra = np.take(widths, used[1:]) - widths[used[0]]  # cells that each row has more than the header
     may_lack_one = known is None or (extra == 1).all()
     if may_lack_one and header[0] and not header[-1] and 2 * sum(bool(row[-1]) for row in rows) >= len(rows):
@@ -182,7 +185,7 @@ def _header_row(cells: np.ndarray, filled: np.ndarray) -> int:
     reach = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
     rows = np.flatnonzero(reach > filled.argmax(axis=1).min() + 1)[:HEAD]
     if not rows.size:
-        raise InputError("The table has only one column. Separate its cells with commas, semicolons or tabs.")
+        raise InputError(tr("The table has only one column. Separate its cells with commas, semicolons or tabs."))
 
     def is_words(row: int) -> bool:
         return 2 * sum(map(is_number, cells[row])) < filled[row].sum()
@@ -227,7 +230,7 @@ def _text_cells(text: str, separator: str) -> tuple[list[list[str]], list[str]]:
     votes = Counter(width for pair in pairs for width in set(map(len, pair)) if width > 1)
     width = max(sorted(votes, reverse=True), key=votes.__getitem__, default=0)
     chosen = [split if len(row) < width else row for row, split in pairs]
-    return chosen, ["Full-width punctuation between cells was read as a separator."] if chosen != rows else []
+    return chosen, [tr("Full-width punctuation between cells was read as a separator.")] if chosen != rows else []
 
 
 def _split(text: str, separator: str) -> list[list[str]]:
@@ -237,9 +240,9 @@ def _split(text: str, separator: str) -> list[list[str]]:
     try:
         *rows, added = reader
     except csv.Error:
-        raise InputError('A cell is far too long, or a quotation mark (") is never closed. Correct it.') from None
+        raise InputError(tr('A cell is far too long, or a quotation mark (") is never closed. Correct it.')) from None
     if added:
-        raise InputError('A quotation mark (") in the table is never closed. Close it or remove it.')
+        raise InputError(tr('A quotation mark (") in the table is never closed. Close it or remove it.'))
     return rows
 
 
@@ -253,8 +256,12 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
             size = sum(part.file_size for part in archive.infolist())
             if size > limits.WORKBOOK_BYTES:
                 raise InputError(
-                    f"EMstep takes at most {limits.WORKBOOK_BYTES / 2**20:,.0f} MB inside a workbook "
-                    "(CSV can be larger), and this file has more. Use a part of it."
+                    tr(
+                        "EMstep takes at most {limit:,.0f} MB inside a workbook (CSV can be larger), and this "
+                        "file has more. "
+                        "Use a part of it.",
+                        limit=limits.WORKBOOK_BYTES / 2**20,
+                    )
                 )
             sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
             for sheet in sheets:
@@ -269,8 +276,10 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
     except InputError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
-        raise InputError("This is not an .xlsx workbook, or it is damaged. Save the table as .xlsx or CSV.") from None
-    notices = [f"The table was read from the sheet “{sheet.title}”."] if len(sheets) > 1 else []
+        raise InputError(
+            tr("This is not an .xlsx workbook, or it is damaged. Save the table as .xlsx or CSV.")
+        ) from None
+    notices = [tr("The table was read from the sheet “{title}”.", title=sheet.title)] if len(sheets) > 1 else []
     return [row + [""] * (width - len(row)) for row in grid], notices
 
 

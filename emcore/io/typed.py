@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from emcore.errors import InputError
+from emcore.language import tr
 
 
 def _plain(text: str) -> str:
@@ -40,12 +41,17 @@ def read_exon_lengths(text: str, most: int) -> list[int]:
             pieces = ["".join(pieces)]
         elif thousands or (len(chunks) > 1 and re.fullmatch(r"\d\d,\d{3}", chunk)):
             raise InputError(
-                f"In “{chunk[:40]}”, a comma could mark thousands or part two exons. "
-                "Leave it out of a number, and put a space after it between two."
+                tr(
+                    "In “{typed}”, a comma could mark thousands or part two exons. Leave it out of a number, and put a "
+                    "space after it between two.",
+                    typed=chunk[:40],
+                )
             )
         parts += pieces
     if not 0 < len(parts) <= most or not all(part.isdecimal() and len(part) < 9 for part in parts):
-        raise InputError(f"Type the exon lengths as whole numbers, such as 200, 120, 160: from 1 to {most} of them.")
+        raise InputError(
+            tr("Type the exon lengths as whole numbers, such as 200, 120, 160: from 1 to {most} of them.", most=most)
+        )
     return list(map(int, parts))
 
 

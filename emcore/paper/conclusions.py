@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from emcore.language import joined, phrase, tr
 from emcore.motif.experiment import CASES, LABELS, REPORTED
 from emcore.paper.figures import named
 from emcore.paper.results import Case, Results
 
-HOLDS, FAILS, UNCLEAR = "Holds", "Does not hold", "Too close to call"
+HOLDS, FAILS, UNCLEAR = phrase("Holds"), phrase("Does not hold"), phrase("Too close to call")
+HALF, NOT_ALONE = phrase("Half holds"), phrase("Holds, but not for EM alone")
 SHORTEST, LONGEST = CASES[0], CASES[-1]
 _FIRST, _LAST = named([SHORTEST, LONGEST])
-RULES = (
+RULES = phrase(
     "A score counts as higher only by more than two standard errors. The paper's own times are lost, so none are drawn."
 )
 
@@ -51,12 +53,18 @@ def _longer_is_easier(results: Results) -> Conclusion:
         verdict = HOLDS
     else:
         verdict = FAILS if any(short.beats(long) for short, long in (search, oracle)) else UNCLEAR
-    evidence = (
-        f"From {_FIRST} to {_LAST}, Search goes from {search[0].mean:.2f} to {search[1].mean:.2f}. The oracle, which "
-        f"is told the consensus and errs only on chance look-alikes, goes from {oracle[0].mean:.2f} to "
-        f"{oracle[1].mean:.2f}."
+    evidence = tr(
+        "From {first} to {last}, Search goes from {search_first:.2f} to {search_last:.2f}. The oracle, which "
+        "is told the consensus and errs only on chance look-alikes, goes from {oracle_first:.2f} to "
+        "{oracle_last:.2f}.",
+        first=_FIRST,
+        last=_LAST,
+        search_first=search[0].mean,
+        search_last=search[1].mean,
+        oracle_first=oracle[0].mean,
+        oracle_last=oracle[1].mean,
     )
-    return Conclusion(verdict, "in the paper's cases, longer motifs are easier", evidence)
+    return Conclusion(tr(verdict), tr("in the paper's cases, longer motifs are easier"), evidence)
 
 
 def _reported_accuracy(results: Results) -> Conclusion:
@@ -65,13 +73,17 @@ def _reported_accuracy(results: Results) -> Conclusion:
     if not (reported.beats(one) and reported.beats(best)):
         verdict = HOLDS
     else:
-        verdict = FAILS if reported.beats(search) else "Holds, but not for EM alone"
-    evidence = (
-        f"Over the paper's five cases, Huang's EM averages {reported.mean:.2f}, from a start that is not described. "
-        f"Here one random start averages {one.mean:.2f} and the best start {best.mean:.2f}. Search, which adds a "
-        f"search over words and a last step that is not EM, averages {search.mean:.2f}."
+        verdict = FAILS if reported.beats(search) else NOT_ALONE
+    evidence = tr(
+        "Over the paper's five cases, Huang's EM averages {reported:.2f}, from a start that is not "
+        "described. Here one random start averages {one:.2f} and the best start {best:.2f}. Search, which "
+        "adds a search over words and a last step that is not EM, averages {search:.2f}.",
+        reported=reported.mean,
+        one=one.mean,
+        best=best.mean,
+        search=search.mean,
     )
-    return Conclusion(verdict, "the reported accuracy", evidence)
+    return Conclusion(tr(verdict), tr("the reported accuracy"), evidence)
 
 
 def _em_beats_projection(results: Results) -> Conclusion:
@@ -81,35 +93,46 @@ def _em_beats_projection(results: Results) -> Conclusion:
     projection = _score(results, "projection", results.cases)
     if scores[best].beats(projection):
         alone = any(scores[method].beats(projection) for method in methods[:2])
-        verdict = HOLDS if alone else "Holds, but not for EM alone"
+        verdict = HOLDS if alone else NOT_ALONE
     else:
         verdict = UNCLEAR if round(scores[best].mean, 2) > round(projection.mean, 2) else FAILS
-    evidence = (
-        f"The paper's own table has three ties and two losses. Over all {len(results.cases)} cases above, PROJECTION "
-        f"averages {projection.mean:.2f}, and the best of the three ways to run EM (“{LABELS[best]}”) "
-        f"{scores[best].mean:.2f}."
+    evidence = tr(
+        "The paper's own table has three ties and two losses. Over all {n} cases above, PROJECTION averages "
+        "{projection:.2f}, and the best of the three ways to run EM (“{method}”) {best:.2f}.",
+        n=len(results.cases),
+        projection=projection.mean,
+        method=tr(LABELS[best]),
+        best=scores[best].mean,
     )
-    return Conclusion(verdict, "EM is more accurate than PROJECTION", evidence)
+    return Conclusion(tr(verdict), tr("EM is more accurate than PROJECTION"), evidence)
 
 
 def _growth_of_time(results: Results) -> Conclusion:
-    claim = "EM's time grows slowly with l, and PROJECTION's quickly"
+    claim = tr("EM's time grows slowly with l, and PROJECTION's quickly")
     if (SHORTEST in results.run_here) != (LONGEST in results.run_here):
-        evidence = f"{_FIRST} and {_LAST} were not timed on the same machine. Rerun to compare them."
-        return Conclusion("Cannot be judged", claim, evidence)
+        evidence = tr(
+            "{first} and {last} were not timed on the same machine. Rerun to compare them.", first=_FIRST, last=_LAST
+        )
+        return Conclusion(tr("Cannot be judged"), claim, evidence)
     em, projection = (
         [results.row(case, method).seconds for case in (SHORTEST, LONGEST)] for method in ("one_start", "projection")
     )
     em_is_quick, projection_is_quick = (long / LONGEST[0] > short / SHORTEST[0] for short, long in (em, projection))
     verdict, growth = {
-        (False, True): (HOLDS, "Only PROJECTION's grows faster than l."),
-        (False, False): ("Half holds", "Neither grows faster than l."),
-        (True, True): ("Half holds", "Both grow faster than l."),
-        (True, False): (FAILS, "Only EM's grows faster than l."),
+        (False, True): (HOLDS, tr("Only PROJECTION's grows faster than l.")),
+        (False, False): (HALF, tr("Neither grows faster than l.")),
+        (True, True): (HALF, tr("Both grow faster than l.")),
+        (True, False): (FAILS, tr("Only EM's grows faster than l.")),
     }[em_is_quick, projection_is_quick]
-    evidence = (
-        f"{growth} From {_FIRST} to {_LAST}, one run of EM goes from {em[0]:.3f} to {em[1]:.3f} s, and PROJECTION "
-        f"from {projection[0]:.3f} to {projection[1]:.3f} s. Our PROJECTION stops once a consensus is within d of "
-        "every sequence."
+    evidence = tr(
+        "From {first} to {last}, one run of EM goes from {em_first:.3f} to {em_last:.3f} s, and PROJECTION "
+        "from {projection_first:.3f} to {projection_last:.3f} s. Our PROJECTION stops once a consensus is "
+        "within d of every sequence.",
+        first=_FIRST,
+        last=_LAST,
+        em_first=em[0],
+        em_last=em[1],
+        projection_first=projection[0],
+        projection_last=projection[1],
     )
-    return Conclusion(verdict, claim, evidence)
+    return Conclusion(tr(verdict), claim, joined([growth, evidence]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from emcore import motif
+from emcore.language import tr
 from emcore.motif import experiment
 from emcore.motif.experiment import Row
 from emcore.player.figures import curve
@@ -33,6 +34,7 @@ STYLES = dict(
     )
 )
 REPORTED_STYLES = (PINK, "star-open"), (INK, "square-open"), (INK, "triangle-down-open")
+IN_LEGEND = {"Buhler and Tompa's PROJECTION": "Buhler–Tompa"}
 CHANCE_CASES = (12, 3), (13, 4), (14, 4), (15, 4), (15, 5), (16, 5), (17, 6), (18, 5), (18, 6)
 
 
@@ -48,7 +50,7 @@ def measured(rows: Sequence[Row], field: str, digits: int) -> tuple[list[Plotly]
     """A curve with error bars for each method, and the same numbers as text."""
     cases, lines, text = cases_of(rows), [], {}
     for n, (method, (colour, symbol)) in enumerate(STYLES.items()):
-        label = experiment.LABELS[method]
+        label = tr(experiment.LABELS[method])
         found = {(row.length, row.mutations): row for row in rows if row.method == method}
         mean, error = np.array(
             [[getattr(found.get(case), name, np.nan) for case in cases] for name in (field, f"{field}_error")]
@@ -72,7 +74,9 @@ def accuracy(rows: Sequence[Row]) -> tuple[list[Plotly], dict[str, list[str]]]:
     """The measured curves, with the reported values beside them."""
     (lines, text), cases = measured(rows, "performance", 2), cases_of(rows)
     for n, (reported, (colour, symbol)) in enumerate(zip(experiment.REPORTED, REPORTED_STYLES, strict=True)):
-        values, name = [reported.performance.get(case) for case in cases], f"{reported.label} (reported)"
+        values = [reported.performance.get(case) for case in cases]
+        labels = reported.label, IN_LEGEND.get(reported.label, reported.label)
+        name, in_legend = (tr("{method} (reported)", method=tr(label)) for label in labels)
         marker = {"color": colour, "symbol": symbol, "size": 11}
         x = np.arange(len(cases)) + 0.18 + 0.09 * n
         lines.append(
@@ -81,7 +85,7 @@ def accuracy(rows: Sequence[Row]) -> tuple[list[Plotly], dict[str, list[str]]]:
                 "mode": "markers",
                 "x": x,
                 "y": values,
-                "name": name.replace(" and Tompa's PROJECTION", "–Tompa"),
+                "name": in_legend,
                 "marker": marker,
                 "hoverinfo": "y",
             }
@@ -96,17 +100,17 @@ def result_panels(rows: Sequence[Row]) -> list[Panel]:
     def panel(name: str, title: str, lines: list[Plotly], text: dict[str, list[str]], y_axis: Plotly) -> Panel:
         drawn = figure(lines, named_axis(names, title={"text": "(l,d)"}), y_axis, (56, 10, 6, 46), showlegend=True)
         drawn["layout"]["legend"] |= {"y": 1.01, "font": {"size": 12}}
-        numbers = table("Method", list(text), names, values=list(text.values()))
-        return Panel(name, title, "Means over the samples, with their standard errors.", drawn, numbers)
+        numbers = table(tr("Method"), list(text), names, values=list(text.values()))
+        return Panel(name, title, tr("Means over the samples, with their standard errors."), drawn, numbers)
 
     # The time axis is in powers of ten. It stays still from run to run, unless a time would fall outside it.
     powers = np.log10([row.seconds for row in rows if row.seconds > 0])
     time_range = [(powers - 0.2).min(initial=-3.6), (powers + 0.3).max(initial=1.5)]
     return [
-        panel("accuracy", "Performance coefficient", *accuracy(rows), axis(range=[-0.04, 1.06])),
+        panel("accuracy", tr("Performance coefficient"), *accuracy(rows), axis(range=[-0.04, 1.06])),
         panel(
             "time",
-            "CPU seconds for one sample",
+            tr("CPU seconds for one sample"),
             *measured(rows, "seconds", 3),
             axis(type="log", dtick=1, range=[float(end) for end in time_range]),
         ),
@@ -145,6 +149,6 @@ def chance_panel(cases: Sequence[tuple[int, int]]) -> Panel:
         (48, 10, 6, 46),
         shapes=[line],
     )
-    numbers = table("(l,d)", named(cases), ["expected by chance"], values=expected[:, None])
-    hint = "The expected number of words that are within d of a window in all 20 random sequences."
-    return Panel("chance", "Motifs expected by chance alone", hint, drawn, numbers)
+    numbers = table("(l,d)", named(cases), [tr("expected by chance")], values=expected[:, None])
+    hint = tr("The expected number of words that are within d of a window in all 20 random sequences.")
+    return Panel("chance", tr("Motifs expected by chance alone"), hint, drawn, numbers)

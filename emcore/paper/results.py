@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from emcore.io.spreadsheets import write_table
+from emcore.language import joined, tr
 from emcore.motif import experiment
 from emcore.motif.experiment import Row
 from emcore.paper.figures import cases_of, named
@@ -58,12 +59,14 @@ class Results:
     def caption(self) -> str:
         """The seed, the number of samples and each case's origin."""
         if not self.run_here:
-            origin = "All were saved with the app." if self.rows else ""
+            origin = tr("All were saved with the app.") if self.rows else ""
         elif self.run_here == set(self.cases):
-            origin = "All were run here."
+            origin = tr("All were run here.")
         else:
-            origin = f"Run here: {', '.join(named(sorted(self.run_here)))}. The rest were saved with the app."
-        return f"Seed {self.seed}, {self.samples} samples of each (l,d). {origin}".strip()
+            origin = tr(
+                "Run here: {cases}. The rest were saved with the app.", cases=", ".join(named(sorted(self.run_here)))
+            )
+        return joined([tr("Seed {seed}, {n} samples of each (l,d).", seed=self.seed, n=self.samples), origin])
 
     def csv(self) -> str:
         """A line for each case and method, with what is needed to run it again."""
