@@ -279,9 +279,8 @@ def _cleaned(names: tuple[str, ...], letters: Sequence[str]) -> Records:
             index = text.count("\n", 0, at)
             raise InputError(
                 tr(
-                    "Sequence {name} holds “{character}”, which is not a base or an amino acid. "
-                    "Remove it, or start its "
-                    "line with > if that is a name, or with ; if it is a comment.",
+                    "Sequence {name} holds “{character}”, which is not a base or an amino acid. Remove it, or start "
+                    "its line with > if that is a name, or with ; if it is a comment.",
                     name=names[index] or index + 1,
                     character=text[at],
                 )

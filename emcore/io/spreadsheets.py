@@ -257,9 +257,8 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
             if size > limits.WORKBOOK_BYTES:
                 raise InputError(
                     tr(
-                        "EMstep takes at most {limit:,.0f} MB inside a workbook (CSV can be larger), and this "
-                        "file has more. "
-                        "Use a part of it.",
+                        "EMstep takes at most {limit:,.0f} MB inside a workbook (CSV can be larger), and this file has "
+                        "more. Use a part of it.",
                         limit=limits.WORKBOOK_BYTES / 2**20,
                     )
                 )

@@ -46,9 +46,8 @@ def blocks(source: Source, progress: Progress | None = None) -> Iterator[bytes]:
             if limit and unpacked > limit:
                 raise InputError(
                     tr(
-                        "An upload can hold at most {limit:,.0f} MB once decompressed, and this one has more. "
-                        "Use a part of "
-                        "it, or give its path to EMstep in Python.",
+                        "An upload can hold at most {limit:,.0f} MB once decompressed, and this one has more. Use a "
+                        "part of it, or give its path to EMstep in Python.",
                         limit=limit / 2**20,
                     )
                 )

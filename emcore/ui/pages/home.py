@@ -40,9 +40,8 @@ def page() -> None:
         with st.container(key="pitch"):
             st.markdown(
                 tr(
-                    "Expectation-maximisation (EM) works out what cannot be observed by guessing, counting "
-                    "and guessing "
-                    "again."
+                    "Expectation-maximisation (EM) works out what cannot be observed by guessing, counting and "
+                    "guessing again."
                 )
             )
         if st.button(tr("New to EM? Start with lesson 1"), type="primary", icon=":material/school:"):

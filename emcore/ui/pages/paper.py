@@ -63,11 +63,9 @@ def page() -> None:
         st.markdown(
             tr(
                 "This page repeats a 2015 paper by **Huang Ying**, who tested how well EM finds a word hidden in DNA. "
-                "Its rival there is **PROJECTION**, Buhler and Tompa's search, which starts EM from windows "
-                "that agree at "
-                "a few random positions. The **oracle** is our yardstick: it is told the word, and only has "
-                "to find its "
-                "copies."
+                "Its rival there is **PROJECTION**, Buhler and Tompa's search, which starts EM from windows that agree "
+                "at a few random positions. The **oracle** is our yardstick: it is told the word, and only has to find "
+                "its copies."
             )
         )
         st.markdown(
@@ -99,9 +97,8 @@ def page() -> None:
         st.header(tr("Why (13,4) cannot be solved"), anchor=False)
         st.markdown(
             tr(
-                "Random sequences hold words that look planted. "
-                "With $q$ the chance that a random window is within $d$ of "
-                "a given word, the expected number of words that turn up in all $t$ sequences of $n$ letters is "
+                "Random sequences hold words that look planted. With $q$ the chance that a random window is within $d$ "
+                "of a given word, the expected number of words that turn up in all $t$ sequences of $n$ letters is "
                 "$4^l\\,(1 - (1 - q)^{n-l+1})^t$. Once that nears 1, no method can tell which of them was planted."
             )
         )
