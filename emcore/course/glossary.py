@@ -1,4 +1,7 @@
-"""The glossary in assets/glossary.md, and its terms where they stand in a lesson's text."""
+"""The glossary in assets/glossary.md, and its terms where they stand in a lesson's text.
+
+A term is a name in bold or a symbol between dollar signs. It is not marked in links or on the choices' buttons.
+"""
 
 import html
 import re

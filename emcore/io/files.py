@@ -120,7 +120,10 @@ def read_text(source: Source, limit: int | None = None) -> str:
 
 
 def read_decoded(source: Source, limit: int | None = None) -> Decoded:
-    """The text that `read_text` gives, with a notice if its encoding had to be guessed."""
+    """The text that `read_text` gives, with a notice if its encoding had to be guessed.
+
+    The guess can fail where the letters outside ASCII are few or far apart, as in the names of a long FASTA file.
+    """
     data = read_bytes(source, limit)
     for signature, refusal in NOT_TEXT.items():
         if data.startswith(signature):

@@ -41,6 +41,11 @@ class Records(NamedTuple):
 def read_records(source: Source, most: int | None = None, what: str = "", limit: int | None = None) -> Records:
     r"""The sequences of a file. More than `most` of them (`what`, in the message) or `limit` bytes are refused.
 
+    FASTA may have lower case, wrapped and blank lines, ; and # comments, an indented >, digits and spaces. Qualities
+    and features are ignored, and a GenBank record is named by its accession and version. Without names, the sequences
+    are seq1, seq2, …: one for each line, or for each block of numbered lines from below GenBank's ORIGIN. Two columns,
+    as from `bedtools getfasta -tab`, may have a header row, and be separated by tabs, commas or semicolons.
+
     >>> read_records(b">a first\nacgt\nAC\n>b\nGG")
     Records(names=('a', 'b'), letters=('ACGTAC', 'GG'), notices=())
     """

@@ -101,7 +101,11 @@ def _has_split_decimal(row: Sequence[str]) -> bool:
 
 
 def read_answers(source: Source, topics: Collection[str] | None = None) -> AnswerTable:
-    """The rows that have a name or an answer. The columns say which topics were set, unless `topics` does."""
+    """The rows that have a name or an answer. The columns say which topics were set, unless `topics` does.
+
+    Other columns may stand among them, and a heading may have more words. A name or an email address can stand for
+    `student`. Of repeated rows the latest is told by the form's timestamp, or else is the lower.
+    """
     blanks = [heading for topic in TOPICS for heading in headings(topic)]
     table = read_cells(source, lambda row: bool(_columns(row, "variant")) and any(_columns(row, b) for b in blanks))
     limits.check(len(table.rows), limits.ANSWER_ROWS, tr_in("counted", "rows of answers"))

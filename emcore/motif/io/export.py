@@ -13,7 +13,7 @@ SITE_COLUMNS = ("sequence", "forward_start_1based", "forward_end_inclusive", "st
 
 
 def to_meme(run: Trace) -> str:
-    """The PWM and background in MEME's minimal format."""
+    """The PWM and background in MEME's minimal format, to six decimals. `nsites` is the sites, and at least 1."""
     model, _, sites = _ending(run)
     params, alphabet = run.params[-1], model.windows.alphabet
     lines = ["MEME version 4", "", f"ALPHABET= {alphabet}", ""]

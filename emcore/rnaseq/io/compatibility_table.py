@@ -80,7 +80,9 @@ SAMPLE = 1000  # the rows that a column is judged by
 def read_table(source: Source) -> Problem:
     r"""The problem that a compatibility table describes. Without effective lengths, each is 1.
 
-    A row of true abundances, in any unit, becomes `problem.truth`: shares of the molecules.
+    A row of true abundances, in any unit, becomes `problem.truth`: shares of the molecules. Under a
+    name in TRUE_ALPHA it is read as reads. A heading may have a unit such as (bp), and R's and pandas' row numbers
+    are passed over. Names such as NA and 001 stay as typed. The cells that a short row lacks are 0, with a notice.
 
     >>> problem = read_table(b"read,A,B,count\neffective length,100,400,\nr1,1,1,12\nr2,0,1,5")
     >>> problem.names, problem.effective_lengths, problem.counts

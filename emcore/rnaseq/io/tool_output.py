@@ -87,7 +87,12 @@ class _RunFiles:
 
 
 def read_run(run: str | Path | Mapping[str, Source]) -> Problem:
-    """Every transcript of a run, in order. `run` is its folder, or its files by name: {"quant.sf": bytes, …}."""
+    """Every transcript of a run, in order. `run` is its folder, or its files by name: {"quant.sf": bytes, …}.
+
+    Paired-end, bootstrapped and multi-lane runs load too. The files are checked against each other by their
+    transcripts, classes and reads. The weights of salmon's --dumpEqWeights take the place of y / l̃, which shifts log L
+    by a constant.
+    """
     files = _RunFiles.of(run)
     salmon, kallisto = ([name for name in names if name in files] for names in (SALMON, KALLISTO))
     if salmon and kallisto:

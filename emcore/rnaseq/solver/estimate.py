@@ -22,6 +22,8 @@ TINY_LENGTH = 50  # no effective length from here up is tiny, however long the o
 class Fit:
     """A maximum of the likelihood. For an `undecided` transcript others are as good, or almost: see `ridges`.
 
+    `converged` means that no count's next EM step exceeds about 10⁻⁶ of its standard error, and that wherever Newton's
+    method ran, the slope of log L is under 10⁻¹¹ a read in every direction that α ≥ 0 allows.
     The diagnostics are worked out when they are first asked for.
     """
 

@@ -7,6 +7,8 @@ the slope g and the curvature H of `newton`, a move d from the maximum c loses
 
 Every count can move a little for such a loss: about a tenth of its standard error. That is sampling error, and no
 ridge. A count with even one read of its own stays within a tenth of itself, so a near-ridge must move it further.
+
+A group of more than LARGEST_PIECE transcripts is cut at its weakest links, which can narrow a range a little.
 """
 
 from collections.abc import Callable, Iterator

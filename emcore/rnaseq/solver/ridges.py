@@ -4,6 +4,10 @@ log L sees the counts only through each class's total Σ_k w_fk c_k. Moving read
 and makes no count negative, gives another answer that is exactly as good. Those answers form a polytope, the ridge,
 and every count, α and ρ takes its least and greatest value at one of the ridge's corners. `find_ridges` also
 gives the near-ridges, whose answers are almost as good.
+
+A ridge that changes the number of molecules gives a range of ρ even to transcripts whose counts are decided. BUDGET
+covers a linked set of about 1,500 transcripts that unique reads do not pin down, or a ridge of about 70 with many
+corners. Past that, only identical transcripts are found.
 """
 
 from collections.abc import Iterator
