@@ -164,7 +164,7 @@ def settings(bench: Bench) -> Iterator[str]:
         if case.folded_in:
             page.get_by_text(case.folded_in, exact=True).click()
         field = page.get_by_label(case.setting, exact=True)
-        first = int(field.input_value())
+        first = min(int(field.input_value()), 100)  # a higher limit of iterations would leave the run as it is
         for change in range(1, 8):
             field.fill(str(first + change))
             processes = [bench.process, *bench.process.children()]
