@@ -8,8 +8,8 @@ pachter huang buhler tompa bailey elkan lawrence batzoglou lior ying shine dalga
 log max exp english"""
 
 
-def english_in(text, kept=frozenset(KEPT.split())):
+def english_in(text):
     """Words with lower-case letters, apart from names of files and options, and a term's English in brackets."""
     text = re.sub(r"（[A-Za-z][^（）]*）|[\w/-]*[A-Za-z][._][A-Za-z][\w./-]*|--\w+", " ", text, flags=re.ASCII)
     words = re.findall(r"[A-Za-z]{3,}", text)
-    return sorted({word for word in words if not word.isupper() and word.lower() not in kept})
+    return sorted({word for word in words if not word.isupper() and word.lower() not in KEPT.split()})
