@@ -138,6 +138,7 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
   const makePlot = () => h("div", { class: "em-plot", role: "img", "aria-label": tr("{title}. {hint}", spec), "data-loading": tr("Loading…") });
   let plot = makePlot(), spare = makePlot();
   const { element, body, fillTable, label } = panelFrame(spec, plot, onCell);
+  const marker = body.appendChild(h("div", { class: "em-marker", hidden: "" }));
   let base = null, size = "", frame = 0, outlined = null, fitting = 0, direction = 1, ahead = null, destroyed = false;
 
   /** Fit the figure to the room and the text size that the page gives it. */
@@ -159,22 +160,28 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
     fitting += 1;
   }
 
+  /** Frame the chosen cell of a heatmap. That is no part of the figure, or each new choice would redraw it. */
   function outline() {
     const summed = base.data.find(({ meta }) => meta?.total && outlined?.startsWith(`${meta.total}:`))?.meta; // a column's total, in the last row
     const [prefix, row, column] = summed ? [summed.cell, summed.rows - 1, outlined.split(":")[2]] : (outlined ?? "").split(":");
     const trace = base.data.find((t) => t.type === "heatmap" && t.meta.cell.replace("peak", "z") === prefix);
-    if (!trace) return [];
-    const x = trace.x0 + Math.floor(column / trace.dx) * trace.dx, color = base.layout.font.color;
-    return [{ type: "rect", x0: x - trace.dx / 2, x1: x + trace.dx / 2, y0: row - 0.5, y1: +row + 0.5, line: { color, width: 2.5 } }];
+    const { width, height, margin: { l, r, t, b }, xaxis, yaxis } = base.layout;
+    const x = trace && trace.x0 + Math.floor(column / trace.dx) * trace.dx;
+    const along = ({ range: [from, to] }, value) => (value - from) / (to - from), isInside = (share) => share > 0 && share < 1;
+    marker.hidden = !trace || !isInside(along(xaxis, x)) || !isInside(along(yaxis, row));
+    if (marker.hidden) return;
+    const xs = [-0.5, 0.5].map((side) => mix(l, width - r, along(xaxis, x + side * trace.dx)));
+    const ys = [-0.5, 0.5].map((side) => mix(height - b, t, along(yaxis, Number(row) + side)));
+    marker.style.inset = `${Math.min(...ys)}px ${width - Math.max(...xs)}px ${height - Math.max(...ys)}px ${Math.min(...xs)}px`;
   }
 
-  const pictureOf = (at) => `${fitting} ${at} ${JSON.stringify(outline())}`;
+  const pictureOf = (at) => `${fitting} ${at}`;
 
   function paint(target, at) {
-    const shapes = [...(base.layout.shapes ?? []), ...outline()], fresh = !target.data;
+    const fresh = !target.data;
     const apply = (trace, patch) => (patch.uid === trace.uid ? PATCHES[patch.kind](trace, patch, at) : trace);
     const data = base.data.map((trace) => spec.patches.reduce(apply, trace));
-    Plotly.react(target, withEnds(data, spec.patches), { ...structuredClone(base.layout), shapes }, PLOT_CONFIG);
+    Plotly.react(target, withEnds(data, spec.patches), structuredClone(base.layout), PLOT_CONFIG);
     if (fresh) target.on("plotly_click", ({ points: [point] }) => clicked(point));
     target.picture = pictureOf(at);
   }
@@ -190,9 +197,10 @@ function makePanel(spec, { onCell, onPoint, frames = 1, turn = 0 }) {
 
   function draw() {
     if (!window.Plotly) return;
-    if (base && plot.picture === pictureOf(frame)) return;
     if (!base && !body.clientWidth) return;
     if (!base) prepare();
+    outline();
+    if (plot.picture === pictureOf(frame)) return;
     if (spare.picture === pictureOf(frame)) {
       plot.replaceWith(spare);
       [plot, spare] = [spare, plot];

@@ -238,3 +238,13 @@ def test_the_derivation_is_one_click_away(app, lab):
     app.open(f"/{lab}?s={links.to_link(list(presets(lab).values())[1].scenario)}").click("Maths and code")
     expect(app.page.get_by_role("heading", name="The M-step")).to_be_visible()
     expect(app.page.get_by_role("button", name="Show me").first).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("lab", ["rnaseq", "motif"])
+def test_the_chosen_cell_is_framed_where_it_was_clicked(app, lab):
+    box = app.open(f"/{lab}").drawn().press("ArrowRight").page.locator("[data-panel=hidden] .nsewdrag").bounding_box()
+    x, y = box["x"] + 0.21 * box["width"], box["y"] + 0.07 * box["height"]
+    app.page.mouse.click(x, y)
+    marker = app.settle().page.locator("[data-panel=hidden] .em-marker").bounding_box()
+    assert 0 < x - marker["x"] < marker["width"] < box["width"] / 2
+    assert 0 < y - marker["y"] < marker["height"] < box["height"] / 4

@@ -89,7 +89,7 @@ def test_an_address_opens_a_tab_by_its_id_or_its_released_label(scenario, view, 
 
 def test_only_large_problems_leave_the_server_process():
     examples = [preset for lab in ("rnaseq", "motif") for preset in presets(lab).values()]
-    assert [preset.id for preset in examples if is_heavy(preset.scenario)] == ["hnf4a"]
+    assert [preset.id for preset in examples if is_heavy(preset.scenario)] == ["challenge", "hnf4a"]
     assert is_heavy(sc.changed(SMALL, data=sc.changed(SMALL.data, t=1000, n=500), max_iter=0))
 
 

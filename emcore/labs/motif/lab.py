@@ -26,7 +26,7 @@ def _is_heavy(scenario: MotifScenario) -> bool:
         case _:
             letters, kinds = 30_000 if data.name in ("gata1", "hnf4a") else 4000, 4  # at most
     windows = letters * (1 + scenario.both_strands)
-    return windows > 25_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
+    return windows > 10_000 or windows * scenario.width * kinds > 2_000_000 or scenario.width * kinds > 200
 
 
 def _likelihood_panel(run: MotifRun) -> Panel:
