@@ -146,8 +146,7 @@ def visit(bench: Bench) -> Iterator[str]:
     yield "| First visit, at 5 Mbit/s | Received | A picture | Every figure |"
     browser, lessons = bench.page.context.browser, course()
     assert browser
-    first, *_, last = lessons.lessons
-    for slug in (first, "one-iteration", "pwm", last):
+    for slug in ("coins", "one-iteration", "pwm", "gibbs", "always-something"):  # the last is the largest
         address = f"{bench.address}/learn?lesson={slug}"
         bench.page.goto(address)  # the server has shown the lesson before, as it has in a class
         bench.page.wait_for_selector("[data-drawn]")

@@ -191,6 +191,7 @@ function makeMechanism(spec, { onCell, onStart, canFetch }) {
     spec,
     label: frame.label,
     supply: (fetched) => mechanism.supply?.(fetched),
+    wait: () => cancelAnimationFrame(waiting), // until the next show(), so that no frame goes to a motion that is cut short
     /** `lasts` is the most milliseconds that the step's motion may take. With 0 it jumps. */
     show(step, cell, lasts) {
       const stepped = step !== view.step;

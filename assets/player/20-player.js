@@ -185,6 +185,7 @@ kinds.player = (element, payload, host) => {
     showFormula();
     clearTimeout(catchingUp);
     cancelAnimationFrame(pending);
+    mechanism?.wait();
     pending = requestAnimationFrame(() => {
       mechanism?.show(steps[step], cell, lasts);
       if (hurried) figures.forEach((panel) => panel.wait());
