@@ -1,7 +1,7 @@
 // Reads that split and pour. emcore/labs/rnaseq/stage/mechanism.py describes the numbers.
 
 mechanisms.reads = (drawing, stage) => {
-  const { blocks, troughs, words, truth } = drawing;
+  const { blocks, troughs, truth } = drawing;
   const real = troughs.filter((trough) => trough.places), hasExons = real.some((trough) => trough.exons.length);
   const highest = Math.max(...drawing.levels.map((levels) => Math.max(...levels)), ...(truth?.levels ?? []));
   const weighted = blocks.some(({ weights }) => weights.length);
@@ -48,7 +48,7 @@ mechanisms.reads = (drawing, stage) => {
     blocks.forEach(({ label, fits, rest, weights }, f) => {
       const { middle, room } = place.row[f], pitch = Math.min((weighted ? 2.3 : 1.25) * em, room / fits.length), r = 0.46 * Math.min(pitch, 1.25 * em);
       pen.text(`label ${f}`, middle, 0.7 * em, label, { room, class: "strong", term: `block:${f}` });
-      if (rest) return pen.text(`fits ${f}`, middle, top - 0.85 * em, words.otherClasses, { room, size: 0.75, class: "soft" });
+      if (rest) return pen.text(`fits ${f}`, middle, top - 0.85 * em, tr("other classes"), { room, size: 0.75, class: "soft" });
       fits.forEach((k, n) => {
         const cx = middle + (n - (fits.length - 1) / 2) * pitch, cy = 1.9 * em, term = weighted ? `fit:${f}:${k}` : null;
         pen.shape(`fits ${f} ${k}`, "circle", { cx, cy, r, fill: troughs[k].colour, term });
@@ -85,10 +85,10 @@ mechanisms.reads = (drawing, stage) => {
       if (!places) return;
       const reads = brief(drawing.reads[step.params][k]), count = brief(places), wide = `M${x} ${floor}h${w}`;
       pen.path(`width ${k}`, wide, { class: "line", term: `width:${k}` });
-      pen.text(`places ${k}`, middle, line(0), [filledIn(words.places, count), count], { room, size: 0.78, class: "soft", term: `width:${k}` });
+      pen.text(`places ${k}`, middle, line(0), [tr("{n} places", { n: count }), count], { room, size: 0.78, class: "soft", term: `width:${k}` });
       const about = { room, term: `area:${k}`, cell: `share:0:${k}`, opacity };
-      const alpha = `α = ${shareText(drawing.alpha[step.params][k])}`, counted = filledIn(words.reads, reads);
-      pen.text(`reads ${k}`, middle, line(2.1), roomy ? `${counted}, ${alpha}` : [counted, reads], about);
+      const alpha = `α = ${shareText(drawing.alpha[step.params][k])}`, counted = tr("{n} reads", { n: reads });
+      pen.text(`reads ${k}`, middle, line(2.1), roomy ? tr("{n} reads, {alpha}", { n: reads, alpha }) : [counted, reads], about);
       if (!roomy) pen.text(`alpha ${k}`, middle, line(3.05), alpha, { ...about, size: 0.8 });
       const span = Math.min(room - em, 11 * em), along = ([from, to], y, h) => boxPath({ x: middle + (from - 0.5) * span, w: (to - from) * span, y, h });
       const y = line(roomy ? 3.5 : 4.45), lying = blocks[chosenBlock]?.fits.includes(k) ? blocks[chosenBlock].lying : [];

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from emcore.arrays import Floats, normalised
+from emcore.language import joined, tr
 from emcore.rnaseq.likelihood import log_likelihood_of_rho
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem
@@ -51,20 +52,21 @@ def shortcuts(problem: Problem) -> tuple[Shortcut, ...]:
 
     sizes, weighted = np.diff(y.indptr), problem.is_weighted and not problem.has_tool_weights
     unique = (n * (sizes == 1)) @ y
-    drop_note = "Only reads that fit one transcript are counted."
+    drop_note = tr("Only reads that fit one transcript are counted.")
     if not unique.any():
-        drop_note += " There are none here, so every transcript gets the same share of the reads."
+        none = tr("There are none here, so every transcript gets the same share of the reads.")
+        drop_note = joined([drop_note, none])
 
-    winner_note = "A shared read goes to the transcript with the most unique reads. Ties are split."
+    winner_note = tr("A shared read goes to the transcript with the most unique reads. Ties are split.")
     without_lengths = normalised(maximise(problem.y if weighted else y, n)[0])
-    blind_note = "EM as if all transcripts were equally long, so that ρ = α."
+    blind_note = tr("EM as if all transcripts were equally long, so that ρ = α.")
     usual = (
-        counted("Drop shared reads", drop_note, unique),
-        counted("Split evenly", "A shared read is split equally among the transcripts that it fits.", split(y)),
-        counted("Winner takes all", winner_note, split(highest(unique[y.indices]))),
-        scored("Ignore length", blind_note, without_lengths, without_lengths),
+        counted(tr("Drop shared reads"), drop_note, unique),
+        counted(tr("Split evenly"), tr("A shared read is split equally among the transcripts that it fits."), split(y)),
+        counted(tr("Winner takes all"), winner_note, split(highest(unique[y.indices]))),
+        scored(tr("Ignore length"), blind_note, without_lengths, without_lengths),
     )
     if not weighted:
         return usual
-    best_note = "A read goes to the transcript where its weight is highest. Ties are split."
-    return (*usual, counted("Best match", best_note, split(highest(problem.y.data))))
+    best_note = tr("A read goes to the transcript where its weight is highest. Ties are split.")
+    return (*usual, counted(tr("Best match"), best_note, split(highest(problem.y.data))))

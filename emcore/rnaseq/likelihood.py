@@ -6,15 +6,18 @@ from numpy.typing import ArrayLike
 
 from emcore.arrays import Floats, numbers, safe_log
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.rnaseq.model import responsibilities, to_alpha
 from emcore.rnaseq.problem import Problem
 
 
 def _checked_alpha(problem: Problem, alpha: ArrayLike) -> Floats:
     """A user's α, or an array of them, as floats of shape (…, K)."""
-    array = numbers(alpha, "The shares α")
+    array = numbers(alpha, tr("The shares α"))
     if array.shape[-1:] != (len(problem.names),):
-        raise InputError(f"Each α needs one share for each of the {len(problem.names)} transcripts.")
+        raise InputError(
+            tr("Each α needs one share for each of the {transcripts} transcripts.", transcripts=len(problem.names))
+        )
     return array
 
 

@@ -17,6 +17,7 @@ from scipy import sparse
 from emcore import em
 from emcore.arrays import Floats, frozen, normalised, numbers, safe_log
 from emcore.errors import InputError, listed, naming
+from emcore.language import tr
 from emcore.rnaseq.problem import Problem, read_names
 
 
@@ -103,11 +104,13 @@ Trace = em.Trace[Params, Responsibilities]
 def start_params(problem: Problem, start: ArrayLike | None = None) -> Params:
     """A start from one weight per transcript, scaled to sum to 1; uniform α by default."""
     if problem.n_reads == 0:
-        raise InputError(f"No read fits {listed(problem.names)}, so EM has nothing to share out.")
+        raise InputError(tr("No read fits {names}, so EM has nothing to share out.", names=listed(problem.names)))
     size = len(problem.names)
-    weights = np.ones(size) if start is None else numbers(start, "The starting shares")
+    weights = np.ones(size) if start is None else numbers(start, tr("The starting shares"))
     if weights.shape != (size,) or weights.sum() == 0:
-        raise InputError(f"The start needs one share for each of the {size} transcripts, and not all of them 0.")
+        raise InputError(
+            tr("The start needs one share for each of the {size} transcripts, and not all of them 0.", size=size)
+        )
     alpha = normalised(weights)
     stranded = np.flatnonzero((problem.weights @ alpha == 0) & (problem.counts > 0))
     if stranded.size:

@@ -13,7 +13,7 @@ from scipy import sparse
 from emcore import limits
 from emcore.arrays import Floats, Ints, frozen, normalised, numbers
 from emcore.errors import InputError, listed, naming
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 
 FAINTEST = 1e-100  # that a read's largest weight can be; the solver squares it
 
@@ -34,7 +34,7 @@ class Tool:
 
     name: str
     counts: Floats  # (K,) its estimated reads
-    reason: str  # why those can differ from ours
+    reason: str  # why those can differ from ours, in English whatever the language
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ class Problem:
         """The column of a transcript, given by name or index."""
         index = self.names.index(name) if name in self.names else name
         if isinstance(index, str) or not 0 <= index < len(self.names):
-            raise InputError(f"There is no transcript {name}. Choose one of this problem's transcripts.")
+            raise InputError(tr("There is no transcript {name}. Choose one of this problem's transcripts.", name=name))
         return index
 
     def part(self, classes: Ints, transcripts: Ints) -> "Problem":
@@ -121,21 +121,21 @@ class Problem:
         >>> Problem.from_matrix([[1, 1], [0, 1]], [149, 449], read_length=50).effective_lengths
         array([100., 400.])
         """
-        fits = numbers(y, "The cells of the compatibility matrix")
+        fits = numbers(y, tr("The cells of the compatibility matrix"))
         if fits.ndim != 2 or 0 in fits.shape:
-            raise InputError("The table needs at least one read and one transcript. Add what is missing.")
+            raise InputError(tr("The table needs at least one read and one transcript. Add what is missing."))
         if (fits > 1).any():
-            raise InputError("Each cell of the compatibility matrix must be 0 or 1, or a weight in between.")
+            raise InputError(tr("Each cell of the compatibility matrix must be 0 or 1, or a weight in between."))
         rows, columns = fits.shape
         limits.check(columns, limits.TRANSCRIPTS, tr_in("counted", "transcripts"))
         names = transcript_names(columns) if names is None else tuple(names)
         class_names = read_names(rows) if class_names is None else tuple(class_names)
-        length = numbers(lengths, "The transcript lengths")
-        n = np.ones(rows) if counts is None else numbers(counts, "The read counts")
+        length = numbers(lengths, tr("The transcript lengths"))
+        n = np.ones(rows) if counts is None else numbers(counts, tr("The read counts"))
         if length.shape != (columns,) or len(names) != columns:
-            raise InputError(f"Give one name and one length for each of the {columns} transcripts.")
+            raise InputError(tr("Give one name and one length for each of the {columns} transcripts.", columns=columns))
         if n.shape != (rows,) or len(class_names) != rows:
-            raise InputError(f"Give one name and one count for each of the {rows} rows of reads.")
+            raise InputError(tr("Give one name and one count for each of the {rows} rows of reads.", rows=rows))
         check_distinct(names)
         effective = effective_lengths(names, length, read_length)
         if lost := list(compress(class_names, fits.sum(axis=1) == 0)):
@@ -156,7 +156,7 @@ class Problem:
                 )
             )
         if n.sum() == 0:
-            raise InputError("Every count is 0. Give at least one row a count of 1 or more.")
+            raise InputError(tr("Every count is 0. Give at least one row a count of 1 or more."))
         return cls(names, frozen(length), effective, sparse.csr_array(fits / effective), frozen(n), class_names)
 
 
@@ -171,13 +171,15 @@ def check_distinct(names: Sequence[str]) -> None:
     """Refuse a transcript name that is used twice, since results are looked up by name."""
     if len(set(names)) < len(names):
         unique, times = np.unique(names, return_counts=True)
-        raise InputError(f"The transcript name {listed(unique[times > 1])} is used twice. Give each its own name.")
+        raise InputError(
+            tr("The transcript name {names} is used twice. Give each its own name.", names=listed(unique[times > 1]))
+        )
 
 
 def effective_lengths(names: Sequence[str], lengths: Floats, read_length: int) -> Floats:
     """(K,) l̃_k = l_k − m + 1: the places where a read of length m can start. `names` are for the error."""
     if not read_length >= 1:
-        raise InputError("The read length must be at least 1.")
+        raise InputError(tr("The read length must be at least 1."))
     effective = lengths - read_length + 1
     if short := list(compress(names, effective <= 0)):
         raise InputError(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from emcore import limits
 from emcore.arrays import Floats, Ints, normalised, numbers, stable_random
 from emcore.errors import InputError, naming
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.rnaseq.model import to_alpha
 from emcore.rnaseq.problem import Problem, effective_lengths
 
@@ -55,20 +55,23 @@ def simulate(
     `exon_lengths` is (E,), `has_exon` (K, E) says which exons each isoform has, and `copies` (K,) how many molecules.
     The result holds the `problem` and the true `rho`. The same `seed` always gives the same reads.
     """
-    has, size = numbers(has_exon, "The ticks for exons") > 0, numbers(exon_lengths, "The exon lengths").astype(int)
+    has, size = (
+        numbers(has_exon, tr("The ticks for exons")) > 0,
+        numbers(exon_lengths, tr("The exon lengths")).astype(int),
+    )
     if has.size == 0:
-        raise InputError("The gene needs at least one exon and one isoform. Add a row.")
-    weight = numbers(copies, "The copy numbers")
+        raise InputError(tr("The gene needs at least one exon and one isoform. Add a row."))
+    weight = numbers(copies, tr("The copy numbers"))
     if has.shape != (len(names), len(size)) or weight.shape != (len(names),):
-        raise InputError("Each isoform needs a name, a copy number and a yes or no for every exon.")
+        raise InputError(tr("Each isoform needs a name, a copy number and a yes or no for every exon."))
     if (size < 1).any():
-        raise InputError("Every exon needs a length of at least 1.")
+        raise InputError(tr("Every exon needs a length of at least 1."))
     if empty := list(compress(names, has.sum(axis=1) == 0)):
         raise InputError(
             naming(empty, "Isoform {} has no exon. Tick at least one.", "Isoforms {} have no exon. Tick at least one.")
         )
     if weight.sum() == 0 or n_reads < 1:
-        raise InputError("There are no reads to simulate. Ask for at least 1 read and give an isoform some copies.")
+        raise InputError(tr("There are no reads to simulate. Ask for at least 1 read and give an isoform some copies."))
     limits.check(n_reads, limits.READS, tr_in("counted", "reads"))
     lengths = has @ size
     places = effective_lengths(names, lengths.astype(float), read_length)

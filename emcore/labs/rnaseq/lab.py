@@ -10,6 +10,7 @@ from emcore.labs.rnaseq.stage.assembly import rnaseq_stage
 from emcore.labs.rnaseq.stage.figures import shares_panel
 from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import why
+from emcore.language import phrase
 
 
 def _is_heavy(scenario: RnaSeqScenario) -> bool:
@@ -23,15 +24,15 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
     run=rnaseq_run,
     stage=rnaseq_stage,
     page=Page(
-        title="RNA-seq lab",
+        title=phrase("RNA-seq lab"),
         module="emcore.labs.rnaseq.page.views",
         card=Card(
-            question="Which transcript did each read come from?",
-            about="The EM inside kallisto and salmon, on five reads or on your own run.",
-            button="Watch EM share out reads",
+            question=phrase("Which transcript did each read come from?"),
+            about=phrase("The EM inside kallisto and salmon, on five reads or on your own run."),
+            button=phrase("Watch EM share out reads"),
         ),
-        link_text="Open this in the RNA-seq lab",
-        offline_title="EM for RNA-seq",
+        link_text=phrase("Open this in the RNA-seq lab"),
+        offline_title=phrase("EM for RNA-seq"),
     ),
     is_heavy=_is_heavy,
     topics=TOPICS,
@@ -42,7 +43,7 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
     lesson_views={
         "climb": LessonView(
             draw=lambda run: why.climb(run) if len(run.problem.names) in (2, 3) else None,
-            refusal="The view “climb” needs an RNA-seq scenario with two or three transcripts.",
+            refusal=phrase("The view “climb” needs an RNA-seq scenario with two or three transcripts."),
             page_view="why",
         )
     },

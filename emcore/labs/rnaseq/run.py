@@ -11,6 +11,7 @@ from emcore import scenario as sc
 from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError
 from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix, RealGene, RnaSeqScenario, ToolResult, UploadedGroup
+from emcore.language import tr
 from emcore.player.panel import rounded
 from emcore.progress import Progress, out_of, part
 from emcore.rnaseq.model import IsoformModel, start_params
@@ -65,7 +66,9 @@ def problem_of(data: UploadedGroup) -> rnaseq.Problem:
     size, members = len(data.names), np.array(data.members, dtype=int)
     tool = Tool(data.tool.name, frozen(data.tool.counts), data.tool.reason) if data.tool else None
     if not any(data.counts):
-        raise InputError("No read fits this transcript, so its count is 0 and EM has nothing to do. Choose another.")
+        raise InputError(
+            tr("No read fits this transcript, so its count is 0 and EM has nothing to do. Choose another.")
+        )
     check_distinct(data.names)
     effective = frozen(data.effective_lengths)
     values = 1 / effective[members] if data.weights is None else np.array(data.weights)

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from emcore import em, limits
+from emcore.language import tr
 from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, same_size
 
 Ticks = Annotated[str, Field(pattern="^[01]*$", max_length=limits.TYPED_NAMES)]
@@ -90,7 +91,7 @@ class UploadedGroup(Frozen):
         empty = 0 in self.sizes or 0 in self.lengths or 0 in (self.weights or ())
         backwards = any(begin >= end for blocks in self.exons or () for begin, end in blocks)
         if empty or backwards or max(self.members, default=0) >= len(self.names):
-            raise ValueError("its transcripts and classes do not belong together")
+            raise ValueError(tr("its transcripts and classes do not belong together"))
         return self
 
 

@@ -18,6 +18,7 @@ from emcore.io.packing import Names, pack, unpack
 from emcore.io.records import short_names
 from emcore.labs.rnaseq.run import classes_of, y_of
 from emcore.labs.rnaseq.scenario import Matrix, UploadedGroup
+from emcore.language import joined, phrase, tr
 from emcore.player.panel import rounded
 from emcore.progress import Progress, part
 from emcore.rnaseq.io.gtf import Features
@@ -25,11 +26,13 @@ from emcore.rnaseq.problem import Problem, Tool, weights_of
 
 MOST_EDITED = 12, 200  # transcripts and rows of a table that opens in the editor
 SHRINKING = {  # how to bring each kind of file under the limit on an upload
-    "run": "To shrink a BUS file, run bustools sort on it. Any of the files may be compressed with gzip.",
-    "reads": "To shrink the reads, compress them with gzip, or keep only the first million. "
-    "For a whole sample, run salmon or kallisto and load its output.",
-    "table": "To shrink a table, give equal rows once, with a column named count.",
-    "gtf": "To shrink a GTF file, keep only its exon lines (grep -w exon) and compress it with gzip.",
+    "run": phrase("To shrink a BUS file, run bustools sort on it. Any of the files may be compressed with gzip."),
+    "reads": phrase(
+        "To shrink the reads, compress them with gzip, or keep only the first million. "
+        "For a whole sample, run salmon or kallisto and load its output."
+    ),
+    "table": phrase("To shrink a table, give equal rows once, with a column named count."),
+    "gtf": phrase("To shrink a GTF file, keep only its exon lines (grep -w exon) and compress it with gzip."),
 }
 STORED_ARRAYS = {
     **dict.fromkeys(("full_names", "class_names", "gene_names", "transcript_names"), "u1"),
@@ -81,8 +84,10 @@ class Transcriptome:
             gene, name = self.annotation.gene_names[transcript], self.annotation.transcript_names[transcript] or name
         if name.startswith(f"{gene}-"):  # GNB1-202 names its gene already
             gene = ""
-        reads = f"{self.fit.counts[transcript]:,.1f} reads" if self.has_reads(transcript) else "no reads"
-        return f"{' '.join(filter(None, [gene[:30], name[:30], short[:60]]))} ({reads})"
+        names = " ".join(filter(None, [gene[:30], name[:30], short[:60]]))
+        if not self.has_reads(transcript):
+            return tr("{name} (no reads)", name=names)
+        return tr("{name} ({reads:,.1f} reads)", name=names, reads=self.fit.counts[transcript])
 
     def has_reads(self, transcript: int) -> bool:
         """Whether any read fits the transcript. If none does, its count is 0 and its group has nothing to run."""
@@ -162,7 +167,7 @@ class Transcriptome:
             fit = rnaseq.Fit(problem, counts, alpha, rho, facts.log_likelihood, facts.converged)
             return cls(fit, names, facts.notices, _stored_features(len(names), arrays))
         except (ValueError, TypeError, IndexError, OverflowError, zlib.error):
-            raise InputError("The saved copy of your upload is damaged. Load its files again.") from None
+            raise InputError(tr("The saved copy of your upload is damaged. Load its files again.")) from None
 
 
 def _require(consistent: object) -> None:
@@ -238,7 +243,8 @@ def load_as_bytes(kind: str, files: Mapping[str, bytes], gtf: bytes | None, prog
 
 def _check_size(data: bytes, kind: str) -> None:
     if len(data) > limits.UPLOAD_BYTES:
-        raise InputError(f"An uploaded file can have at most {limits.UPLOAD_BYTES / 2**20:,.0f} MB. {SHRINKING[kind]}")
+        too_large = tr("An uploaded file can have at most {most:,.0f} MB.", most=limits.UPLOAD_BYTES / 2**20)
+        raise InputError(joined([too_large, tr(SHRINKING[kind])]))
 
 
 def _annotated(names: tuple[str, ...], gtf: bytes, progress: Progress) -> tuple[Features | None, tuple[str, ...]]:
@@ -247,15 +253,19 @@ def _annotated(names: tuple[str, ...], gtf: bytes, progress: Progress) -> tuple[
         _check_size(gtf, "gtf")
         annotation = rnaseq.read_gtf(gtf, progress)
     except InputError as error:
-        return None, (f"The GTF file could not be used, so no exons are drawn. {error}",)
+        return None, (joined([tr("The GTF file could not be used, so no exons are drawn."), str(error)]),)
     features, notices = annotation.of(names), []
     if not features.exons.size:
-        return None, ("None of the transcripts is in the GTF file, so no exons are drawn.",)
+        return None, (tr("None of the transcripts is in the GTF file, so no exons are drawn."),)
     if absent := np.flatnonzero(np.diff(features.edges) == 0).tolist():
-        notices.append(f"The GTF file has no exons for {listed(short_names(names[k] for k in absent))}.")
+        notices.append(
+            tr("The GTF file has no exons for {names}.", names=listed(short_names(names[k] for k in absent)))
+        )
     if annotation.scattered and (scattered := [name for name in names if annotation.row(name) in annotation.scattered]):
         notices.append(
-            f"The GTF file puts {listed(short_names(scattered))} on more than one chromosome. "
-            "Only the exons on the first are drawn."
+            tr(
+                "The GTF file puts {names} on more than one chromosome. Only the exons on the first are drawn.",
+                names=listed(short_names(scattered)),
+            )
         )
     return features, tuple(notices)

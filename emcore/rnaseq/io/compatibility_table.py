@@ -20,6 +20,7 @@ from emcore.arrays import Floats, frozen, normalised
 from emcore.errors import InputError, naming
 from emcore.io.files import Source
 from emcore.io.spreadsheets import MISSING, Table, is_number, keyword, read_cells
+from emcore.language import joined, tr
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem, read_names
 
@@ -97,7 +98,7 @@ def read_table(source: Source) -> Problem:
     # Beside a column of names, a column "reads" says how many there are.
     count_columns = _columns(table, COUNT) or [j for j in table.find("reads") if j in others]
     if len(length_rows) > 1 or len(count_columns) > 1:
-        raise InputError("The table has two rows of lengths or two count columns. Keep one of each.")
+        raise InputError(tr("The table has two rows of lengths or two count columns. Keep one of each."))
     _check_rows(labels, kinds)
     not_reads = LENGTH | TOTAL | TRUE_RHO | TRUE_ALPHA
     reads = [i for i, kind in enumerate(kinds) if kind not in not_reads]
@@ -109,11 +110,12 @@ def read_table(source: Source) -> Problem:
     _check_header(table, names)
 
     y = table.numbers(transcripts, reads, empty=0)
-    message = "In row {row}, column {column}, {cell} is not 0 or 1. Write 1 if the read fits, else 0."
-    message += " A weight must lie between the two."
-    if not length_rows:
-        message += " Name a row of lengths “effective length”."
-    _require(table, reads, transcripts, (y >= 0) & (y <= 1), message)
+    message = tr(
+        "In row {row}, column {column}, {cell} is not 0 or 1. Write 1 if the read fits, else 0. "
+        "A weight must lie between the two."
+    )
+    advice = "" if length_rows else tr("Name a row of lengths “effective length”.")
+    _require(table, reads, transcripts, (y >= 0) & (y <= 1), joined([message, advice]))
     lengths: Floats = np.ones((1, len(names)))
     counts: Floats = np.ones((len(reads), 1))
     if length_rows:
@@ -123,7 +125,7 @@ def read_table(source: Source) -> Problem:
             length_rows,
             transcripts,
             lengths > 0,
-            "In row {row}, column {column}, {cell} is not a length. Give a number above 0.",
+            tr("In row {row}, column {column}, {cell} is not a length. Give a number above 0."),
         )
     if count_columns:
         counts = table.numbers(count_columns, reads)
@@ -132,7 +134,7 @@ def read_table(source: Source) -> Problem:
             reads,
             count_columns,
             counts >= 0,
-            "In row {row}, column {column}, {cell} is not a count. Give a number that is 0 or more.",
+            tr("In row {row}, column {column}, {cell} is not a count. Give a number that is 0 or more."),
         )
     class_names = [labels[i] or default for i, default in zip(reads, read_names(len(reads)), strict=True)]
     problem = Problem.from_matrix(y, lengths[0], 1, counts[:, 0], names=names, class_names=class_names)
@@ -144,7 +146,7 @@ def read_table(source: Source) -> Problem:
             )
         )
     for j in note_columns + sum_columns:
-        notices.append(f"The column “{table.header[j]}” was left out: it is not a transcript.")
+        notices.append(tr("The column “{name}” was left out: it is not a transcript.", name=table.header[j]))
     truth = _truth(table, kinds, transcripts, problem.effective_lengths)
     return replace(problem, notices=(*notices, *problem.notices), truth=truth)
 
@@ -153,11 +155,19 @@ def _check_rows(labels: Sequence[str], kinds: Sequence[str]) -> None:
     """Refuse a row of shares that would otherwise pass for a read's weights."""
     for kind, label in dict(zip(kinds, labels, strict=True)).items():
         if kind in START:
-            raise InputError(f"The row “{label}” looks like a start for EM, which a table cannot hold. Delete the row.")
+            raise InputError(
+                tr(
+                    "The row “{label}” looks like a start for EM, which a table cannot hold. Delete the row.",
+                    label=label,
+                )
+            )
         if LIKE_A_TRUTH.search(kind) and kind not in TRUE_RHO | TRUE_ALPHA:
             raise InputError(
-                f"The row “{label[:40]}” may not be a read. If it is the truth, name it “true abundance” for molecules "
-                "or “true alpha” for reads. If it is a read, give it another name."
+                tr(
+                    "The row “{label}” may not be a read. If it is the truth, name it “true abundance” for molecules "
+                    "or “true alpha” for reads. If it is a read, give it another name.",
+                    label=label[:40],
+                )
             )
 
 
@@ -167,12 +177,12 @@ def _truth(table: Table, kinds: Sequence[str], transcripts: Sequence[int], lengt
     if not rows:
         return None
     if len(rows) > 1:
-        raise InputError("The table has two rows of true abundances. Keep one.")
+        raise InputError(tr("The table has two rows of true abundances. Keep one."))
     amounts = table.numbers(transcripts, rows)
-    message = "In row {row}, column {column}, {cell} is not an abundance. Give a number that is 0 or more."
+    message = tr("In row {row}, column {column}, {cell} is not an abundance. Give a number that is 0 or more.")
     _require(table, rows, transcripts, amounts >= 0, message)
     if not amounts.any():
-        raise InputError("Every true abundance is 0. Give one above 0, or delete the row.")
+        raise InputError(tr("Every true abundance is 0. Give one above 0, or delete the row."))
     return frozen(to_rho(amounts[0], lengths) if kinds[rows[0]] in TRUE_ALPHA else normalised(amounts[0]))
 
 
@@ -231,11 +241,11 @@ def _label_columns(table: Table) -> list[int]:
 
 def _check_header(table: Table, names: Sequence[str]) -> None:
     if "" in names or (not table.header[0] and any(_kind(name) in READ for name in names[:1])):
-        raise InputError("A column has no name, or a row has more cells than the header. Give each column a name.")
+        raise InputError(tr("A column has no name, or a row has more cells than the header. Give each column a name."))
     corner = _kind(table.header[0])
     all_weights = names and all(map(WEIGHT.fullmatch, names[:-1] or names))
     if corner in LENGTH or (corner not in READ | INDEX and all_weights):
-        raise InputError("The table has no header. Add a first row that names the transcripts, such as read,A,B,C.")
+        raise InputError(tr("The table has no header. Add a first row that names the transcripts, such as read,A,B,C."))
 
 
 def _require(table: Table, rows: Sequence[int], columns: Sequence[int], valid: np.ndarray, message: str) -> None:

@@ -1,9 +1,9 @@
 """The built-in real gene."""
 
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
+from emcore.language import per_language
 from emcore.paths import ASSETS
 from emcore.rnaseq.io.gtf import read_gtf
 from emcore.rnaseq.io.pseudoalignment import pseudoalign
@@ -16,7 +16,7 @@ class ExampleGene(NamedTuple):
     exons: tuple[Blocks, ...]  # of each isoform, along the gene's exons laid end to end
 
 
-@cache
+@per_language()
 def ugt3a2() -> ExampleGene:
     """The three isoforms of human UGT3A2, with simulated 50-base reads."""
     folder = ASSETS / "examples"

@@ -15,7 +15,7 @@ from emcore.errors import InputError
 from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.packing import Names
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 from emcore.progress import Progress
 from emcore.rnaseq.simulation import Blocks
 
@@ -153,11 +153,19 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
             continue
         if not name:
             raise InputError(
-                f"The exon on line {number:,} has no transcript_id in its ninth column. Use a GTF file, not GFF3."
+                tr(
+                    "The exon on line {number:,} has no transcript_id in its ninth column. Use a GTF file, not GFF3.",
+                    number=number,
+                )
             )
         start, end = (int(field) if field.isdecimal() and len(field) < 16 else 0 for field in fields[3:5])
         if not 1 <= start <= end:
-            raise InputError(f"The exon on line {number:,} needs whole numbers for its start and end, in that order.")
+            raise InputError(
+                tr(
+                    "The exon on line {number:,} needs whole numbers for its start and end, in that order.",
+                    number=number,
+                )
+            )
         chromosome, row = chromosomes.setdefault(fields[0], len(chromosomes)), rows.setdefault(name, len(rows))
         if row == len(homes):
             homes.append(chromosome)
@@ -166,7 +174,7 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
         else:  # a transcript on both X and Y is drawn once
             scattered.add(row)
     if not rows:
-        raise InputError("There are no exon lines here. Use a GTF file, with its nine columns separated by tabs.")
+        raise InputError(tr("There are no exon lines here. Use a GTF file, with its nine columns separated by tabs."))
     table = np.frombuffer(exons, np.int64).reshape(-1, 4)
     table = table[np.lexsort(table.T[::-1])]
     table = table[np.concatenate([[True], (table[1:] != table[:-1]).any(axis=1)])]

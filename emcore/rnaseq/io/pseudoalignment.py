@@ -20,6 +20,7 @@ from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.record_streams import stream_records
 from emcore.io.records import Records, is_nucleic
+from emcore.language import tr, tr_in
 from emcore.progress import Progress, part
 from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, weights_of
 from emcore.rnaseq.solver.grouping import distinct_rows
@@ -92,7 +93,12 @@ class _Index:
         owner = np.concatenate([owner + int(first) for first, _, owner in parts])
         del parts
         if not words.size:
-            raise InputError(f"No transcript has {K} bases in a row without an unknown one. Check the transcript file.")
+            raise InputError(
+                tr(
+                    "No transcript has {bases} bases in a row without an unknown one. Check the transcript file.",
+                    bases=K,
+                )
+            )
         order = words.argsort()
         words, owner = words[order], owner[order]
         new = np.concatenate([[True], words[1:] != words[:-1]])
@@ -119,12 +125,16 @@ class _Index:
                 yield members[start:end], reads_of_kind
 
 
-def _nucleotides(source: Source, most: int, what: str, progress: Progress | None = None) -> Iterator[Records]:
+def _nucleotides(source: Source, are_reads: bool, progress: Progress | None = None) -> Iterator[Records]:
     """A file's sequences, a piece at a time. An error says which of the two files it is about."""
+    if are_reads:
+        most, counted, message = limits.READS, tr_in("counted", "reads"), tr("In the reads: {error}")
+    else:
+        most, counted, message = limits.TRANSCRIPTS, tr_in("counted", "transcripts"), tr("In the transcripts: {error}")
     try:
-        yield from stream_records(source, most, what, progress)
+        yield from stream_records(source, most, counted, progress)
     except InputError as error:
-        raise InputError(f"In the {what}: {error}") from None
+        raise InputError(message.format(error=error)) from None
 
 
 def _lengths(letters: Sequence[str]) -> Ints:
@@ -133,16 +143,19 @@ def _lengths(letters: Sequence[str]) -> Ints:
 
 def _read_transcripts(source: Source) -> Records:
     pieces, bases = [], 0
-    for piece in _nucleotides(source, limits.TRANSCRIPTS, "transcripts"):
+    for piece in _nucleotides(source, are_reads=False):
         pieces.append(piece)
         bases += sum(map(len, piece.letters))
         if bases > limits.TRANSCRIPT_BASES:
             raise InputError(
-                f"EMstep pseudoaligns to at most {limits.TRANSCRIPT_BASES:,} bases of transcripts, "
-                "and these have more. Use fewer, or run salmon or kallisto and load its output."
+                tr(
+                    "EMstep pseudoaligns to at most {most:,} bases of transcripts, and these have more. "
+                    "Use fewer, or run salmon or kallisto and load its output.",
+                    most=limits.TRANSCRIPT_BASES,
+                )
             )
     if not is_nucleic("".join(pieces[0].letters[:1000])):
-        raise InputError("The transcripts look like protein. Give their DNA or RNA sequences.")
+        raise InputError(tr("The transcripts look like protein. Give their DNA or RNA sequences."))
     return Records(
         names=tuple(name for piece in pieces for name in piece.names),
         letters=tuple(letters for piece in pieces for letters in piece.letters),
@@ -154,9 +167,9 @@ def _measure_reads(source: Source, progress: Progress) -> tuple[Counter[int], li
     """How many reads have each length, and the first few notices about the file."""
     lengths: Counter[int] = Counter()
     notices: list[str] = []
-    for piece in _nucleotides(source, limits.READS, "reads", progress):
+    for piece in _nucleotides(source, are_reads=True, progress=progress):
         if not lengths and not is_nucleic("".join(piece.letters[:1000])):
-            raise InputError("The reads look like protein. Give their DNA or RNA sequences.")
+            raise InputError(tr("The reads look like protein. Give their DNA or RNA sequences."))
         lengths.update(map(len, piece.letters))
         notices = list(dict.fromkeys([*notices, *piece.notices]))[:MOST_NOTICES]
     return lengths, notices
@@ -164,7 +177,7 @@ def _measure_reads(source: Source, progress: Progress) -> tuple[Counter[int], li
 
 def _count_classes(index: _Index, reads: Source, progress: Progress) -> Counter[bytes]:
     classes: Counter[bytes] = Counter()
-    for piece in _nucleotides(reads, limits.READS, "reads", progress):
+    for piece in _nucleotides(reads, are_reads=True, progress=progress):
         lengths = _lengths(piece.letters)
         for batch in _batches(lengths):
             for members, number in index.classes(piece.letters[batch], lengths[batch]):
@@ -181,46 +194,64 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
     known, reads = _read_transcripts(transcripts), streams.rereadable(reads)
     names, letters, lengths = known.names, known.letters, _lengths(known.letters)
     if "" in names:
-        raise InputError(f"Transcript {names.index('') + 1} has no name. Write one after its >.")
+        raise InputError(tr("Transcript {number} has no name. Write one after its >.", number=names.index("") + 1))
     check_distinct(names)
     read_lengths, about_reads = _measure_reads(reads, part(progress, 0, 0.2))
     usable = Counter({length: number for length, number in read_lengths.items() if length >= K})
     if not usable:
-        raise InputError(f"Every read is shorter than {K} bases, so none can be matched. Use longer reads.")
+        raise InputError(
+            tr("Every read is shorter than {bases} bases, so none can be matched. Use longer reads.", bases=K)
+        )
     notices = [*known.notices, *about_reads]
     read_length = round(sum(length * number for length, number in usable.items()) / usable.total())
     if len(usable) > 1:
         notices.append(
-            f"The reads have {min(usable):,} to {max(usable):,} bases. Effective lengths use the mean, {read_length:,}."
+            tr(
+                "The reads have {least:,} to {most:,} bases. Effective lengths use the mean, {read_length:,}.",
+                least=min(usable),
+                most=max(usable),
+                read_length=read_length,
+            )
         )
 
     long = lengths >= read_length
     if not long.any():
         raise InputError(
-            f"Every transcript is shorter than the reads, which have {read_length:,} bases. "
-            "Check that the two files are not swapped."
+            tr(
+                "Every transcript is shorter than the reads, which have {read_length:,} bases. "
+                "Check that the two files are not swapped.",
+                read_length=read_length,
+            )
         )
     if not long.all():
-        notices.append(f"Left out for being shorter than the reads: {listed(compress(names, ~long), most=20)}.")
+        notices.append(
+            tr("Left out for being shorter than the reads: {names}.", names=listed(compress(names, ~long), most=20))
+        )
         names, letters, lengths = tuple(compress(names, long)), tuple(compress(letters, long)), lengths[long]
 
     classes, total = _count_classes(_Index.of(letters, lengths), reads, part(progress, 0.2, 1)), read_lengths.total()
     if not classes:
         raise InputError(
-            f"None of the {total:,} reads matches these transcripts. "
-            "Check that the reads are RNA-seq from the same species, and that the transcripts include their genes."
+            tr(
+                "None of the {total:,} reads matches these transcripts. "
+                "Check that the reads are RNA-seq from the same species, and that the transcripts include their genes.",
+                total=total,
+            )
         )
 
     unmatched, too_short = total - classes.total(), total - usable.total()
     if unmatched:
-        notices.append(
-            f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript, "
-            f"including {too_short:,} with under {K} bases."
-            if too_short
-            else f"{unmatched:,} of {total:,} reads ({unmatched / total:.1%}) matched no transcript."
-        )
+        message = tr("{unmatched:,} of {total:,} reads ({share:.1%}) matched no transcript.")
+        if too_short:
+            message = tr(
+                "{unmatched:,} of {total:,} reads ({share:.1%}) matched no transcript, "
+                "including {short:,} with under {bases} bases."
+            )
+        share = unmatched / total
+        notices.append(message.format(unmatched=unmatched, total=total, share=share, short=too_short, bases=K))
     if twins := _identical_transcripts(names, letters):
-        notices.append(f"Kept although their sequences are identical: {listed(' = '.join(same) for same in twins)}.")
+        same = listed(map(" = ".join, twins))
+        notices.append(tr("Kept although their sequences are identical: {names}.", names=same))
     sets, counts = zip(*classes.most_common(), strict=True)
     effective = effective_lengths(names, lengths.astype(float), read_length)
     weights = weights_of(np.array([len(s) // 4 for s in sets]), np.frombuffer(b"".join(sets), np.int32), effective)

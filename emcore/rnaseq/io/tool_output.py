@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from emcore.arrays import Floats, frozen
 from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_text
+from emcore.language import joined, tr
+from emcore.rnaseq.io import tool_reasons
 from emcore.rnaseq.io.tool_files import (
     DAMAGED,
     ClassList,
@@ -37,7 +39,6 @@ KALLISTO_COUNTS = {  # each file of counts, with its file of classes and its rea
 }
 KALLISTO = ("abundance.tsv", "pseudoalignments.ec", "matrix.ec", *KALLISTO_COUNTS)
 OPTIONAL = ("transcripts.txt",)
-STOPS_EARLY = "{tool} stops once no count moves by more than 1% in an iteration, which is short of the maximum."
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ class _RunFiles:
         if not isinstance(run, Mapping):
             folder = Path(run).expanduser()
             if not folder.is_dir():
-                raise InputError(f"{run} is not a folder. Give the output folder of a salmon or kallisto run.")
+                raise InputError(
+                    tr("{run} is not a folder. Give the output folder of a salmon or kallisto run.", run=run)
+                )
             run = {str(path): path for path in (*folder.glob("*"), *folder.glob("aux*/*"))}
         sources: dict[str, Source] = {}
         other_buses: dict[str, Source] = {}
@@ -63,13 +66,15 @@ class _RunFiles:
                 continue
             for name in (name for name in SALMON + KALLISTO + OPTIONAL if given.endswith(name)):
                 if name in sources:
-                    raise InputError(f"There is more than one {name}. Give the files of one run only.")
+                    raise InputError(tr("There is more than one {name}. Give the files of one run only.", name=name))
                 sources[name] = source
             if given.endswith(".bus"):
                 other_buses[path] = source
         if other_buses and "output.bus" not in sources:
             if len(other_buses) > 1:
-                raise InputError(f"There is more than one BUS file: {listed(other_buses)}. Give only one.")
+                raise InputError(
+                    tr("There is more than one BUS file: {files}. Give only one.", files=listed(other_buses))
+                )
             [sources["output.bus"]] = other_buses.values()
         return cls(sources)
 
@@ -79,11 +84,11 @@ class _RunFiles:
     def read(self, name: str, reader: Callable[[Source], T], advice: str = "") -> T:
         """A file's contents. An error names the file."""
         if name not in self:
-            raise InputError(f"The file {name} is missing. {advice}")
+            raise InputError(joined([tr("The file {name} is missing.", name=name), advice]))
         try:
             return reader(self.sources[name])
         except InputError as error:
-            raise InputError(f"In {name}: {error}") from None
+            raise InputError(tr("In {file}: {error}", file=name, error=error)) from None
 
 
 def read_run(run: str | Path | Mapping[str, Source]) -> Problem:
@@ -96,47 +101,57 @@ def read_run(run: str | Path | Mapping[str, Source]) -> Problem:
     files = _RunFiles.of(run)
     salmon, kallisto = ([name for name in names if name in files] for names in (SALMON, KALLISTO))
     if salmon and kallisto:
-        raise InputError(f"{salmon[0]} is from salmon and {kallisto[0]} from kallisto. Give the files of one run only.")
+        raise InputError(
+            tr(
+                "{salmon_file} is from salmon and {kallisto_file} from kallisto. Give the files of one run only.",
+                salmon_file=salmon[0],
+                kallisto_file=kallisto[0],
+            )
+        )
     if not salmon and not kallisto:
         raise InputError(
-            "There is no salmon or kallisto run here. From salmon, give quant.sf and aux_info/eq_classes.txt.gz. "
-            "From kallisto, give abundance.tsv, with matrix.ec and output.bus or pseudoalignments.ec and .tsv."
+            tr(
+                "There is no salmon or kallisto run here. From salmon, give quant.sf and aux_info/eq_classes.txt.gz. "
+                "From kallisto, give abundance.tsv, with matrix.ec and output.bus or pseudoalignments.ec and .tsv."
+            )
         )
     return _salmon_run(files) if salmon else _kallisto_run(files)
 
 
 def _salmon_run(files: _RunFiles) -> Problem:
-    own = files.read("quant.sf", read_estimates, "It holds the effective lengths, and is in salmon's output folder.")
-    advice = "salmon writes it to aux_info, as eq_classes.txt.gz, when run with --dumpEq or --dumpEqWeights."
+    own = files.read(
+        "quant.sf", read_estimates, tr("It holds the effective lengths, and is in salmon's output folder.")
+    )
+    advice = tr("salmon writes it to aux_info, as eq_classes.txt.gz, when run with --dumpEq or --dumpEqWeights.")
     names, classes = files.read("eq_classes.txt", read_salmon_classes, advice)
     if _has_bins(classes, names, own):
         classes = classes.without_bins()
     if classes.members.max(initial=0) >= len(names):
-        raise InputError(f"In eq_classes.txt: {DAMAGED}")
+        raise InputError(tr("In {file}: {error}", file="eq_classes.txt", error=tr(DAMAGED)))
     classes = _without_decoys(classes, names, own.names)
     reads, rounding = classes.counts.sum(), 1e-3 * len(names) + 1e-4 * classes.counts.sum() + 1
     if abs(own.counts.sum() - reads) > rounding:
         raise _mixed_runs_error(
-            "quant.sf and eq_classes.txt are not from the same run: "
-            f"one has {own.counts.sum():,.0f} reads and the other {reads:,.0f}."
+            tr(
+                "quant.sf and eq_classes.txt are not from the same run: "
+                "one has {estimated:,.0f} reads and the other {reads:,.0f}.",
+                estimated=own.counts.sum(),
+                reads=reads,
+            )
         )
     info = files.read("meta_info.json", read_json) if "meta_info.json" in files else {}
     if info.get("num_valid_targets", len(names)) not in (len(names), len(own.names)):
         raise _mixed_runs_error(
-            "meta_info.json and quant.sf are not from the same run: they have different numbers of transcripts."
+            tr("meta_info.json and quant.sf are not from the same run: they have different numbers of transcripts.")
         )
 
-    reasons = [STOPS_EARLY.format(tool="salmon")]
+    reasons = [tool_reasons.STOPS_EARLY.format(tool="salmon")]
     if info.get("opt_type") == "vb":
-        reasons.append("It used variational Bayes in place of EM, which pushes small counts towards 0.")
+        reasons.append(tool_reasons.USED_BAYES)
     elif info.get("opt_type") != "em":
-        reasons.append(
-            "Unless run with --useEM, it uses variational Bayes in place of EM, which pushes small counts towards 0."
-        )
+        reasons.append(tool_reasons.MAY_USE_BAYES)
     if classes.weights is None:
-        reasons.append(
-            "It can also weigh each read by how well it aligns, and writes those weights only with --dumpEqWeights."
-        )
+        reasons.append(tool_reasons.HIDES_WEIGHTS)
     return _problem_of(own, classes, "salmon", reasons, "quant.sf", "eq_classes.txt")
 
 
@@ -179,7 +194,9 @@ def _exceeds_possible(counts: Floats, possible: Floats, reads: float) -> NDArray
 
 
 def _kallisto_run(files: _RunFiles) -> Problem:
-    advice = "It holds the effective lengths. Run kallisto quant on the same reads, and put it with the other files."
+    advice = tr(
+        "It holds the effective lengths. Run kallisto quant on the same reads, and put it with the other files."
+    )
     own = files.read("abundance.tsv", read_estimates, advice)
     if "transcripts.txt" in files:
         names = tuple(files.read("transcripts.txt", read_text).split())
@@ -189,38 +206,53 @@ def _kallisto_run(files: _RunFiles) -> Problem:
     listing, reader = KALLISTO_COUNTS[counted]
     if counted not in files:
         raise InputError(
-            "The counts of the classes are missing, and kallisto quant does not write them. On the same reads, run "
-            "kallisto bus -x bulk (with --paired for pairs), and add output.bus and matrix.ec. With an old kallisto, "
-            "run kallisto pseudo, and add pseudoalignments.tsv and .ec."
+            tr(
+                "The counts of the classes are missing, and kallisto quant does not write them. On the same reads, "
+                "run kallisto bus -x bulk (with --paired for pairs), and add output.bus and matrix.ec. "
+                "With an old kallisto, run kallisto pseudo, and add pseudoalignments.tsv and .ec."
+            )
         )
     ids, reads, expected, pooled = files.read(counted, reader)
-    sizes, members = files.read(listing, read_kallisto_classes, f"It lists the classes that {counted} counts.")
+    sizes, members = files.read(
+        listing, read_kallisto_classes, tr("It lists the classes that {counted} counts.", counted=counted)
+    )
     if not reads.any():
-        raise InputError(f"{counted} counts no reads. Check the run's index and its reads.")
+        raise InputError(tr("{counted} counts no reads. Check the run's index and its reads.", counted=counted))
     if ids.max() >= len(sizes) or expected not in (None, len(sizes)):
         raise _mixed_runs_error(
-            f"{counted} and {listing} are not from the same run: they have different numbers of classes."
+            tr(
+                "{counted} and {listing} are not from the same run: they have different numbers of classes.",
+                counted=counted,
+                listing=listing,
+            )
         )
     if members.max() >= len(own.names):
         raise _mixed_runs_error(
-            f"abundance.tsv and {listing} are not from the same run: "
-            f"the classes use more transcripts than the {len(own.names):,} listed."
+            tr(
+                "abundance.tsv and {listing} are not from the same run: "
+                "the classes use more transcripts than the {transcripts:,} listed.",
+                listing=listing,
+                transcripts=len(own.names),
+            )
         )
 
-    reasons, theirs, ours = [STOPS_EARLY.format(tool="kallisto")], own.counts.sum(), reads.sum()
+    reasons, theirs, ours = [tool_reasons.STOPS_EARLY.format(tool="kallisto")], own.counts.sum(), reads.sum()
     if pooled and theirs < 0.9 * ours:
-        raise InputError(f"{counted} holds several samples or cells. Run kallisto bus -x bulk on one sample.")
+        raise InputError(
+            tr("{counted} holds several samples or cells. Run kallisto bus -x bulk on one sample.", counted=counted)
+        )
     if theirs < ours / 3:
         raise _mixed_runs_error(
-            f"abundance.tsv and {counted} are not from the same run: "
-            f"the estimates add up to {theirs:,.0f} reads, and the classes hold {ours:,.0f}."
+            tr(
+                "abundance.tsv and {counted} are not from the same run: "
+                "the estimates add up to {theirs:,.0f} reads, and the classes hold {ours:,.0f}.",
+                counted=counted,
+                theirs=theirs,
+                ours=ours,
+            )
         )
     if abs(theirs - ours) > 1e-5 * ours + 0.5:
-        reasons.append(
-            f"Its estimates add up to {theirs:,.0f} reads, and the classes hold {ours:,.0f}: "
-            "kallisto quant also drops matches on the wrong strand or, "
-            "without --single-overhang, too near the end of a transcript."
-        )
+        reasons.append(tool_reasons.DROPS_READS.format(theirs=f"{theirs:,.0f}", ours=f"{ours:,.0f}"))
     classes = ClassList(sizes, members, frozen(np.bincount(ids, reads, len(sizes))))
     return _problem_of(own, classes, "kallisto", reasons, "abundance.tsv", counted)
 
@@ -231,7 +263,12 @@ def _problem_of(own: Estimates, classes: ClassList, tool: str, reasons: list[str
     weights = weights_of(classes.sizes, classes.members, np.where(kept, own.effective_lengths, 1), classes.weights)
     notices = list(own.notices)
     if not kept.all():
-        notices.append(f"Left out for having an effective length of 0: {listed(compress(own.names, ~kept), most=20)}.")
+        notices.append(
+            tr(
+                "Left out for having an effective length of 0: {names}.",
+                names=listed(compress(own.names, ~kept), most=20),
+            )
+        )
         weights = weights[:, kept]
         lengths, effective, counted = (
             frozen(column[kept]) for column in (own.lengths, own.effective_lengths, own.counts)
@@ -240,33 +277,49 @@ def _problem_of(own: Estimates, classes: ClassList, tool: str, reasons: list[str
     weights.eliminate_zeros()
     used = (classes.counts > 0) & (np.diff(weights.indptr) > 0)
     if not used.any():
-        raise InputError(f"No read matched a transcript in this {tool} run. Check its index and its reads.")
+        raise InputError(
+            tr("No read matched a transcript in this {tool} run. Check its index and its reads.", tool=tool)
+        )
     weights, counts, names = weights[used], classes.counts[used], tuple(own.names)
     weights.sum_duplicates()
     possible = counts @ (weights > 0)
     if (over := np.flatnonzero(_exceeds_possible(own.counts, possible, counts.sum()))).size:
         k = over[0]
         raise _mixed_runs_error(
-            f"{listed(files)} are not from the same run: "
-            f"{names[k]} has {own.counts[k]:,.0f} reads in one, and only {possible[k]:,.0f} can fit it."
+            tr(
+                "{files} are not from the same run: "
+                "{name} has {reads:,.0f} reads in one, and only {possible:,.0f} can fit it.",
+                files=listed(files),
+                name=names[k],
+                reads=own.counts[k],
+                possible=possible[k],
+            )
         )
     answer = Tool(tool, own.counts, " ".join(reasons))
     return Problem(names, own.lengths, own.effective_lengths, weights, frozen(counts), (), tuple(notices), answer)
 
 
 def _mixed_runs_error(sentence: str) -> InputError:
-    return InputError(f"{sentence} Give the files of one run.")
+    return InputError(joined([sentence, tr("Give the files of one run.")]))
 
 
 def _check_names(ours: tuple[str, ...], theirs: tuple[str, ...], *files: str) -> None:
     """Refuse two `files` whose lists of transcripts differ."""
     if len(ours) != len(theirs):
         raise _mixed_runs_error(
-            f"{listed(files)} are not from the same run: "
-            f"one has {len(ours):,} transcripts and the other {len(theirs):,}."
+            tr(
+                "{files} are not from the same run: one has {one:,} transcripts and the other {other:,}.",
+                files=listed(files),
+                one=len(ours),
+                other=len(theirs),
+            )
         )
     if ours != theirs:
         if sorted(ours) == sorted(theirs):
-            raise InputError(f"{listed(files)} list the transcripts in different orders. Use them as first written.")
+            raise InputError(
+                tr("{files} list the transcripts in different orders. Use them as first written.", files=listed(files))
+            )
         a, b = next((a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
-        raise _mixed_runs_error(f"{listed(files)} are not from the same run: one has {a} where the other has {b}.")
+        raise _mixed_runs_error(
+            tr("{files} are not from the same run: one has {a} where the other has {b}.", files=listed(files), a=a, b=b)
+        )

@@ -3,9 +3,9 @@
 import numpy as np
 
 from emcore.arrays import Floats
+from emcore.language import phrase, tr
 from emcore.rnaseq.model import Params, Trace
 from emcore.rnaseq.solver.estimate import Fit
-from emcore.rnaseq.solver.narration import JUMP_NAME, JUMP_NOTE
 
 LEAST_JUMP = 0.005  # reads; less would not show in two decimals
 
@@ -21,4 +21,5 @@ def with_jump(trace: Trace, maximum: Fit) -> Trace:
     if reads_from_maximum(maximum, trace.params[-1].alpha).max() < LEAST_JUMP:
         return trace
     params = Params(maximum.alpha, maximum.problem.effective_lengths)
-    return trace.moved(JUMP_NAME, JUMP_NOTE, params, trace.model.e_step(params).hidden)
+    note = tr("A faster method takes over from plain EM, and jumps to the maximum.")
+    return trace.moved(phrase("Jump to the maximum"), note, params, trace.model.e_step(params).hidden)

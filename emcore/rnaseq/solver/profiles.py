@@ -15,6 +15,7 @@ from scipy.special import expit, logit
 from emcore import limits
 from emcore.arrays import Floats, Ints, numbers
 from emcore.errors import InputError
+from emcore.language import tr
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.solver.constrained import MOST_DENSE, Surface
 from emcore.rnaseq.solver.estimate import fit
@@ -63,12 +64,12 @@ def profile(problem: Problem, name: str | int, values: ArrayLike, of: str = "cou
     array([-0.5, -1. ])
     """
     if of not in Intervals._fields:
-        raise InputError('A profile is of "counts", "alpha" or "rho". Choose one of these.')
-    held, at = problem.index(name), numbers(values, "The values of a profile")
+        raise InputError(tr('A profile is of "counts", "alpha" or "rho". Choose one of these.'))
+    held, at = problem.index(name), numbers(values, tr("The values of a profile"))
     if of == "counts" and problem.total_is_fixed and problem.n_reads:
         of, at = "alpha", at / problem.n_reads
     if of != "counts" and (at > 1 + 1e-9).any():
-        raise InputError("A share cannot be over 1, nor a count over the number of reads. Give smaller values.")
+        raise InputError(tr("A share cannot be over 1, nor a count over the number of reads. Give smaller values."))
     surface = _surface(problem, 1)
     if not at.size or (of != "counts" and len(problem.names) == 1):
         return np.where(at < 1, -np.inf, 0.0)
@@ -94,7 +95,7 @@ def intervals(problem: Problem, names: Sequence[str | int] | None = None, level:
     array([[33., 52.]])
     """
     if not 0 < level < 1:
-        raise InputError("An interval needs a level between 0 and 1.")
+        raise InputError(tr("An interval needs a level between 0 and 1."))
     names = [names] if isinstance(names, str) else names
     held = np.arange(len(problem.names)) if names is None else np.array([problem.index(n) for n in names], dtype=int)
     surface, most = _surface(problem, len(held)), cutoff(level, problem.n_reads)
@@ -115,11 +116,13 @@ def intervals(problem: Problem, names: Sequence[str | int] | None = None, level:
 def _surface(problem: Problem, wanted: int) -> Surface:
     """The likelihood of a problem, if it is small enough for the profiles of this many transcripts."""
     if not problem.n_reads:
-        raise InputError("A profile likelihood needs at least one read.")
+        raise InputError(tr("A profile likelihood needs at least one read."))
     if not (most := affordable(problem)):
-        raise InputError("This problem is too large for a profile likelihood. Choose a smaller group.")
+        raise InputError(tr("This problem is too large for a profile likelihood. Choose a smaller group."))
     if wanted > most:
-        raise InputError(f"This problem is too large for so many intervals. Name at most {most:,} of its transcripts.")
+        raise InputError(
+            tr("This problem is too large for so many intervals. Name at most {most:,} of its transcripts.", most=most)
+        )
     seen = problem.counts > 0
     return Surface(problem.weights[seen], problem.counts[seen], fit(problem).counts, np.ones(len(problem.names)))
 

@@ -8,6 +8,7 @@ from scipy import sparse
 from emcore import limits
 from emcore.arrays import Floats, normalised, stable_random
 from emcore.errors import InputError
+from emcore.language import joined, tr
 from emcore.progress import Progress
 from emcore.rnaseq.problem import Problem
 from emcore.rnaseq.solver.estimate import fit
@@ -38,13 +39,19 @@ def bootstrap(
     which each transcript has an even chance of about one more read that fits it alone.
     """
     if replicates < 2 or not 0 < level < 1:
-        raise InputError("The bootstrap needs at least 2 replicates and a level between 0 and 1.")
+        raise InputError(tr("The bootstrap needs at least 2 replicates and a level between 0 and 1."))
     if problem.n_reads < 1:
-        raise InputError("The bootstrap needs at least one read to draw again.")
+        raise InputError(tr("The bootstrap needs at least one read to draw again."))
     most = limits.BOOTSTRAP_CELLS // (problem.weights.nnz + len(problem.names))
     if replicates > most:
-        advice = f"Choose at most {most:,} replicates or a smaller group." if most >= 20 else "Choose a smaller group."
-        raise InputError(f"This problem is too large for {replicates:,} replicates. {advice}")
+        advice = (
+            tr("Choose at most {most:,} replicates or a smaller group.", most=most)
+            if most >= 20
+            else tr("Choose a smaller group.")
+        )
+        raise InputError(
+            joined([tr("This problem is too large for {replicates:,} replicates.", replicates=replicates), advice])
+        )
     random, reads = stable_random(seed), problem.counts
     if problem.total_is_fixed:
         draws = random.multinomial(round(problem.n_reads), normalised(reads), replicates)

@@ -13,6 +13,8 @@ from emcore.io.typed import exons_matched, read_exon_lengths, read_number
 from emcore.labs.rnaseq.lab import RNASEQ
 from emcore.labs.rnaseq.run import ticks
 from emcore.labs.rnaseq.scenario import GeneRecipe, Matrix
+from emcore.language import tr
+from emcore.player.panel import width_of
 from emcore.presets import presets_by_id
 from emcore.rnaseq.problem import read_names, transcript_names
 from emcore.ui.form import Form, filled, matched, number_cells, number_column, side_by_side
@@ -34,7 +36,7 @@ def _ticks_of(table: pd.DataFrame, size: int) -> tuple[str, ...]:
 def _tick_config(labels: Sequence[str]) -> dict[str, object]:
     width = max(40, 124 // max(len(labels), 1))
     return {
-        f"tick {k}": Column.CheckboxColumn(label, default=False, width=max(width, min(32 + 8 * len(label), 100)))
+        f"tick {k}": Column.CheckboxColumn(label, default=False, width=max(width, min(32 + 8 * width_of(label), 100)))
         for k, label in enumerate(labels)
     }
 
@@ -70,7 +72,14 @@ def _weights_of(table: pd.DataFrame, names: Sequence[str]) -> list[list[float]]:
 
     def weight(read: str, name: str, cell: str) -> float:
         if (number := read_number(cell.strip() or "0")) is None or number > 1:
-            raise InputError(f"Read {read} has “{cell[:40]}” as its weight for {name}. Type a number from 0 to 1.")
+            raise InputError(
+                tr(
+                    "Read {read} has “{cell}” as its weight for {name}. Type a number from 0 to 1.",
+                    read=read,
+                    cell=cell[:40],
+                    name=name,
+                )
+            )
         return number
 
     rows = table[[f"weight {k}" for k in range(len(names))]].fillna("").to_numpy().tolist()
@@ -81,9 +90,11 @@ def _truth_of(transcripts: pd.DataFrame) -> list[float] | None:
     """None until one is typed."""
     if not "".join(transcripts["truth"].fillna("")).strip():
         return None
-    truth = filled(transcripts, "truth", "Row {row} has no true abundance.", "Row {row} has “{cell}” as its abundance.")
+    truth = filled(
+        transcripts, "truth", tr("Row {row} has no true abundance."), tr("Row {row} has “{cell}” as its abundance.")
+    )
     if not any(truth):
-        raise InputError("Every true abundance is 0. Give one above 0.")
+        raise InputError(tr("Every true abundance is 0. Give one above 0."))
     return truth
 
 
@@ -95,26 +106,28 @@ def _ticked_table(names: Sequence[str], rows: Sequence[str], size: int, amounts:
 def _transcripts_input(form: Form[Matrix], with_truth: bool) -> pd.DataFrame:
     base = form.part
     truth = number_cells(base.truth) if base.truth else pd.Series([""] * len(base.names), dtype="str")
-    st.caption("Give each length, and the true copies." if with_truth else "Give each transcript's length.")
+    st.caption(tr("Give each length, and the true copies.") if with_truth else tr("Give each transcript's length."))
     return form.table(
         "transcripts",
         lambda: pd.DataFrame(
             {"name": pd.Series(base.names, dtype="str"), "length": number_cells(base.lengths), "truth": truth}
         ),
         {
-            "name": Column.TextColumn("Transcript", width=100),
-            "length": number_column("Length", "149", 100 - 20 * with_truth),
-            "truth": number_column("Copies", width=80),
+            "name": Column.TextColumn(tr("Transcript"), width=100),
+            "length": number_column(tr("Length"), "149", 100 - 20 * with_truth),
+            "truth": number_column(tr("Copies"), width=80),
         },
         [with_truth],
         names=NAMES,
         column_order=["name", "length", *["truth"] * with_truth],
-        alt="Transcripts and their lengths",
+        alt=tr("Transcripts and their lengths"),
     )
 
 
 def _reads_input(form: Form[Matrix], names: Sequence[str], weighted: bool) -> pd.DataFrame:
-    st.caption("Give each read's weights, from 0 to 1." if weighted else "Tick the transcripts that each read fits.")
+    st.caption(
+        tr("Give each read's weights, from 0 to 1.") if weighted else tr("Tick the transcripts that each read fits.")
+    )
     width = max(48, 124 // max(len(names), 1))
     weights = {f"weight {k}": number_column(name, "0", width) for k, name in enumerate(names)}
     cells = weights if weighted else _tick_config(names)
@@ -122,15 +135,15 @@ def _reads_input(form: Form[Matrix], names: Sequence[str], weighted: bool) -> pd
         "reads",
         lambda: _reads_table(form.part),
         {
-            "name": Column.TextColumn("Read", width=60, pinned=True),
-            "amount": number_column("Count", "1", 66, pinned=True),
+            "name": Column.TextColumn(tr("Read"), width=60, pinned=True),
+            "amount": number_column(tr("Count"), "1", 66, pinned=True),
             **cells,
         },
         [weighted, *names],
         lambda table, old: _reshaped(table, old[0], matched(old[1:], names)),
         READS,
         column_order=["name", "amount", *cells],
-        alt="Which transcripts each read fits",
+        alt=tr("Which transcripts each read fits"),
     )
 
 
@@ -140,12 +153,12 @@ def matrix_inputs(form: Form[Matrix]) -> Matrix:
     # An example's truth is there to be guessed, so it stays out of the table.
     own_truth = bool(base.truth) and all(preset.scenario.data != base for preset in presets_by_id(RNASEQ).values())
     with side_by_side():
-        read_length = form.number("read_length", "Read length", 1, 100_000)
-        with st.popover("More"):
-            hint = "For sequencing errors: a read can fit one transcript less well than another."
-            weighted = form.switch("weighted", "Weights in place of ticks", has_weights, help=hint)
-            hint = "Each transcript's molecules, in any unit, to compare EM's answer with."
-            with_truth = form.switch("with truth", "True abundances", own_truth, help=hint)
+        read_length = form.number("read_length", tr("Read length"), 1, 100_000)
+        with st.popover(tr("More")):
+            hint = tr("For sequencing errors: a read can fit one transcript less well than another.")
+            weighted = form.switch("weighted", tr("Weights in place of ticks"), has_weights, help=hint)
+            hint = tr("Each transcript's molecules, in any unit, to compare EM's answer with.")
+            with_truth = form.switch("with truth", tr("True abundances"), own_truth, help=hint)
     with tables:
         transcripts = _transcripts_input(form, with_truth)
         names = tuple(transcripts["name"])
@@ -153,11 +166,13 @@ def matrix_inputs(form: Form[Matrix]) -> Matrix:
     data = sc.make(
         Matrix,
         names=names,
-        lengths=filled(transcripts, "length", "Row {row} has no length.", "Row {row} has “{cell}” as its length."),
+        lengths=filled(
+            transcripts, "length", tr("Row {row} has no length."), tr("Row {row} has “{cell}” as its length.")
+        ),
         read_length=read_length,
         reads=tuple(reads["name"]),
         fits=_weights_of(reads, names) if weighted else _ticks_of(reads, len(names)),
-        counts=filled(reads, "amount", "Row {row} has no count.", "Row {row} has “{cell}” as its count."),
+        counts=filled(reads, "amount", tr("Row {row} has no count."), tr("Row {row} has “{cell}” as its count.")),
         truth=_truth_of(transcripts) if with_truth else None,
     )
     # An example's truth says nothing about a table that was changed.
@@ -181,7 +196,7 @@ def _with_exons(table: pd.DataFrame, old: Sequence[int], new: Sequence[int]) -> 
 def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
     base = form.part
     typed = form.text(
-        "exons", "Exon lengths", ", ".join(map(str, base.exons)), help="One number for each exon, in order."
+        "exons", tr("Exon lengths"), ", ".join(map(str, base.exons)), help=tr("One number for each exon, in order.")
     )
     lengths, problem = form.values.get("exon lengths", base.exons), None
     try:
@@ -189,25 +204,25 @@ def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
     except InputError as error:
         problem = error  # the table stays as it was while the lengths are mended
     exons = _tick_config([str(e + 1) for e in range(len(lengths))])
-    st.caption("Tick the exons that each isoform has.")
+    st.caption(tr("Tick the exons that each isoform has."))
     isoforms = form.table(
         "isoforms",
         lambda: _with_exons(_ticked_table(base.names, base.has, len(base.exons), base.copies), base.exons, lengths),
         {
-            "name": Column.TextColumn("Name", width=64, pinned=True),
-            "amount": number_column("Copies", "10", 72, pinned=True),
+            "name": Column.TextColumn(tr("Name"), width=64, pinned=True),
+            "amount": number_column(tr("Copies"), "10", 72, pinned=True),
             **exons,
         },
         lengths,
         lambda table, old: _with_exons(table, old, lengths),
         NAMES,
         column_order=["name", "amount", *exons],
-        alt="Which exons each isoform has",
+        alt=tr("Which exons each isoform has"),
     )
     with side_by_side():
-        read_length = form.number("read_length", "Read length", 1, 100_000)
-        reads = form.number("reads", "Number of reads", 1, limits.SIMULATED_READS, step=100)
-    seed = form.number("seed", "Seed", 0, 2**32 - 1)
+        read_length = form.number("read_length", tr("Read length"), 1, 100_000)
+        reads = form.number("reads", tr("Number of reads"), 1, limits.SIMULATED_READS, step=100)
+    seed = form.number("seed", tr("Seed"), 0, 2**32 - 1)
     if problem:
         raise problem
     return sc.make(
@@ -216,7 +231,7 @@ def gene_inputs(form: Form[GeneRecipe]) -> GeneRecipe:
         exons=lengths,
         has=_ticks_of(isoforms, len(lengths)),
         copies=filled(
-            isoforms, "amount", "Row {row} has no copy number.", "Row {row} has “{cell}” as its copy number."
+            isoforms, "amount", tr("Row {row} has no copy number."), tr("Row {row} has “{cell}” as its copy number.")
         ),
         read_length=read_length,
         reads=reads,

@@ -8,9 +8,11 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from emcore import language
 from emcore.errors import InputError, NothingToShow
 from emcore.labs.rnaseq import uploads
 from emcore.labs.rnaseq.scenario import Matrix, RealGene, RnaSeqScenario, UploadedGroup
+from emcore.language import joined, phrase, tr
 from emcore.server import held, insides
 from emcore.server.cache import ByteCache
 from emcore.ui import jobs, tab
@@ -19,8 +21,7 @@ from emcore.ui.session import LabState, reopen
 from emcore.ui.shell import literal, refusing
 
 T = TypeVar("T")
-KINDS = {"run": "A salmon or kallisto run", "reads": "Transcripts and reads", "table": "A compatibility table"}
-RUN_FILES = (
+RUN_FILES = phrase(
     "salmon, run with `--dumpEq` or `--dumpEqWeights`: `quant.sf` and `eq_classes.txt.gz`, with `meta_info.json`. "
     "kallisto: `abundance.tsv`, with `matrix.ec` and the `.bus` file from `kallisto bus -x bulk`."
 )
@@ -60,11 +61,12 @@ def _size_of_group(group: UploadedGroup) -> int:
 def _load(kind: str, files: Mapping[str, UploadedFile], gtf: UploadedFile | None) -> str | Matrix:
     """The name of the fitted upload in `held`, or a table for the editor. The same files are not fitted twice."""
     every = {**files, "": gtf} if gtf else files
-    digest = kind, *sorted((name, hashlib.sha256(file.getvalue()).digest()) for name, file in every.items())
+    hashes = sorted((name, hashlib.sha256(file.getvalue()).digest()) for name, file in every.items())
+    digest = kind, language.current(), *hashes  # the result holds notices
     result = _loaded_from.get(digest)
     if result is None or held.cached(result) is None:
         contents = {name: file.getvalue() for name, file in files.items()}
-        result = jobs.run("Reading…", uploads.load_as_bytes, kind, contents, gtf.getvalue() if gtf else None)
+        result = jobs.run(tr("Reading…"), uploads.load_as_bytes, kind, contents, gtf.getvalue() if gtf else None)
         if isinstance(result, bytes):
             _loaded_from.put(digest, result := held.offer(result), 1000)
     for file in every.values():
@@ -74,24 +76,27 @@ def _load(kind: str, files: Mapping[str, UploadedFile], gtf: UploadedFile | None
 
 def _uploader(form: Form[UploadedGroup | RealGene], turn: int) -> None:
     """`turn` is in the keys, so that the uploaders are empty again after a load."""
-    kind, files = form.choice("upload", "What you have", KINDS, "run"), {}
+    kinds = {
+        "run": tr("A salmon or kallisto run"),
+        "reads": tr("Transcripts and reads"),
+        "table": tr("A compatibility table"),
+    }
+    kind, files = form.choice("upload", tr("What you have"), kinds, "run"), {}
     if kind == "run":
-        label = "Its counts file and its class files"
-        chosen = st.file_uploader(
-            label, accept_multiple_files=True, help=f"{RUN_FILES} {uploads.SHRINKING['run']}", key=f"run {turn}"
-        )
+        label, hint = tr("Its counts file and its class files"), joined([tr(RUN_FILES), tr(uploads.SHRINKING["run"])])
+        chosen = st.file_uploader(label, accept_multiple_files=True, help=hint, key=f"run {turn}")
         files = {file.name: file for file in chosen}
     labels = {
-        "reads": {"transcripts": "Transcripts (FASTA)", "reads": "Single-end reads (FASTQ or FASTA)"},
-        "table": {"table": "Table (CSV, TSV or Excel)"},
+        "reads": {"transcripts": tr("Transcripts (FASTA)"), "reads": tr("Single-end reads (FASTQ or FASTA)")},
+        "table": {"table": tr("Table (CSV, TSV or Excel)")},
     }.get(kind, {})
 
     def one_file(name: str, label: str) -> UploadedFile | None:
-        return st.file_uploader(label, key=f"{name} {turn}", help=uploads.SHRINKING.get(name))
+        return st.file_uploader(label, key=f"{name} {turn}", help=tr(uploads.SHRINKING.get(name, "")) or None)
 
     files |= {name: file for name, label in labels.items() if (file := one_file(name, label))}
-    gtf = None if kind == "table" else one_file("gtf", "Exons (GTF), if you have them")
-    if st.button("Load", type="primary", width="stretch", disabled=len(files) < max(len(labels), 1)):
+    gtf = None if kind == "table" else one_file("gtf", tr("Exons (GTF), if you have them"))
+    if st.button(tr("Load"), type="primary", width="stretch", disabled=len(files) < max(len(labels), 1)):
         with refusing():
             result = _load(kind, files, gtf)
             tab.recall("upload")["turn"] = turn + 1
@@ -104,20 +109,30 @@ def _uploader(form: Form[UploadedGroup | RealGene], turn: int) -> None:
 def _search(state: LabState[RnaSeqScenario], name: str) -> UploadedGroup:
     whole, form = transcriptome(name), Form.of_data(state, None)
     problem = whole.fit.problem
-    unmatched = f" Another {problem.unmatched:,} matched nothing." if problem.unmatched else ""
-    st.caption(f"Loaded: {len(problem.names):,} transcripts and {problem.n_reads:,.0f} reads.{unmatched}")
+    loaded = tr(
+        "Loaded: {transcripts:,} transcripts and {reads:,.0f} reads.",
+        transcripts=len(problem.names),
+        reads=problem.n_reads,
+    )
+    unmatched = tr("Another {reads:,} matched nothing.", reads=problem.unmatched) if problem.unmatched else ""
+    st.caption(joined([loaded, unmatched]))
     upload = name[-8:]
-    query = form.text(f"query {upload}", "Search for a transcript", "", placeholder="Part of its ID, name or gene")
-    matches = _shared((name, query), lambda: {k: whole.label(k) for k in whole.matches(query)}, lambda _: 10_000)
+    query = form.text(
+        f"query {upload}", tr("Search for a transcript"), "", placeholder=tr("Part of its ID, name or gene")
+    )
+    search = name, query, language.current()
+    matches = _shared(search, lambda: {k: whole.label(k) for k in whole.matches(query)}, lambda _: 10_000)
     if not matches:
-        raise InputError(f"No transcript's name holds “{query[:60]}”. Try a shorter part of the name.")
-    chosen = form.choice(f"transcript {upload} {query}", "Transcript to follow", matches, -1, listed=True)
+        raise InputError(tr("No transcript's name holds “{query}”. Try a shorter part of the name.", query=query[:60]))
+    chosen = form.choice(f"transcript {upload} {query}", tr("Transcript to follow"), matches, -1, listed=True)
     if whole.notices:
-        with st.expander(f"Notices about the whole data ({len(whole.notices)})"):
+        with st.expander(tr("Notices about the whole data ({n})", n=len(whole.notices))):
             for notice in whole.notices:
                 st.caption(literal(notice))
     if not whole.has_reads(chosen):
-        raise NothingToShow(f"No read fits {problem.names[chosen]}, so its count is 0 and EM has nothing to share out.")
+        raise NothingToShow(
+            tr("No read fits {name}, so its count is 0 and EM has nothing to share out.", name=problem.names[chosen])
+        )
     return _shared((name, chosen), lambda: whole.group(chosen), _size_of_group)
 
 
@@ -126,10 +141,14 @@ def real_inputs(state: LabState[RnaSeqScenario], first: UploadedGroup | RealGene
     form = Form.of_data(state, first)
     latest, turn = latest_upload(), tab.recall("upload").get("turn", 0)
     opened = isinstance(state.base.data, UploadedGroup | RealGene)
-    if latest and "searching" not in form.values and (not opened or st.button("Back to your upload", width="stretch")):
+    if (
+        latest
+        and "searching" not in form.values
+        and (not opened or st.button(tr("Back to your upload"), width="stretch"))
+    ):
         form.values["searching"] = latest
     searching, above = form.values.get("searching"), st.container()
-    with st.expander("Load your own data", expanded=not (searching or opened), key=f"upload {turn}"):
+    with st.expander(tr("Load your own data"), expanded=not (searching or opened), key=f"upload {turn}"):
         _uploader(form, turn)
     with above:
         return _search(state, searching) if searching else form.part

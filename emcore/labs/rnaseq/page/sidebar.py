@@ -13,13 +13,11 @@ from emcore.labs.rnaseq.page.editors import gene_inputs, matrix_inputs
 from emcore.labs.rnaseq.page.real_data import real_inputs
 from emcore.labs.rnaseq.run import reads_of
 from emcore.labs.rnaseq.scenario import Data, GeneRecipe, Matrix, RealGene, RnaSeqScenario, UploadedGroup
+from emcore.language import tr
 from emcore.presets import presets_by_id
 from emcore.ui.form import Form, filled, matched, number_cells, number_column
 from emcore.ui.session import LabState
 from emcore.ui.stopping import stopping_inputs
-
-SOURCES = {"matrix": "Table", "gene": "Exons", "example": "Real data"}
-STARTS = {"alpha": "Equal shares of reads", "rho": "Equal shares of molecules", "typed": "Shares that I type"}
 
 
 def _data_inputs(state: LabState[RnaSeqScenario], first: Data) -> Data:
@@ -39,26 +37,27 @@ def _typed_start(form: Form[RnaSeqScenario], data: Data) -> list[float]:
     def table(shares: Sequence[float]) -> pd.DataFrame:
         return pd.DataFrame({"name": pd.Series(names, dtype="str"), "share": number_cells(shares)})
 
-    st.caption("These are scaled to sum to 1.")
+    st.caption(tr("These are scaled to sum to 1."))
     edited = form.table(
         "start",
         lambda: table(given if len(given) == len(names) else [even] * len(names)),
-        {"name": "Transcript", "share": number_column("Starting α")},
+        {"name": tr("Transcript"), "share": number_column(tr("Starting α"))},
         names,
         lambda before, old: table([even] * len(names)).assign(
             share=[str(even) if k is None else before["share"].iloc[k] for k in matched(old, names)]
         ),
         num_rows="fixed",
         disabled=["name"],
-        alt="Starting shares",
+        alt=tr("Starting shares"),
     )
-    return filled(edited, "share", "Row {row} has no starting α.", "Row {row} has “{cell}” as its starting α.")
+    return filled(edited, "share", tr("Row {row} has no starting α."), tr("Row {row} has “{cell}” as its starting α."))
 
 
 def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
     form, base = Form.of_settings(state, state.base), state.base.data
     opened = "example" if isinstance(base, UploadedGroup) else base.kind
-    source = form.choice("source", "Data", SOURCES, opened)
+    sources = {"matrix": tr("Table"), "gene": tr("Exons"), "example": tr("Real data")}
+    source = form.choice("source", tr("Data"), sources, opened)
     first = (
         base
         if source == opened
@@ -72,16 +71,21 @@ def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
 
     reveal = state.base.reveal
     if isinstance(data, GeneRecipe) or getattr(data, "truth", None):
-        reveal = form.switch("reveal", "Show the truth")
-    form_of = form.choice("form", "Formulas use shares of", {"alpha": "Reads (α)", "rho": "Molecules (ρ)"})
+        reveal = form.switch("reveal", tr("Show the truth"))
+    form_of = form.choice("form", tr("Formulas use shares of"), {"alpha": tr("Reads (α)"), "rho": tr("Molecules (ρ)")})
     began = state.base.start if isinstance(state.base.start, str) else "typed"
-    with st.expander("Start and stop", expanded=began == "typed"):
-        start: str | list[float] = form.choice("start", "Start from", STARTS, began)
+    with st.expander(tr("Start and stop"), expanded=began == "typed"):
+        starts = {
+            "alpha": tr("Equal shares of reads"),
+            "rho": tr("Equal shares of molecules"),
+            "typed": tr("Shares that I type"),
+        }
+        start: str | list[float] = form.choice("start", tr("Start from"), starts, began)
         stopping = stopping_inputs(form, "α", limits.RNASEQ_LAB_ITERATIONS)
         jump = state.base.jump and data == base
         if isinstance(data, UploadedGroup):  # a group that was opened keeps its own choice
             jump = jump or data != base
-            jump = form.switch(f"jump {jump}", "End with a jump to the maximum", jump)
+            jump = form.switch(f"jump {jump}", tr("End with a jump to the maximum"), jump)
         if problem:
             raise problem
         if data and start == "typed":

@@ -10,6 +10,7 @@ from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.scenario import RnaSeqScenario, UploadedGroup
 from emcore.labs.rnaseq.stage.mechanism import dragged_start
 from emcore.labs.rnaseq.views import maths, trust, why
+from emcore.language import joined, phrase, tr
 from emcore.presets import presets_by_id
 from emcore.rnaseq.io.export import fitted_quant_sf
 from emcore.ui import component, jobs, workbench
@@ -18,13 +19,28 @@ from emcore.ui.shell import literal
 from emcore.ui.workbench import View
 
 Shown = workbench.Shown[RnaSeqScenario, RnaSeqRun]
+QUESTIONS = (
+    phrase("**Why can counts be fractional?** A shared read is divided by λ, and a count adds up the parts."),
+    phrase(
+        "**Why can TPM be out of step with the counts?** A long transcript gives more reads a copy. "
+        "TPM is 10⁶ ρ, which divides by the effective length."
+    ),
+    phrase(
+        "**Why do similar transcripts swap reads between runs?** Few reads tell them apart, "
+        "so chance moves many shared ones. Their profiles are flat, and their intervals wide."
+    ),
+    phrase(
+        "**What does 95% mean?** If the sequencing were repeated many times, about 95% of the intervals would hold "
+        "the transcript's true mean number of reads. The cut-off is chosen to give that share."
+    ),
+)
 
 
 def _offer(shown: Shown, *examples: str) -> None:
     """Buttons that open the examples of these IDs in this view."""
     with st.container(horizontal=True):
         for preset in map(presets_by_id(RNASEQ).__getitem__, examples):
-            if preset.scenario != shown.scenario and st.button(f"Open “{preset.title}”"):
+            if preset.scenario != shown.scenario and st.button(tr("Open “{title}”", title=tr(preset.title))):
                 reopen(preset.scenario, view="why")
 
 
@@ -40,7 +56,7 @@ def _steps(shown: Shown) -> None:
 
 def _climb(shown: Shown) -> None:
     if len(shown.run.problem.names) not in (2, 3):
-        st.info("The likelihood can be drawn for two transcripts, as a curve, or for three, as a triangle.")
+        st.info(tr("The likelihood can be drawn for two transcripts, as a curve, or for three, as a triangle."))
         _offer(shown, "steering", "five-reads")
         return
     if point := component.event("climb").get("point"):
@@ -58,27 +74,34 @@ def _shortcuts(shown: Shown) -> None:
 def _speed(shown: Shown) -> None:
     (figures, updates), trace = shown.worked_out(why.speed, shown.run), shown.run.trace
     if trace.converged:
-        compared = f"Plain EM took **{trace.iterations:,}** updates here, and accelerated EM took **{updates:,}**."
-    else:
-        compared = (
-            f"Plain EM was stopped after **{trace.iterations:,}** updates here, "
-            f"and accelerated EM took **{updates:,}**."
+        compared = tr(
+            "Plain EM took **{iterations:,}** updates here, and accelerated EM took **{updates:,}**.",
+            iterations=trace.iterations,
+            updates=updates,
         )
-    if trace.until != "parameters":
-        compared += " Unlike this run, accelerated EM stops when no α changes by ε."
-    st.markdown(
-        f"{compared} It takes two EM steps, sees where they are heading and jumps ahead "
-        "(SQUAREM). A jump that would lower log L is thrown away."
+    else:
+        compared = tr(
+            "Plain EM was stopped after **{iterations:,}** updates here, and accelerated EM took **{updates:,}**.",
+            iterations=trace.iterations,
+            updates=updates,
+        )
+    stopping = (
+        "" if trace.until == "parameters" else tr("Unlike this run, accelerated EM stops when no α changes by ε.")
     )
+    how = tr(
+        "It takes two EM steps, sees where they are heading and jumps ahead (SQUAREM). "
+        "A jump that would lower log L is thrown away."
+    )
+    st.markdown(joined([compared, stopping, how]))
     component.draw("speed", figures)
     _offer(shown, "slow")
 
 
 def _why_it_works(shown: Shown) -> None:
     parts = {
-        "the-climb": View("The climb", _climb),
-        "em-against-shortcuts": View("EM against shortcuts", _shortcuts),
-        "speeding-it-up": View("Speeding it up", _speed),
+        "the-climb": View(phrase("The climb"), _climb),
+        "em-against-shortcuts": View(phrase("EM against shortcuts"), _shortcuts),
+        "speeding-it-up": View(phrase("Speeding it up"), _speed),
     }
     workbench.tabs(shown, "why", parts)
 
@@ -93,43 +116,37 @@ def _how_sure(shown: Shown) -> None:
         if chosen is not None and len(found.choices) > 1:
             option = shown.state.option_widget("profile", found.choices, chosen, f"{names[chosen]} of {len(names)}")
             chosen = st.selectbox(
-                "Draw the curve for", found.choices, format_func=names.__getitem__, width=230, **option
+                tr("Draw the curve for"), found.choices, format_func=names.__getitem__, width=230, **option
             )
     with above:
         figures, said = shown.worked_out(trust.figures, found, chosen)
         component.draw("trust", figures)
     reading.markdown(said)
-    names_stay = {"Transcript": st.column_config.TextColumn(pinned=True)}
-    st.dataframe(found.table, hide_index=True, column_config=names_stay, alt="The estimates at the maximum")
+    names_stay = {next(iter(found.table)): st.column_config.TextColumn(pinned=True)}
+    st.dataframe(found.table, hide_index=True, column_config=names_stay, alt=tr("The estimates at the maximum"))
     if found.footnotes:
-        st.caption(literal(" ".join(found.footnotes)))
-    with st.expander("Questions about these numbers"), st.container(key="reading"):
-        st.markdown(
-            "- **Why can counts be fractional?** A shared read is divided by λ, and a count adds up the parts.\n"
-            "- **Why can TPM be out of step with the counts?** A long transcript gives more reads a copy. "
-            "TPM is 10⁶ ρ, which divides by the effective length.\n"
-            "- **Why do similar transcripts swap reads between runs?** Few reads tell them apart, so chance moves "
-            "many shared ones. Their profiles are flat, and their intervals wide.\n"
-            "- **What does 95% mean?** If the sequencing were repeated many times, about 95% of the intervals would "
-            "hold the transcript's true mean number of reads. The cut-off is chosen to give that share."
-        )
+        st.caption(literal(joined(found.footnotes)))
+    with st.expander(tr("Questions about these numbers")), st.container(key="reading"):
+        st.markdown("\n".join(f"- {tr(question)}" for question in QUESTIONS))
 
 
 def _downloads(shown: Shown) -> None:
     problem, data = shown.run.problem, shown.scenario.data
     upload = shown.state.opened.drafts.get("searching", latest_upload())
-    of_group = "Estimates for this group, with TPM within it (quant.sf)"
-    label = of_group if isinstance(data, UploadedGroup) else "Estimates (quant.sf)"
+    of_group = tr("Estimates for this group, with TPM within it (quant.sf)")
+    label = of_group if isinstance(data, UploadedGroup) else tr("Estimates (quant.sf)")
     workbench.download(label, "quant.sf", jobs.for_download(fitted_quant_sf, problem))
     if upload and isinstance(data, UploadedGroup) and (whole := transcriptome(upload)).holds(data):
-        workbench.download("Estimates for the whole upload (quant.sf)", "quant.sf", jobs.for_download(whole.quant_sf))
+        workbench.download(
+            tr("Estimates for the whole upload (quant.sf)"), "quant.sf", jobs.for_download(whole.quant_sf)
+        )
 
 
 def show() -> None:
     views: dict[str, View[RnaSeqScenario, RnaSeqRun]] = {
-        "steps": View("Step through", _steps),
-        "why": View("Why it works", _why_it_works),
-        "sure": View("How sure?", _how_sure),
+        "steps": View(phrase("Step through"), _steps),
+        "why": View(phrase("Why it works"), _why_it_works),
+        "sure": View(phrase("How sure?"), _how_sure),
         "maths": workbench.maths(maths.worked_derivation, maths.in_numpy),
     }
     workbench.show(RNASEQ, inputs, views, _downloads)

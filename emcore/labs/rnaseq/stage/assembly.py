@@ -12,6 +12,7 @@ from emcore.labs.rnaseq.stage import narration as rnaseq_words
 from emcore.labs.rnaseq.stage.caveats import caveats
 from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
 from emcore.labs.rnaseq.stage.mechanism import mechanism_panel
+from emcore.language import tr
 from emcore.player.payload import Player, steps_of
 from emcore.progress import Progress, part
 
@@ -22,13 +23,17 @@ def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Player:
     notes, ending = caveats(replace(run, maximum=best))
     part(progress)(0.9)
     if not frames.whole:
-        drawn = (
-            f"EM runs on all {len(problem.names):,} transcripts and {len(problem.counts):,} classes of reads. "
-            f"The stage draws {len(frames.names)} and {len(frames.classes)} of them, and what the rest add or take."
+        drawn = tr(
+            "EM runs on all {transcripts:,} transcripts and {classes:,} classes of reads. "
+            "The stage draws {drawn_transcripts} and {drawn_classes} of them, and what the rest add or take.",
+            transcripts=len(problem.names),
+            classes=len(problem.counts),
+            drawn_transcripts=len(frames.names),
+            drawn_classes=len(frames.classes),
         )
         notes.insert(1 if problem.tool else 0, drawn)  # after the tool's count, which is what the user came for
     if isinstance(run.scenario.data, UploadedGroup):
-        notes.append("α and ρ are shares of this group alone. No transcript outside it shares its reads.")
+        notes.append(tr("α and ρ are shares of this group alone. No transcript outside it shares its reads."))
     sheets = [lambda_sheet(frames), share_sheet(frames)]
     f, k = rnaseq_words.featured(frames)
     steps = steps_of(run.trace, rnaseq_words.sentences(frames, ending), partial(rnaseq_words.cell_of, frames, f, k))

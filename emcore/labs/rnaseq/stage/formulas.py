@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from emcore.labs.rnaseq.stage.frames import Frames
+from emcore.language import tr
 from emcore.player.formulas import (
     OVER,
     TIMES,
@@ -50,11 +51,15 @@ def lambda_sheet(frames: Frames) -> Sheet:
         weight = symbol("y", tag) if problem.is_weighted else ""
         return weight + (symbol("ρ", tag) if in_rho else symbol("α", tag) + OVER + length(tag))
 
-    meaning = "E-step: {}'s level, out of the levels of all the transcripts i that fit this read."
+    meaning = tr("E-step: {name}'s level, out of the levels of all the transcripts i that fit this read.")
     if of_tool:
-        meaning = "E-step: {}'s share of reads times the tool's weight, out of the sum of those over all that fit."
+        meaning = tr(
+            "E-step: {name}'s share of reads times the tool's weight, out of the sum of those over all that fit."
+        )
     elif problem.is_weighted:
-        meaning = "E-step: {}'s level times this read's weight y for it, out of the sum of those over all that fit."
+        meaning = tr(
+            "E-step: {name}'s level times this read's weight y for it, out of the sum of those over all that fit."
+        )
     cells = {}
     for f, read in enumerate(frames.class_names):
         members = np.flatnonzero(frames.weights[f]).tolist()
@@ -64,12 +69,10 @@ def lambda_sheet(frames: Frames) -> Sheet:
             if k in members:
                 rule = fraction(term(f"level:{k}", general(tags[k])), term(f"block:{f}", sum_over(general("i"))))
                 working = equal(rule, fraction(level(f, k), total))
-                words = meaning.format(name)
+                words = meaning.format(name=name)
             else:
-                working, words = (
-                    fraction(constant(0), total),
-                    f"This read does not fit {name}, so none of it goes there.",
-                )
+                working = fraction(constant(0), total)
+                words = tr("This read does not fit {name}, so none of it goes there.", name=name)
             piece = partial(term, f"piece:{f}:{k}")
             lam = symbol("λ", read if frames.classes_are_named else "f", tags[k])
             cells[f"lam:{f}:{k}"] = Formula(piece(lam), working, piece(slot("lam", f, k)), words)
@@ -114,14 +117,18 @@ def share_sheet(frames: Frames) -> Sheet:
         if frames.run.scenario.form == "alpha":
             general = fraction(term(f"area:{k}", sum_over(symbol("λ", "f", tag))), term("all", symbol("N")))
             alpha = equal(general, fraction(counted(k), term("all", constant(total))))
-            alpha_words = f"M-step: the fractions of reads that {name} was given, out of all N reads."
+            alpha_words = tr("M-step: the fractions of reads that {name} was given, out of all N reads.", name=name)
             rho = equal(rule("α", OVER, tag), converted("alpha", OVER, k, "places"))
-            rho_words = "From reads to molecules: a long transcript gives more reads a copy, so divide by its length."
+            rho_words = tr(
+                "From reads to molecules: a long transcript gives more reads a copy, so divide by its length."
+            )
         else:
             rho = equal(rule("X", OVER, tag), converted("reads", OVER, k, "per_place"))
-            rho_words = f"M-step: X is the sum of {name}'s λ. Dividing by length turns those reads into molecules."
+            rho_words = tr(
+                "M-step: X is the sum of {name}'s λ. Dividing by length turns those reads into molecules.", name=name
+            )
             alpha = equal(rule("ρ", TIMES, tag), converted("rho", TIMES, k, "mean"))
-            alpha_words = (
+            alpha_words = tr(
                 "From molecules to reads: a long transcript gives more reads a copy, so multiply by its length."
             )
         area, level = partial(term, f"area:{k}"), partial(term, f"level:{k}")

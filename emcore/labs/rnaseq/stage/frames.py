@@ -8,8 +8,9 @@ import numpy as np
 
 from emcore.arrays import Floats, Ints
 from emcore.labs.rnaseq.run import RnaSeqRun
+from emcore.language import tr
 from emcore.player.figures import setting_steps
-from emcore.player.panel import COLOURS
+from emcore.player.panel import COLOURS, width_of
 from emcore.rnaseq.model import responsibilities, to_rho
 
 MOST_CLASSES = 12
@@ -54,11 +55,11 @@ class Frames:
 
     @property
     def class_labels(self) -> list[str]:
-        counts = self.run.problem.counts[self.classes].tolist()
+        classes = zip(self.class_names, self.run.problem.counts[self.classes].tolist(), strict=True)
         if not self.classes_are_named:
-            return [f"{n:,.6g} on {fits}" for fits, n in zip(self.class_names, counts, strict=True)]
-        names = [name if len(name) < 12 else f"{name[:11]}…" for name in self.class_names]
-        return [name if n == 1 else f"{name}: {n:,.6g} reads" for name, n in zip(names, counts, strict=True)]
+            return [tr("{n:,.6g} on {fits}", n=n, fits=fits) for fits, n in classes]
+        shortened = ((name if len(name) < 12 else f"{name[:11]}…", n) for name, n in classes)
+        return [name if n == 1 else tr("{name}: {n:,.6g} reads", name=name, n=n) for name, n in shortened]
 
     @property
     def whole(self) -> bool:
@@ -90,7 +91,7 @@ def drawn_part(run: RnaSeqRun) -> tuple[Ints, Ints]:
 def tags_of(names: Sequence[str]) -> list[str]:
     """What stands for each drawn transcript in a figure: the names if all are short, or else letters."""
     unused = [letter for letter in ascii_uppercase if letter not in names]
-    return list(names) if max(map(len, names)) <= 4 else unused[: len(names)]
+    return list(names) if max(map(width_of, names)) <= 4 else unused[: len(names)]
 
 
 def frames_of(run: RnaSeqRun) -> Frames:

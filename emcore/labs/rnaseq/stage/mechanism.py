@@ -4,7 +4,7 @@ Each class of reads is a block as large as its count, and each transcript a trou
 A trough's area is its reads, so its level is reads / l̃, which is in proportion to ρ.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,21 +14,21 @@ from emcore import rnaseq
 from emcore.arrays import Floats, normalised
 from emcore.labs.rnaseq.stage.exons import Span, placing
 from emcore.labs.rnaseq.stage.frames import Frames
+from emcore.language import phrase, tr
 from emcore.player.panel import GREY, Panel, rounded, table
 from emcore.rnaseq.model import responsibilities
 
 MOST_DASHES = 1200  # reads that are each drawn as a dash, in all blocks together
 MOST_LYING = 9  # reads of a block that are drawn on the exons
 MOLECULES = 20  # bars that stand for all the molecules
-WORDS = {"places": "{0} places", "reads": "{0} reads", "otherClasses": "other classes"}
 CAPTIONS = {
-    "start": "grey: which transcript made these reads is hidden",
-    "E": "each block splits by the levels of the troughs that it fits",
-    "M": "the pieces pour in · dashed: the level before",
-    "move": "the reads as they are shared at the maximum",
+    "start": phrase("grey: which transcript made these reads is hidden"),
+    "E": phrase("each block splits by the levels of the troughs that it fits"),
+    "M": phrase("the pieces pour in · dashed: the level before"),
+    "move": phrase("the reads as they are shared at the maximum"),
 }
-WITH_WEIGHTS = "each block splits by weight × level"
-WITH_MOLECULES = "bars: the true molecules, whose reads lose their colour"
+WITH_WEIGHTS = phrase("each block splits by weight × level")
+WITH_MOLECULES = phrase("bars: the true molecules, whose reads lose their colour")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,6 @@ class ReadsDrawing:
     featured: int  # the block that an E-step follows unless the learner chooses another
     truth: Truth | None
     draggable: bool  # whether EM can be started from a dragged level
-    words: Mapping[str, str]
     kind: Literal["reads"] = "reads"
 
 
@@ -124,10 +123,12 @@ def _trough_name(name: str, tag: str) -> list[str]:
 
 
 def _block_label(frames: Frames, f: int, count: float) -> list[str]:
-    name, reads = frames.class_names[f], "1 read" if count == 1 else f"{count:,.6g} reads"
-    if frames.classes_are_named and count == 1:
-        return [f"read {name}", name, "1"]
-    return [*([f"{name}: {reads}"] if frames.classes_are_named else []), reads, f"{count:,.6g}"]
+    name, reads = frames.class_names[f], tr("1 read") if count == 1 else tr("{n:,.6g} reads", n=count)
+    if not frames.classes_are_named:
+        return [reads, f"{count:,.6g}"]
+    if count == 1:
+        return [tr("read {name}", name=name), name, "1"]
+    return [tr("{name}: {n:,.6g} reads", name=name, n=count), reads, f"{count:,.6g}"]
 
 
 def mechanism_panel(frames: Frames, featured: int) -> Panel:
@@ -145,7 +146,8 @@ def mechanism_panel(frames: Frames, featured: int) -> Panel:
         )
     ]
     if elsewhere.any():
-        troughs.append(Trough([f"{len(problem.names) - size:,} others", "others"], "…", GREY, None))
+        others = [tr("{n:,} others", n=len(problem.names) - size), tr("others")]
+        troughs.append(Trough(others, "…", GREY, None))
     # A tool's weights have no scale of their own, so they are given as shares of the class's highest.
     y = rounded(frames.y / frames.y.max(axis=1, keepdims=True) if problem.has_tool_weights else frames.y, 6)
     weighted = y[frames.weights > 0].min() < 0.995 if problem.has_tool_weights else problem.is_weighted
@@ -164,7 +166,7 @@ def mechanism_panel(frames: Frames, featured: int) -> Panel:
     if (left_out := np.setdiff1d(touching, frames.classes)).size:
         fits = np.unique(problem.weights[left_out][:, frames.transcripts].indices).tolist()
         most = float(pieces[1:, -1].sum(axis=1).max(initial=0)) or float(problem.counts[left_out].sum())
-        blocks.append(Block([f"from {len(left_out):,}", "rest"], most, fits, rest=True))
+        blocks.append(Block([tr("from {n:,}", n=len(left_out)), tr("rest")], most, fits, rest=True))
 
     pieces, truth = pieces[:, : len(blocks), : len(troughs)], _truth(frames)
     shares = np.concatenate([np.nan_to_num(frames.lam), np.zeros((len(pieces), len(counts), 1))], axis=2)
@@ -181,21 +183,20 @@ def mechanism_panel(frames: Frames, featured: int) -> Panel:
         featured=featured,
         truth=truth,
         draggable=size == len(problem.names),
-        words=WORDS,
     )
 
     captions = CAPTIONS | ({"start": WITH_MOLECULES} if truth else {}) | ({"E": WITH_WEIGHTS} if weighted else {})
     shown = pieces.copy()
     shown[0] = np.nan
-    rows = [*frames.class_labels, "other classes"][: len(blocks)]
-    columns = [*frames.names, "other transcripts"][: len(troughs)]
-    hint = (
-        "Each block is a class of reads, and each trough a transcript as wide as its effective length. The E-step "
-        "splits the blocks, and the M-step pours the pieces in: a trough's area is α, and its level ρ."
+    rows = [*frames.class_labels, tr("other classes")][: len(blocks)]
+    columns = [*frames.names, tr("other transcripts")][: len(troughs)]
+    hint = tr(
+        "Each block is a class of reads, and each trough a transcript as wide as its effective length. "
+        "The E-step splits the blocks, and the M-step pours the pieces in: a trough's area is α, and its level ρ."
     )
-    numbers_table = table("Reads given to", rows, columns, frames=rounded(shown), role="hidden")
-    readout = [captions[step.kind] for step in frames.run.trace.steps]
-    return Panel("mechanism", "Split and pour", hint, {}, numbers_table, "step", readout=readout, drawing=drawing)
+    numbers_table = table(tr("Reads given to"), rows, columns, frames=rounded(shown), role="hidden")
+    readout = [tr(captions[step.kind]) for step in frames.run.trace.steps]
+    return Panel("mechanism", tr("Split and pour"), hint, {}, numbers_table, "step", readout=readout, drawing=drawing)
 
 
 def dragged_start(before: Floats, problem: rnaseq.Problem, transcript: int, level: float) -> list[float]:

@@ -6,43 +6,44 @@ from emcore import em
 from emcore.arrays import Floats
 from emcore.errors import listed
 from emcore.labs.rnaseq.stage.frames import Frames
+from emcore.language import joined, phrase, tr
 from emcore.player.formulas import change, percent
 
 MOST_NAMED = 4  # transcripts in the sentence that ends a run
 STARTS = {
-    "alpha": "EM starts from a guess: every transcript gets the same share of the reads.",
-    "rho": "EM starts from a guess: every transcript gets the same share of the molecules.",
-    "typed": "EM starts from a guess: every transcript gets the share of the reads that was set for it.",
+    "alpha": phrase("EM starts from a guess: every transcript gets the same share of the reads."),
+    "rho": phrase("EM starts from a guess: every transcript gets the same share of the molecules."),
+    "typed": phrase("EM starts from a guess: every transcript gets the share of the reads that was set for it."),
 }
 # For one read, and for several.
 SPLITS = {
     "even": (
-        "Read {read} fits {fits}, which are level, so it is split evenly.",
-        "{count} reads fit {fits}, which are level, so each is split evenly.",
+        phrase("Read {read} fits {fits}, which are level, so it is split evenly."),
+        phrase("{count} reads fit {fits}, which are level, so each is split evenly."),
     ),
     "ahead": (
-        "Read {read} fits {fits}, and {name} is ahead, so {name} takes {share} of it.",
-        "{count} reads fit {fits}, and {name} is ahead, so {name} takes {share} of each.",
+        phrase("Read {read} fits {fits}, and {name} is ahead, so {name} takes {share} of it."),
+        phrase("{count} reads fit {fits}, and {name} is ahead, so {name} takes {share} of each."),
     ),
     "higher": (
-        "Read {read} fits {fits}, and {name} has more reads for its length, so {name} takes {share} of it.",
-        "{count} reads fit {fits}, and {name} has more reads for its length, so {name} takes {share} of each.",
+        phrase("Read {read} fits {fits}, and {name} has more reads for its length, so {name} takes {share} of it."),
+        phrase("{count} reads fit {fits}, and {name} has more reads for its length, so {name} takes {share} of each."),
     ),
     "better": (
-        "Read {read} fits {fits}, and {name} best, so {name} takes {share} of it.",
-        "{count} reads fit {fits}, and {name} best, so {name} takes {share} of each.",
+        phrase("Read {read} fits {fits}, and {name} best, so {name} takes {share} of it."),
+        phrase("{count} reads fit {fits}, and {name} best, so {name} takes {share} of each."),
     ),
     "outweighs": (
-        "Read {read} fits {best} best, but {name}'s level makes up for that, so {name} takes {share} of it.",
-        "{count} reads fit {best} best, but {name}'s level makes up for that, so {name} takes {share} of each.",
+        phrase("Read {read} fits {best} best, but {name}'s level makes up for that, so {name} takes {share} of it."),
+        phrase("{count} reads fit {best} best, but {name}'s level makes up for that, so {name} takes {share} of each."),
     ),
     "plain": (
-        "Read {read} fits {fits}, and {name} takes {share} of it.",
-        "{count} reads fit {fits}, and {name} takes {share} of each.",
+        phrase("Read {read} fits {fits}, and {name} takes {share} of it."),
+        phrase("{count} reads fit {fits}, and {name} takes {share} of each."),
     ),
     "many": (
-        "One read fits {size} transcripts, and {name} takes {share} of it.",
-        "{count} reads fit the same {size} transcripts, and {name} takes {share} of each.",
+        phrase("One read fits {size} transcripts, and {name} takes {share} of it."),
+        phrase("{count} reads fit the same {size} transcripts, and {name} takes {share} of each."),
     ),
 }
 
@@ -90,7 +91,7 @@ def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
     problem, members = frames.run.problem, np.flatnonzero(frames.weights[f])
     sizes, count = np.diff(problem.weights.indptr), problem.counts[frames.classes[f]]
     if sizes.max() == 1:
-        return "Every read fits just one transcript, so each λ is 1 and there is nothing to share out."
+        return tr("Every read fits just one transcript, so each λ is 1 and there is nothing to share out.")
     size, names = sizes[frames.classes[f]], [frames.names[k] for k in members]
     lam, alpha = frames.lam[iteration, f], frames.alpha[iteration - 1]
     followed, y = _taker(frames, f, k, iteration), frames.y[f]
@@ -110,7 +111,7 @@ def _e_step(frames: Frames, f: int, k: int, iteration: int) -> str:
         case = "many" if size > 1 else "plain"
     facts = {"read": frames.class_names[f], "count": f"{count:,.10g}", "fits": listed(names), "size": size}
     facts["best"] = frames.names[y.argmax()]
-    return SPLITS[case][int(count != 1)].format(**facts, name=frames.names[followed], share=percent(lam[followed]))
+    return tr(SPLITS[case][int(count != 1)], **facts, name=frames.names[followed], share=percent(lam[followed]))
 
 
 def _m_step(frames: Frames, iteration: int) -> str:
@@ -121,9 +122,9 @@ def _m_step(frames: Frames, iteration: int) -> str:
     return change(
         old[k],
         new[k],
-        rises="{name} was given {reads} of the {total} reads, so its {letter} rises from {old} to {new}.",
-        falls="{name} was given {reads} of the {total} reads, so its {letter} falls from {old} to {new}.",
-        stays="{name} was given {reads} of the {total} reads, so its {letter} stays at {new}.",
+        rises=tr("{name} was given {reads} of the {total} reads, so its {letter} rises from {old} to {new}."),
+        falls=tr("{name} was given {reads} of the {total} reads, so its {letter} falls from {old} to {new}."),
+        stays=tr("{name} was given {reads} of the {total} reads, so its {letter} stays at {new}."),
         name=frames.names[k],
         reads=f"{frames.alpha[iteration, k] * total:,.2f}",
         total=f"{total:,.10g}",
@@ -134,23 +135,26 @@ def _m_step(frames: Frames, iteration: int) -> str:
 def _result(frames: Frames, frame: int) -> str:
     if frames.focus is not None:
         reads = frames.alpha[frame, frames.focus] * frames.run.problem.n_reads
-        return f"EM gives {frames.names[frames.focus]} {reads:,.2f} reads."
+        return tr("EM gives {name} {reads:,.2f} reads.", name=frames.names[frames.focus], reads=reads)
     rho = frames.rho[frame]
     if len(rho) > MOST_NAMED or frames.tags != frames.names:
-        return f"EM gives the most molecules, {percent(rho.max())}, to {frames.names[rho.argmax()]}."
+        return tr(
+            "EM gives the most molecules, {share}, to {name}.",
+            share=percent(rho.max()),
+            name=frames.names[rho.argmax()],
+        )
     shares = listed(f"{name} {percent(share)}" for name, share in zip(frames.names, rho, strict=True))
-    return f"EM shares out the molecules as {shares}."
+    return tr("EM shares out the molecules as {shares}.", shares=shares)
 
 
 def sentences(frames: Frames, ending: str) -> list[str]:
     """One for each step. `ending` says why EM stopped. A run that has settled ends on its result."""
     trace, start, followed = frames.run.trace, frames.run.scenario.start, featured(frames)
-    said = [
-        f"{STARTS[start if isinstance(start, str) else 'typed']} The E-step will share out each read by that guess."
-    ]
+    guess = tr(STARTS[start if isinstance(start, str) else "typed"])
+    said = [joined([guess, tr("The E-step will share out each read by that guess.")])]
     for iteration in range(1, trace.iterations + 1):
         said += [_e_step(frames, *followed, iteration), _m_step(frames, iteration)]
-    said[-1] = f"{_result(frames, trace.iterations) if trace.converged else said[-1]} {ending}"
+    said[-1] = joined([_result(frames, trace.iterations) if trace.converged else said[-1], ending])
     return said + jump_sentences(frames)
 
 
@@ -162,4 +166,7 @@ def jump_sentences(frames: Frames) -> list[str]:
     before, after = frames.alpha[-2:] * frames.run.problem.n_reads
     visibly = before.round(2) != after.round(2)
     k = frames.focus if frames.focus is not None and visibly[frames.focus] else int(np.abs(after - before).argmax())
-    return [f"This step is not EM. {step.note} {frames.names[k]} had {before[k]:,.2f} reads, and has {after[k]:,.2f}."]
+    moved = tr(
+        "{name} had {before:,.2f} reads, and has {after:,.2f}.", name=frames.names[k], before=before[k], after=after[k]
+    )
+    return [joined([tr("This step is not EM."), step.note, moved])]

@@ -8,6 +8,7 @@ from emcore import rnaseq
 from emcore.arrays import Floats
 from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.stage.frames import drawn_part, tags_of
+from emcore.language import tr
 from emcore.player.figures import curve
 from emcore.player.panel import (
     BLUE,
@@ -32,12 +33,14 @@ def bars(x: Floats, colour: str, **more: object) -> Plotly:
 def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq.Shortcut]) -> list[Panel]:
     """While the truth is unknown or hidden, the errors are distances from EM's answer."""
     if run.truth is not None and run.scenario.reveal:
-        answers, against = {"The truth": run.truth}, "Error against the truth"
-        measure, advice = "molecules placed wrongly", "Shorter is better."
+        answers, against = {tr("The truth"): run.truth}, tr("Error against the truth")
+        measure, advice = tr("molecules placed wrongly"), tr("Shorter is better.")
     else:
-        answers, measure, advice = {}, "molecules placed unlike EM", "Shorter is closer to EM."
+        answers, measure, advice = {}, tr("molecules placed unlike EM"), tr("Shorter is closer to EM.")
         known = run.truth is not None
-        against = "Distance from EM (the truth is hidden)" if known else "Distance from EM (the truth is not known)"
+        against = (
+            tr("Distance from EM (the truth is hidden)") if known else tr("Distance from EM (the truth is not known)")
+        )
     answers |= {"EM": best.rho} | {shortcut.name: shortcut.rho for shortcut in shortcuts}
     rho, drawn = np.array(list(answers.values())), drawn_part(run)[0]
     names, rows = [best.names[k] for k in drawn], named_axis(list(answers), reverse=True)
@@ -63,21 +66,21 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
     words = [""] + [f"{error:.1f}%" for error in errors[1:]]
     x_axis = axis(measure, range=[0, max(errors.max(), 1) * 1.25], ticksuffix="%")
     wrong = figure([bars(errors, HEAT, text=words, textposition="outside")], x_axis, rows, (135, 14, 6, 42))
-    hint = "The share of the molecules that each method gives each transcript."
+    hint = tr("The share of the molecules that each method gives each transcript.")
     return [
         Panel(
             "answers",
-            "Each method's answer",
+            tr("Each method's answer"),
             hint,
             shares,
-            table("Method", list(answers), names, values=rounded(rho[:, drawn])),
+            table(tr("Method"), list(answers), names, values=rounded(rho[:, drawn])),
         ),
         Panel(
             "errors",
             against,
             advice,
             wrong,
-            table("Method", list(answers), ["%"], values=rounded(errors[:, None])),
+            table(tr("Method"), list(answers), ["%"], values=rounded(errors[:, None])),
         ),
     ]
 
@@ -88,35 +91,23 @@ def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
     fast = rnaseq.accelerated_path(run.problem, trace.params[0].alpha, max(trace.iterations, 30), trace.tol)
     plain = np.array([params.alpha for params in trace.params[: trace.iterations + 1]])  # without a last jump
     k = int(np.abs(best.alpha - plain[0]).argmax())
-    x_axis = axis("E- and M-steps used", range=[0, 1.03 * max(trace.iterations, fast.updates[-1], 1)])
+    x_axis = axis(tr("E- and M-steps used"), range=[0, 1.03 * max(trace.iterations, fast.updates[-1], 1)])
 
     def panel(name: str, title: str, hint: str, slow: Floats, quick: Floats, y_axis: Plotly) -> Panel:
         lines = [
-            curve(np.arange(len(slow)), rounded(slow, 6), BLUE, 0, "plain EM"),
-            curve(fast.updates, rounded(quick, 6), ORANGE, 1, "accelerated EM", mode="lines+markers"),
+            curve(np.arange(len(slow)), rounded(slow, 6), BLUE, 0, tr("plain EM")),
+            curve(fast.updates, rounded(quick, 6), ORANGE, 1, tr("accelerated EM"), mode="lines+markers"),
         ]
         values = rounded([slow[np.minimum(fast.updates, len(slow) - 1)], quick], 6).T
-        numbers = table("Updates", fast.updates, ["plain", "accelerated"], values=values)
+        numbers = table(tr("Updates"), fast.updates, [tr("plain"), tr("accelerated")], values=values)
         return Panel(name, title, hint, figure(lines, x_axis, y_axis, (62, 14, 28, 44), showlegend=True), numbers)
 
-    gaps = [
+    slow_gap, quick_gap = (
         np.maximum(best.log_likelihood - values, 1e-9)
         for values in (trace.objective[: len(plain)], fast.log_likelihood)
-    ]
-    return [
-        panel(
-            "share",
-            f"α of {best.names[k]}",
-            "The share that has furthest to go.",
-            plain[:, k],
-            fast.alpha[:, k],
-            axis(),
-        ),
-        panel(
-            "gap",
-            "log L still to gain",
-            "The distance below the maximum.",
-            *gaps,
-            axis(type="log", exponentformat="power"),
-        ),  # type: ignore[call-arg]
-    ], int(fast.updates[-1])
+    )
+    title, hint = tr("α of {name}", name=best.names[k]), tr("The share that has furthest to go.")
+    share = panel("share", title, hint, plain[:, k], fast.alpha[:, k], axis())
+    title, hint = tr("log L still to gain"), tr("The distance below the maximum.")
+    gap = panel("gap", title, hint, slow_gap, quick_gap, axis(type="log", exponentformat="power"))
+    return [share, gap], int(fast.updates[-1])

@@ -5,6 +5,7 @@ import numpy as np
 from emcore import rnaseq
 from emcore.arrays import Floats
 from emcore.labs.rnaseq.stage.frames import Frames
+from emcore.language import tr
 from emcore.player.figures import curve, growing, hidden_frames
 from emcore.player.panel import (
     CLEAR,
@@ -49,11 +50,12 @@ def bound_panel(frames: Frames) -> Panel:
         )
         dots_x.append([at[step.params]] * (1 + len(tops)))
         dots_y.append([trace.objective[step.params], *map(float, tops)])
-    dots: Plotly = {"type": "scatter", "mode": "lines+markers", "uid": "dots", "name": "EM is here", "hoverinfo": "x+y"}
+    dots: Plotly = {"type": "scatter", "mode": "lines+markers", "uid": "dots", "hoverinfo": "x+y"}
+    dots |= {"name": tr("EM is here")}
     dots |= {"marker": {"size": 14, "color": [INK, ORANGE], "symbol": ["circle", "diamond"]}, "line": {"color": SOFT}}
     data = [
         curve(x, likelihood.round(digits), INK, 0, "log L"),
-        curve(x, np.empty(0), ORANGE, 1, "the E-step's lower bound"),
+        curve(x, np.empty(0), ORANGE, 1, tr("the E-step's lower bound")),
         dots,
     ]
     patches = [
@@ -62,10 +64,10 @@ def bound_panel(frames: Frames) -> Panel:
         Values("dots", "y", dots_y),
     ]
     y_axis = axis("log L", range=[top - depth, top + 0.08 * depth], tickformat="~f")
-    drawn = figure(data, axis(f"α of {name}", range=[0, 1]), y_axis, (76, 14, 28, 44), showlegend=True)
-    numbers = table(f"α of {frames.names[0]}", x[::6], ["log L"], values=likelihood[::6, None].round(3))
-    hint = "The E-step builds a curve that touches log L and never rises above it. The M-step goes to its top."
-    return Panel("land", "The climb", hint, drawn, numbers, "step", patches)
+    drawn = figure(data, axis(tr("α of {name}", name=name), range=[0, 1]), y_axis, (76, 14, 28, 44), showlegend=True)
+    numbers = table(tr("α of {name}", name=frames.names[0]), x[::6], ["log L"], values=likelihood[::6, None].round(3))
+    hint = tr("The E-step builds a curve that touches log L and never rises above it. The M-step goes to its top.")
+    return Panel("land", tr("The climb"), hint, drawn, numbers, "step", patches)
 
 
 def simplex(steps: int) -> Floats:
@@ -90,18 +92,20 @@ def triangle_panel(frames: Frames) -> Panel:
     mask: Plotly = {"type": "scatter", "mode": "none", "fill": "toself", "fillcolor": PAPER, "hoverinfo": "skip"}
     mask |= {"x": [left, middle, right, 1.02, 1.02, -0.02, -0.02], "y": [0, high, 0, 0, high + 0.02, high + 0.02, 0]}
     edge: Plotly = {"type": "scatter", "mode": "lines+text", "x": [left, right, middle, left], "y": [0, 0, high, 0]}
-    edge |= {"text": [f"all {label(name, 18)}" for name in frames.names] + [""], "line": {"color": SOFT, "width": 1.5}}
+    corners = [tr("all {name}", name=label(name, 18)) for name in frames.names]
+    edge |= {"text": [*corners, ""], "line": {"color": SOFT, "width": 1.5}}
     edge |= {"textposition": ["bottom center", "bottom center", "top center"], "hoverinfo": "skip", "cliponaxis": False}
     starts = simplex(25).round(2)
     targets = {"type": "scatter", "mode": "markers", "x": (starts @ CORNERS)[:, 0], "y": (starts @ CORNERS)[:, 1]}
     targets |= {"marker": {"color": CLEAR}, "customdata": starts, "meta": {"report": True}}
-    targets["hovertemplate"] = "Start from α = %{customdata[0]}, %{customdata[1]}, %{customdata[2]}<extra></extra>"
+    pointed_at = "%{customdata[0]}, %{customdata[1]}, %{customdata[2]}"
+    targets["hovertemplate"] = tr("Start from α = {shares}", shares=pointed_at) + "<extra></extra>"
     where = (frames.alpha @ CORNERS).round(4)
     path = curve(where[:, 0], where[:, 1], INK, hoverinfo="skip", hovertemplate=None)
     path["marker"] = {"color": ORANGE, "size": 15, "line": {"color": INK, "width": 2}}
     y_axis = axis(range=[-0.07, high + 0.07], visible=False, scaleanchor="x")
     drawn = figure([land, mask, edge, targets, path], axis(range=[-0.12, 1.12], visible=False), y_axis, (2, 2, 2, 2))
-    numbers = table("Iteration", range(len(where)), frames.names, values=rounded(frames.alpha), grow=True)
-    hint = "Each point is one α, and a stronger colour is a higher log L. The line is EM's path."
-    readout = ["stronger colour is higher · click to start there"] * len(where)
-    return Panel("land", "Every possible α", hint, drawn, numbers, "params", growing([path]), readout)
+    numbers = table(tr("Iteration"), range(len(where)), frames.names, values=rounded(frames.alpha), grow=True)
+    hint = tr("Each point is one α, and a stronger colour is a higher log L. The line is EM's path.")
+    readout = [tr("stronger colour is higher · click to start there")] * len(where)
+    return Panel("land", tr("Every possible α"), hint, drawn, numbers, "params", growing([path]), readout)

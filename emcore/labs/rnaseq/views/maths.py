@@ -8,12 +8,13 @@ from emcore import rnaseq
 from emcore import scenario as sc
 from emcore.arrays import Floats, safe_log
 from emcore.course.code_check.snippet import literal
-from emcore.errors import listed as in_words
+from emcore.errors import listed
 from emcore.labs.rnaseq.lab import RNASEQ
 from emcore.labs.rnaseq.run import RnaSeqRun, rnaseq_run, y_of
 from emcore.labs.rnaseq.stage.assembly import rnaseq_stage
 from emcore.labs.rnaseq.stage.frames import Frames, frames_of
 from emcore.labs.rnaseq.stage.narration import featured
+from emcore.language import tr
 from emcore.maths import listing
 from emcore.maths.derivation import (
     E_STEP,
@@ -38,11 +39,26 @@ def _transcript_facts(frames: Frames, k: int) -> dict[str, Fact]:
     length, places = problem.lengths[column], problem.effective_lengths[column]
     alpha, rho, read = frames.alpha[ITERATION - 1, k], frames.rho[ITERATION - 1, k], length - places + 1
     if problem.tool:
-        said = f"{problem.tool.name} gives {name} an effective length of {number(places)}, as if m were {number(read)}."
+        said = tr(
+            "{tool} gives {name} an effective length of {places}, as if m were {read_length}.",
+            tool=problem.tool.name,
+            name=name,
+            places=number(places),
+            read_length=number(read),
+        )
     elif read == 1:
-        said = f"These lengths are effective already, as if each read were one letter. {name}'s is {number(length)}."
+        said = tr(
+            "These lengths are effective already, as if each read were one letter. {name}'s is {length}.",
+            name=name,
+            length=number(length),
+        )
     else:
-        said = f"{name} has {number(length)} letters, and a read has {number(read)}."
+        said = tr(
+            "{name} has {length} letters, and a read has {read_length}.",
+            name=name,
+            length=number(length),
+            read_length=number(read),
+        )
     return {
         **{"name": name, "k": frames.tags[k], "one": 1, "molecules": 10_000, "copies": 10_000 * rho, "rho": rho},
         **{"tpm": f"{1e6 * rho:,.0f}", "length": length, "read_length": read, "places": places, "length_said": said},
@@ -58,7 +74,7 @@ def _likelihood_facts(frames: Frames, f: int) -> dict[str, Fact]:
         problem.effective_lengths,
         problem.y[[frames.classes[f]]],
     )
-    totals, fits = problem.weights @ alpha, in_words([problem.names[k] for k in row.indices])
+    totals, fits = problem.weights @ alpha, listed([problem.names[k] for k in row.indices])
     terms = (
         f"{f'{number(y)} × ' if problem.is_weighted else ''}{number(alpha[k])}/{number(lengths[k])}"
         for k, y in zip(row.indices, row.data, strict=True)
@@ -69,9 +85,12 @@ def _likelihood_facts(frames: Frames, f: int) -> dict[str, Fact]:
         f"{f'{number(n)} ' if n != 1 else ''}log {number(total)}"
         for n, total in zip(problem.counts[shown], totals[shown], strict=True)
     )
-    one = frames.classes_are_named and problem.counts[frames.classes[f]] == 1
+    if frames.classes_are_named and problem.counts[frames.classes[f]] == 1:
+        read = tr("Read {read} fits {fits}.", read=frames.class_names[f], fits=fits)
+    else:
+        read = tr("Take a read that fits {fits}.", fits=fits)
     return {
-        "read": f"Read {frames.class_names[f]} fits {fits}." if one else f"Take a read that fits {fits}.",
+        "read": read,
         **{"chances": series(terms), "chance": totals[frames.classes[f]], "reads": problem.n_reads},
         **{"logs": series(logs), "log_l": run.trace.objective[ITERATION - 1]},
     }
@@ -86,7 +105,7 @@ def _climb_facts(frames: Frames) -> dict[str, Fact]:
     for name, alpha, value in zip(("q_old", "q_new"), (old, new), q, strict=True):
         terms = (f"{number(given[k])} log({number(alpha[k])}/{number(lengths[k])})" for k in np.flatnonzero(given))
         facts |= {name: value, f"{name}_terms": series(terms, most=3)}
-    rows: dict[str, Floats] = {"present guess α": old, "reads X": given, "new guess α′": new}
+    rows: dict[str, Floats] = {tr("present guess α"): old, tr("reads X"): given, tr("new guess α′"): new}
     facts["given_table"] = Numbers(["", *frames.tags], [[name, *row[frames.transcripts]] for name, row in rows.items()])
     return facts | bound_facts("Q", q, "log L", trace.objective[ITERATION - 1 : ITERATION + 1])
 
@@ -104,11 +123,13 @@ def _add_simple_model(worked: Worked, for_lengths: bool) -> None:
     worked.facts["lengths_said"] = ""
     if for_lengths:
         worked.stage(_stage_in_rho(run), to_alpha=(2, "share:0:0"))
-        worked.facts["lengths_said"] = f"Your run's lengths are all equal, so this is the example “{preset.title}”."
-    worked.facts |= {"simple": preset.title, "simple_a": a, "simple_b": b, "simple_reads": total}
+        worked.facts["lengths_said"] = tr(
+            "Your run's lengths are all equal, so this is the example “{title}”.", title=tr(preset.title)
+        )
+    worked.facts |= {"simple": tr(preset.title), "simple_a": a, "simple_b": b, "simple_reads": total}
     worked.facts |= {"simple_share_a": a / total, "simple_share_b": b / total}
     logs = a * np.log(shares) + b * np.log(1 - shares)
-    worked.facts["simple_table"] = Numbers(["α of A", *map(number, shares)], [["log of that product", *logs]])
+    worked.facts["simple_table"] = Numbers([tr("α of A"), *map(number, shares)], [[tr("log of that product"), *logs]])
 
 
 def worked_derivation(shown: RnaSeqRun) -> Derivation:
@@ -122,7 +143,7 @@ def worked_derivation(shown: RnaSeqRun) -> Derivation:
     in_rho = _stage_in_rho(run)
     worked.stage(in_rho, to_alpha=(E_STEP - 1, alpha), e_step_in_rho=(E_STEP, lam), m_step_in_rho=(M_STEP, rho))
     _add_simple_model(worked, for_lengths=not np.ptp(run.problem.effective_lengths))
-    source = f"“Show me” gives an equation the numbers of your run, in iteration {ITERATION}."
+    source = tr("“Show me” gives an equation the numbers of your run, in iteration {iteration}.", iteration=ITERATION)
     worked.facts |= (
         {"source": source} | _transcript_facts(frames, k) | _likelihood_facts(frames, f) | _climb_facts(frames)
     )
@@ -141,9 +162,9 @@ def _call(run: RnaSeqRun) -> list[str]:
 def in_numpy(run: RnaSeqRun) -> listing.Listed:
     beyond = []
     if run.problem.has_tool_weights:
-        beyond.append("This run has the tool's own weights. For these lines, y is each weight times l̃.")
+        beyond.append(tr("This run has the tool's own weights. For these lines, y is each weight times l̃."))
     elif run.problem.is_weighted:
-        beyond.append("This run's reads have weights. The same lines work, with the weights in y.")
+        beyond.append(tr("This run's reads have weights. The same lines work, with the weights in y."))
     if run.trace.steps[-1].kind == "move":
-        beyond.append("This run ends with a jump to the maximum, which these lines do not make.")
+        beyond.append(tr("This run ends with a jump to the maximum, which these lines do not make."))
     return listing.listed(rnaseq_stage(run), "reads", _call(run), beyond)

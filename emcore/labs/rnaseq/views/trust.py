@@ -9,9 +9,11 @@ from emcore.arrays import Floats, Ints
 from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.stage.frames import drawn_part
 from emcore.labs.rnaseq.views.intervals import interval_panel, profile_panel
+from emcore.language import joined, tr
 from emcore.player.formulas import span
 from emcore.player.panel import COLOURS, INK
 from emcore.player.payload import Gallery
+from emcore.rnaseq.io import tool_reasons
 from emcore.rnaseq.solver.profiles import QUICK_WORK, affordable, cutoff
 
 
@@ -40,12 +42,19 @@ def trust(run: RnaSeqRun) -> Trust:
         ends[done], _, rho_ends[done] = rnaseq.intervals(problem, done.tolist())
     if not done.size:
         notices += (
-            f"Intervals would take too long here: each means refitting all {len(every):,} transcripts many times.",
+            tr(
+                "Intervals would take too long here: each means refitting all {transcripts:,} transcripts many times.",
+                transcripts=len(every),
+            ),
         )
     footnotes = []
     if 0 < len(done) < len(every):
         footnotes.append(
-            f"To save time, intervals are worked out for only {len(done):,} of the {len(every):,} transcripts."
+            tr(
+                "To save time, intervals are worked out for only {done:,} of the {transcripts:,} transcripts.",
+                done=len(done),
+                transcripts=len(every),
+            )
         )
 
     def column(values: Floats, digits: int) -> list[str]:
@@ -56,23 +65,23 @@ def trust(run: RnaSeqRun) -> Trust:
     rho = run.truth if run.scenario.reveal else None
     truth = None if rho is None else problem.n_reads * rnaseq.to_alpha(rho, lengths)
     table = {
-        "Transcript": [best.names[k] for k in order],
-        "Effective length": column(lengths, 1),
-        "Reads": column(best.ranges("counts"), 2),
+        tr("Transcript"): [best.names[k] for k in order],
+        tr("Effective length"): column(lengths, 1),
+        tr("Reads"): column(best.ranges("counts"), 2),
     }
     if done.size:
-        table["95% interval"] = column(ends, 1)
+        table[tr("95% interval")] = column(ends, 1)
     if truth is not None:
-        table["True mean reads"] = column(truth, 1)
+        table[tr("True mean reads")] = column(truth, 1)
     if problem.tool:
-        table[f"Reads from {problem.tool.name}"] = column(problem.tool.counts, 2)
+        table[tr("Reads from {tool}", tool=problem.tool.name)] = column(problem.tool.counts, 2)
         if np.abs(problem.tool.counts - best.counts).max() >= 0.01:
-            footnotes.append(problem.tool.reason)
-    table["TPM among these"] = column(1e6 * best.ranges("rho"), 0)
+            footnotes.append(tool_reasons.translated(problem.tool.reason))
+    table[tr("TPM among these")] = column(1e6 * best.ranges("rho"), 0)
     if done.size:
-        table["95% interval of TPM"] = column(1e6 * rho_ends, 0)
+        table[tr("95% interval of TPM")] = column(1e6 * rho_ends, 0)
     if rho is not None:
-        table["True TPM"] = column(1e6 * rho, 0)
+        table[tr("True TPM")] = column(1e6 * rho, 0)
 
     widths = np.diff(ends)[:, 0]
     choices = np.flatnonzero(widths > 0).tolist()
@@ -98,19 +107,21 @@ def figures(found: Trust, chosen: int | None) -> tuple[Gallery, str]:
     colour = dict(zip(drawn.tolist(), COLOURS, strict=False)).get(chosen, INK)
     panels.append(profile_panel(best.names[chosen], reads, heights, ends, colour, truth))
 
-    said = ["The curve is the best log L with this transcript held at each number of reads."]
+    said = [tr("The curve is the best log L with this transcript held at each number of reads.")]
     at_ends = heights[np.searchsorted(reads, ends)]
     if heights.min() > -cutoff() and problem.total_is_fixed:
-        said.append("It never falls to the cut-off, so these reads rule out no count at all.")
+        said.append(tr("It never falls to the cut-off, so these reads rule out no count at all."))
     elif at_ends.min() < -cutoff(reads=problem.n_reads) - 0.05:
         said.append(
-            "The interval reaches past the cut-off, because the best fit leaves a transcript at 0 "
-            "and its reads may be missing by chance."
+            tr(
+                "The interval reaches past the cut-off, "
+                "because the best fit leaves a transcript at 0 and its reads may be missing by chance."
+            )
         )
     elif at_ends.min() < -cutoff() - 0.1:
-        said.append("The interval reaches a little past the cut-off, which is too bold for so few reads.")
+        said.append(tr("The interval reaches a little past the cut-off, which is too bold for so few reads."))
     else:
-        said.append("The counts above the cut-off fit nearly as well as the best, and they form the interval.")
+        said.append(tr("The counts above the cut-off fit nearly as well as the best, and they form the interval."))
     if not problem.total_is_fixed:
-        said.append("The group's total is left to chance too.")
-    return Gallery(panels, height=max(17, 5 + 2.2 * len(drawn))), " ".join(said)
+        said.append(tr("The group's total is left to chance too."))
+    return Gallery(panels, height=max(17, 5 + 2.2 * len(drawn))), joined(said)

@@ -10,17 +10,22 @@ from emcore.labs.rnaseq.stage.caveats import caveats
 from emcore.labs.rnaseq.stage.figures import likelihood_panel
 from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import comparison, landscape
+from emcore.language import joined, phrase, tr
 from emcore.player.formulas import change
 from emcore.player.payload import Gallery, Player, steps_of
 from emcore.rnaseq.likelihood import log_likelihood_of_rho
 
 GRID = '"land objective" 1fr / minmax(0, 2fr) minmax(0, 1fr)'
-THE_TRUTH = "Reads are drawn by chance, so even the truth can explain them less well than EM does."
-NO_SOURCE = "Here that leaves some reads with no possible source."
+THE_TRUTH = phrase("Reads are drawn by chance, so even the truth can explain them less well than EM does.")
+NO_SOURCE = phrase("Here that leaves some reads with no possible source.")
 TO_THE_TOP = {
-    "rises": "The M-step goes to the bound's top, so α rises from {old} to {new}; log L there is at least as high.",
-    "falls": "The M-step goes to the bound's top, so α falls from {old} to {new}; log L there is at least as high.",
-    "stays": "The M-step goes to the bound's top, so α stays at {new}.",
+    "rises": phrase(
+        "The M-step goes to the bound's top, so α rises from {old} to {new}; log L there is at least as high."
+    ),
+    "falls": phrase(
+        "The M-step goes to the bound's top, so α falls from {old} to {new}; log L there is at least as high."
+    ),
+    "stays": phrase("The M-step goes to the bound's top, so α stays at {new}."),
 }
 
 
@@ -31,11 +36,13 @@ def climb(run: RnaSeqRun) -> Player:
     if len(frames.names) == 3:
         panel, said = landscape.triangle_panel(frames), words.sentences(frames, ending)
     else:
-        panel, said = landscape.bound_panel(frames), ["EM starts from a guess, the dot. It cannot see the whole curve."]
+        panel = landscape.bound_panel(frames)
+        said = [tr("EM starts from a guess, the dot. It cannot see the whole curve.")]
+        to_the_top = {way: tr(message) for way, message in TO_THE_TOP.items()}
         for old, new in pairwise(frames.alpha[: trace.iterations + 1, 0]):
-            said.append("The E-step builds a simpler curve that touches log L at the dot and is nowhere above it.")
-            said.append(change(old, new, **TO_THE_TOP))
-        said[-1] += f" {ending}"
+            said.append(tr("The E-step builds a simpler curve that touches log L at the dot and is nowhere above it."))
+            said.append(change(old, new, **to_the_top))
+        said[-1] = joined([said[-1], ending])
         said += words.jump_sentences(frames)
     return Player(steps_of(trace, said), [panel, likelihood_panel(trace)], GRID, notes=notes)
 
@@ -43,16 +50,17 @@ def climb(run: RnaSeqRun) -> Player:
 def shortcuts(run: RnaSeqRun) -> tuple[Gallery, str]:
     """The methods' answers, and in Markdown what each does and its log L."""
     best, others = rnaseq.fit(run.problem), rnaseq.shortcuts(run.problem)
-    methods = [("EM", best.log_likelihood, "The maximum: no other answer explains the reads better.")]
+    methods = [("EM", best.log_likelihood, tr("The maximum: no other answer explains the reads better."))]
     methods += [(shortcut.name, shortcut.log_likelihood, shortcut.note) for shortcut in others]
     if run.truth is not None and run.scenario.reveal:
-        methods.insert(0, ("The truth", log_likelihood_of_rho(run.problem, run.truth), THE_TRUTH))
-    lines = ["| Method | log L | What it does |", "|---|--:|---|"]
+        methods.insert(0, (tr("The truth"), log_likelihood_of_rho(run.problem, run.truth), tr(THE_TRUTH)))
+    lines = [tr("| Method | log L | What it does |"), "|---|--:|---|"]
     for name, score, note in methods:
         shown = f"{score:,.3f}".replace("-", "−").replace("inf", "∞")
-        lines.append(f"| **{name}** | {shown} | {note} {NO_SOURCE if score == -inf else ''} |")
+        does = joined([note, tr(NO_SOURCE)]) if score == -inf else note
+        lines.append(f"| **{name}** | {shown} | {does} |")
     if best.ridges:
-        lines += ["", "**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”."]
+        lines += ["", tr("**Other answers fit these reads as well as EM's, or almost as well.** See “How sure?”.")]
     panels = comparison.shortcut_panels(run, best, others)
     answers = panels[0].figure
     legend_lines = len(answers["data"]) if answers["layout"]["showlegend"] else 0
