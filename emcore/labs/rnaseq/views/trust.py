@@ -60,7 +60,7 @@ def trust(run: RnaSeqRun) -> Trust:
     def column(values: Floats, digits: int) -> list[str]:
         """Values, or ranges with two ends."""
         rows = values[order].reshape(len(order), -1).tolist()
-        return ["" if np.isnan(row[0]) else span(row, digits) for row in rows]
+        return ["" if np.isnan(row[0]) else span((row[0], row[-1]), digits) for row in rows]
 
     rho = run.truth if run.scenario.reveal else None
     truth = None if rho is None else problem.n_reads * rnaseq.to_alpha(rho, lengths)
