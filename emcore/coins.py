@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from emcore import em, limits
 from emcore.arrays import Floats, frozen, normalised, numbers, safe_log
 from emcore.errors import InputError
+from emcore.language import tr
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,11 @@ def trace(heads: ArrayLike, flips: int, start: ArrayLike, max_iter: int = 100, t
     >>> trace([5, 9, 8, 4, 7], 10, [0.6, 0.5]).params[1].round(4)
     array([0.713 , 0.5813])
     """
-    counted, theta = numbers(heads, "The numbers of heads"), numbers(start, "The starting biases")
+    counted, theta = numbers(heads, tr("The numbers of heads")), numbers(start, tr("The starting biases"))
     if not 1 <= flips <= limits.FLIPS:
-        raise InputError(f"A round must have from 1 to {limits.FLIPS} flips.")
+        raise InputError(tr("A round must have from 1 to {most} flips.", most=limits.FLIPS))
     if counted.ndim != 1 or not counted.size or (counted > flips).any() or (counted % 1).any():
-        raise InputError(f"Give the heads in each round, as whole numbers from 0 to {flips}.")
+        raise InputError(tr("Give the heads in each round, as whole numbers from 0 to {flips}.", flips=flips))
     if theta.shape != (2,) or not ((theta > 0) & (theta < 1)).all():
-        raise InputError("The start needs two biases, each above 0 and below 1.")
+        raise InputError(tr("The start needs two biases, each above 0 and below 1."))
     return em.run(CoinModel(frozen(counted), flips), frozen(theta), max_iter, tol)

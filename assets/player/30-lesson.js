@@ -53,8 +53,7 @@ function explainTerms(element, lines) {
 
 /** host.onOpen({lesson} or {question, run, step, cell}) follows a link inside the app. Without it, links are ordinary ones. */
 kinds.lesson = (element, payload, host) => {
-  const { questions } = payload;
-  const identity = JSON.stringify(questions.map(({ ask, choices, runs }) => [ask, choices.map(({ text }) => text), runs.length]));
+  const { questions, identity } = payload;
   if (progress[payload.id]?.identity !== identity) {
     progress[payload.id] = { identity, at: 0, answers: questions.map(() => ({ choice: null, run: 0, places: [], seen: [] })) };
   }
@@ -81,11 +80,11 @@ kinds.lesson = (element, payload, host) => {
     const setup = marked("div", { class: "em-setup", tabindex: -1 }, question.setup);
     const options = choices.map((choice, c) => h("button", { class: "em-choice", onclick: () => predict(c) },
       marked("span", {}, choice.text), h("small")));
-    const askLabel = questions.length > 1 ? `Predict (${state.at + 1} of ${questions.length})` : "Predict";
+    const askLabel = questions.length > 1 ? tr("Predict ({n} of {total})", { n: state.at + 1, total: questions.length }) : tr("Predict");
     const status = h("p", { class: "em-status", role: "status" });
     const shortcut = h("button", { onclick: advance });
     const watch = h("div", { class: "em-watch", tabindex: -1 },
-      h("h2", {}, "Find out"), marked("p", {}, question.watch), shortcut);
+      h("h2", {}, tr("Find out")), marked("p", {}, question.watch), shortcut);
     const tabs = runs.map((run, r) => h("button", { onclick: () => play(r) }, run.label));
     const seat = h("div");
     const verdict = h("div", { class: "em-verdict", tabindex: -1 });
@@ -98,12 +97,12 @@ kinds.lesson = (element, payload, host) => {
         watch),
       h("div", { class: "em-theatre" },
         h("div", { class: "em-runs" },
-          runs.length > 1 ? h("div", { role: "group", "aria-label": "Runs" }, tabs) : null, status,
-          h("button", { class: "em-read", onclick: read }, "Read why")),
+          runs.length > 1 ? h("div", { role: "group", "aria-label": tr("Runs") }, tabs) : null, status,
+          h("button", { class: "em-read", onclick: read }, tr("Read why"))),
         seat),
       h("div", { class: "em-after em-prose" }, outcome,
-        h("nav", { class: "em-beside", "aria-label": "Lessons" },
-          state.at ? h("button", { class: "em-back", onclick: () => turnTo(state.at - 1) }, "Previous question") : null,
+        h("nav", { class: "em-beside", "aria-label": tr("Lessons") },
+          state.at ? h("button", { class: "em-back", onclick: () => turnTo(state.at - 1) }, tr("Previous question")) : null,
           payload.beside.map(({ rel, text, lesson, title, href }) =>
             link({ href, title, rel }, () => ({ lesson }), text)))));
 
@@ -180,26 +179,26 @@ kinds.lesson = (element, payload, host) => {
         option.setAttribute("aria-pressed", c === answer.choice);
         option.setAttribute("aria-disabled", phase !== "predict");
         const tick = explaining && choices[c].right ? "✓ " : "";
-        option.lastChild.textContent = c === answer.choice ? `${tick}your prediction` : tick && `${tick}the answer`;
+        option.lastChild.textContent = c === answer.choice ? tick + tr("your prediction") : tick && tick + tr("the answer");
       });
       tabs.forEach((tab, r) => tab.setAttribute("aria-pressed", r === answer.run));
       watch.hidden = phase !== "watch";
       outcome.hidden = !explaining;
-      shortcut.textContent = next && runs.filter((run) => run.until !== null).length > 1 ? `Skip ahead in “${next.label}”` : "Skip to the answer";
+      shortcut.textContent = next && runs.filter((run) => run.until !== null).length > 1 ? tr("Skip ahead in “{run}”", { run: next.label }) : tr("Skip to the answer");
       status.textContent = {
-        predict: "Make your prediction first.",
-        watch: runs[answer.run].until !== null && !answer.seen[answer.run] ? "Step with the blue button or the → key." : `Now choose “${next?.label}”.`,
-        explain: chosen?.right ? "You were right." : "Not what you predicted.",
+        predict: tr("Make your prediction first."),
+        watch: runs[answer.run].until !== null && !answer.seen[answer.run] ? tr("Step with the blue button or the → key.") : tr("Now choose “{run}”.", { run: next?.label }),
+        explain: chosen?.right ? tr("You were right.") : tr("Not what you predicted."),
       }[phase];
       if (!explaining) return;
 
       verdict.dataset.right = chosen.right;
       verdict.replaceChildren(
-        h("h2", {}, chosen.right ? "✓ You were right" : "✗ Not this time"),
-        marked("p", {}, chosen.right ? chosen.why : `${chosen.why}<br>Answer: <strong>${right.text}</strong>`));
+        h("h2", {}, chosen.right ? tr("✓ You were right") : tr("✗ Not this time")),
+        marked("p", {}, chosen.right ? chosen.why : chosen.why + "<br>" + tr("Answer: {answer}", { answer: `<strong>${right.text}</strong>` })));
       const { text, note, sameRun, ...attributes } = payload.labs[state.at][answer.run];
       onward.replaceChildren(
-        more ? h("button", { class: "em-primary", onclick: () => turnTo(state.at + 1) }, "Next question") : "",
+        more ? h("button", { class: "em-primary", onclick: () => turnTo(state.at + 1) }, tr("Next question")) : "",
         link({ ...attributes, class: "em-lab" }, () => ({ question: state.at, run: answer.run, ...labPlace() }), text),
         note ? h("small", {}, note) : "");
       root.classList.toggle("em-finished", !more);

@@ -6,49 +6,65 @@ A term is a name in bold or a symbol between dollar signs. It is not marked in l
 import html
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from markdown_it.token import Token
 
 from emcore.course import prose
+from emcore.language import per_language, tr, tr_in
 from emcore.paths import ASSETS
 
 FILE = ASSETS / "glossary.md"
-ROW = re.compile(r"^\| ([*$].*?) \| (.*) \|$", re.MULTILINE)
+ROW = re.compile(r"\| ([*$].*?) \| (.*) \|")
 WORD, SYMBOL = re.compile(r"\*\*(.+?)\*\*"), re.compile(r"\$(.+?)\$")
 # A formula's pieces: text, a letter under a tilde, a command, or a single letter.
 PIECE = re.compile(r"\\text\{.*?\}|\\tilde\{.\}|\\[A-Za-z]+|[A-Za-z]")
+IN_A_WORD = rf"(?:[^\W{prose.WIDE_LETTER}]|-)"  # a character that would make a name part of a longer word
 
 
 class Term(NamedTuple):
-    words: list[str]  # its names, from the bold text of its row
+    words: list[str]  # its names, from the bold text of its row: in the present language, and in English
     symbols: list[str]  # in LaTeX
     line: str  # its name and meaning, as HTML
 
-    @property
-    def pattern(self) -> str:
-        """A regular expression for its names and their plurals. An abbreviation must keep its capitals."""
-        names = (re.escape(word).replace(r"\ ", r"\s") for word in self.words)
-        either = "|".join(name if name[1:] != name[1:].lower() else f"(?i:{name})" for name in names)
-        return rf"(?<![\w-])(?:{either or '(?!)'})s?(?![\w-])"
+
+def lines() -> list[str]:
+    """The lines of the file. Each heading and each row is translated on its own."""
+    return FILE.read_text("utf-8").splitlines()
 
 
 def glossary() -> str:
     """All of it, as HTML."""
-    return prose.blocks(FILE.read_text("utf-8"))
+    return prose.blocks("\n".join(tr_in(FILE.stem, line) for line in lines()))
 
 
-@cache
+def _term(row: re.Match[str]) -> Term:
+    name, meaning = (ROW.fullmatch(tr_in(FILE.stem, row[0])) or row).groups()
+    words = dict.fromkeys(WORD.findall(name + row[1]))  # a teacher's lesson may be in English on any page
+    return Term(list(words), SYMBOL.findall(name), prose.line(tr("{term}: {meaning}", term=name, meaning=meaning)))
+
+
+@per_language()
 def terms() -> list[Term]:
-    rows = ROW.findall(FILE.read_text("utf-8"))
-    return [Term(WORD.findall(name), SYMBOL.findall(name), prose.line(f"{name}: {meaning}")) for name, meaning in rows]
+    return [_term(row) for row in map(ROW.fullmatch, lines()) if row]
 
 
-@cache
-def _any_term() -> re.Pattern[str]:
-    """Group n + 1 matches term n."""
-    return re.compile("|".join(f"({term.pattern})" for term in terms()))
+def _pattern(word: str) -> str:
+    """A regular expression for a name and its plural. An abbreviation must keep its capitals.
+
+    A Chinese name needs no space in it or around it, and nor does any other name next to Chinese.
+    """
+    name = re.escape(word).replace(r"\ ", r"\s?" if prose.WIDE.search(word) else r"\s")
+    start = "" if prose.WIDE.match(word[0]) else f"(?<!{IN_A_WORD})"
+    end = "" if prose.WIDE.match(word[-1]) else f"s?(?!{IN_A_WORD})"
+    return start + (name if word[1:] != word[1:].lower() else f"(?i:{name})") + end
+
+
+@per_language()
+def _any_name() -> tuple[re.Pattern[str], list[int]]:
+    """A group for each name, and each group's place in `terms()`. Longer names come first, as one may begin another."""
+    names = sorted(((word, n) for n, term in enumerate(terms()) for word in term.words), key=lambda name: -len(name[0]))
+    return re.compile("|".join(f"({_pattern(word)})" for word, _ in names)), [n for _, n in names]
 
 
 class Marker:
@@ -74,10 +90,12 @@ class Marker:
                 yield token
 
     def _words(self, text: str) -> str:
-        def wrapped(match: re.Match[str]) -> str:
-            return f"{self._opening([(match.lastindex or 0) - 1])}{match[0]}</span>"
+        any_name, places = _any_name()
 
-        return _any_term().sub(wrapped, html.escape(text))
+        def wrapped(match: re.Match[str]) -> str:
+            return f"{self._opening([places[(match.lastindex or 0) - 1]])}{match[0]}</span>"
+
+        return any_name.sub(wrapped, html.escape(text))
 
     def _opening(self, found: list[int]) -> str:
         stop = "" if self.seen.issuperset(found) else ' tabindex="0"'

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from emcore.course.glossary import Marker, terms
 from emcore.course.lessons import Course, Lesson, Question, Showing, faulty
 from emcore.errors import InputError, listed
 from emcore.labs.registry import LABS, pages
+from emcore.language import ENGLISH, current, per_language, phrase, tr
 from emcore.player.formulas import Formula
 from emcore.player.panel import Panel
 from emcore.player.payload import Player
@@ -21,7 +21,7 @@ from emcore.runs import run_of, stage
 from emcore.scenario import Scenario
 
 RENAMED = {"data": "mechanism"}  # panels that stored lesson files name
-_SIDES = {"Previous": ("prev", "Previous lesson"), "Next": ("next", "Next lesson")}  # each link's rel and text
+_SIDES = {"Previous": ("prev", phrase("Previous lesson")), "Next": ("next", phrase("Next lesson"))}  # rel and text
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,7 @@ class LessonLink:
 @dataclass(frozen=True)
 class LessonPayload:
     id: str
+    identity: str
     questions: list[QuestionPayload]
     labs: list[list[LabLink | FileLink]]  # for each run of each question
     beside: list[LessonLink]
@@ -104,14 +105,16 @@ def _arranged(player: Player, more: Sequence[Panel], rows: tuple[str, ...]) -> P
         [[RENAMED.get(name, name) for name in row.split()] for row in rows],
     )
     if len(set(map(len, cells))) > 1 or not cells[0]:
-        raise InputError("Each row of “panels” needs the same number of names.")
+        raise InputError(tr("Each row of “panels” needs the same number of names."))
     wanted = dict.fromkeys(name for row in cells for name in row)
     for name in wanted:
         if name not in known:
-            raise InputError(f"This run has no panel “{name}”. It has {listed(known, 10)}.")
+            raise InputError(
+                tr("This run has no panel “{name}”. It has {panels}.", name=name, panels=listed(known, 10))
+            )
         places = np.argwhere(np.array(cells) == name)
         if np.prod(np.ptp(places, axis=0) + 1) != len(places):
-            raise InputError(f"The places of the panel “{name}” must form a rectangle.")
+            raise InputError(tr("The places of the panel “{name}” must form a rectangle.", name=name))
     areas = " ".join(f'"{" ".join(row)}" minmax(0, 1fr)' for row in cells)
     grid = f"{areas} /{' minmax(0, 1fr)' * len(cells[0])}"
     return replace(player, panels=[known[name] for name in wanted], grid=grid)
@@ -124,19 +127,19 @@ def player_of(showing: Showing) -> Player:
     player = stage(run) if showing.view == "steps" else view.draw(run) if view else None
     if player is None:
         owner = lab if view else next(other for other in LABS.values() if showing.view in other.lesson_views)
-        raise InputError(owner.lesson_views[showing.view].refusal)
+        raise InputError(tr(owner.lesson_views[showing.view].refusal))
     if showing.panels:
         of_the_stage = stage(run).panels if view else ()
         player = _arranged(player, [*of_the_stage, *lab.lesson_panels(run)], showing.panels)
     for name in set(showing.covered) - {panel.id for panel in player.panels}:
-        raise InputError(f"“covered” names the panel “{name}”, which this run does not show.")
+        raise InputError(tr("“covered” names the panel “{name}”, which this run does not show.", name=name))
     return _without(_with_sentences(_with_cells(player, showing), showing), showing)
 
 
 def _with_cells(player: Player, showing: Showing) -> Player:
     for cell in filter(None, (showing.cell, showing.e_step_cell)):
         if not any(cell in sheet.cells for sheet in player.sheets):
-            raise InputError(f"This run has no formula for the cell “{cell}”.")
+            raise InputError(tr("This run has no formula for the cell “{cell}”.", cell=cell))
     cells = {"M": showing.cell, "move": showing.cell}
     otherwise = showing.e_step_cell or showing.cell
     steps = [replace(step, cell=cells.get(step.kind, otherwise) or step.cell) for step in player.steps]
@@ -147,7 +150,9 @@ def _with_sentences(player: Player, showing: Showing) -> Player:
     steps, last = list(player.steps), len(player.steps) - 1
     for step, sentence in showing.sentences:
         if (at := last if step == "end" else step) > last:
-            raise InputError(f"“sentences” names step {at}, but this run's last step is {last}.")
+            raise InputError(
+                tr("“sentences” names step {step}, but this run's last step is {last}.", step=at, last=last)
+            )
         steps[at] = replace(steps[at], sentence=sentence)
     return replace(player, steps=steps)
 
@@ -171,7 +176,9 @@ def _run_payload(showing: Showing) -> RunPayload:
     if showing.covered and step == until and step <= last:  # under the cover, this step is all there is to see
         player, step, until = replace(player, steps=[player.steps[step]]), 0, 0
     elif until is not None and not step < until <= last:
-        raise InputError(f"“until” must be after step {step}, and at most this run's last step, {last}.")
+        raise InputError(
+            tr("“until” must be after step {step}, and at most this run's last step, {last}.", step=step, last=last)
+        )
     return RunPayload(showing.label, player, step, until, showing.covered, showing.without)
 
 
@@ -187,7 +194,7 @@ def _question_payload(question: Question, texts: tuple[str, str]) -> QuestionPay
     )
 
 
-@lru_cache(maxsize=4)
+@per_language(8)
 def questions_of(lesson: Lesson) -> list[QuestionPayload]:
     """A lesson's questions with their runs worked out. An InputError names the lesson's file."""
     try:
@@ -208,11 +215,16 @@ def lab_view(showing: Showing) -> str:
     return view.page_view if view else "steps"
 
 
+def in_language(address: str) -> str:
+    """An address in the app, which has a query already, made to open in the present language."""
+    return address if current() == ENGLISH else f"{address}&lang={current()}"
+
+
 def lab_link(showing: Showing, app_url: str = "") -> LabLink:
     """`app_url` ends in a slash. Without it the link is relative."""
     scenario, view, onward = lab_scenario(showing), lab_view(showing), LABS[showing.scenario.lab].onward
     href = f"{app_url}{scenario.lab}?s={links.to_link(scenario)}" + ("" if view == "steps" else f"&view={view}")
-    return LabLink((onward or pages()[scenario.lab]).link_text, href, onward is None)
+    return LabLink(tr((onward or pages()[scenario.lab]).link_text), in_language(href), onward is None)
 
 
 def neighbours(course: Course, slug: str) -> tuple[Neighbour, ...]:
@@ -226,10 +238,16 @@ def lesson_payload(
     lesson: Lesson, beside: Sequence[Neighbour], address: str, link_to_lab: Callable[[Showing], LabLink | FileLink]
 ) -> LessonPayload:
     """`address` is a lesson's, with {} for its slug. `link_to_lab` makes a run's link."""
+
+    def link(other: Neighbour) -> LessonLink:
+        rel, text = _SIDES[other.side]
+        return LessonLink(rel, tr(text), other.slug, other.title, address.format(other.slug))
+
     return LessonPayload(
         id=lesson.slug,
+        identity=lesson.identity,
         questions=questions_of(lesson),
         labs=[list(map(link_to_lab, question.runs)) for question in lesson.questions],
-        beside=[LessonLink(*_SIDES[side], slug, title, address.format(slug)) for side, slug, title in beside],
+        beside=list(map(link, beside)),
         glossary=[term.line for term in terms()],
     )

@@ -1,6 +1,7 @@
 """Markdown with $LaTeX$ as HTML with MathML. HTML in the source stays text."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -8,19 +9,26 @@ from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from emcore.errors import InputError
+from emcore.language import tr
 
 Mark = Callable[[list[Token]], Iterable[Token]]  # changes the pieces of a paragraph before they become HTML
+# Chinese and Japanese put no spaces between words, or beside their full-width punctuation.
+WIDE_STOP, WIDE_LETTER = r"\u3000-\u303f\uff00-\uff60", r"\u3040-\u30ff\u3400-\u9fff"
+WIDE = re.compile(f"[{WIDE_STOP}{WIDE_LETTER}]")
+NO_SPACE = re.compile(rf"[{WIDE_STOP}]\n|\n[{WIDE_STOP}]|[{WIDE_LETTER}][“”]?\n[“”]?[{WIDE_LETTER}]")
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
     try:
         element = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # latex2mathml has no common class for its errors
-        raise InputError(f"The formula ${latex[:60]}$ is not valid LaTeX. Check its braces.") from None
+        raise InputError(tr("The formula ${latex}$ is not valid LaTeX. Check its braces.", latex=latex[:60])) from None
     # latex2mathml's own `convert` would unescape everything, markup inside \text included.
     for part in element.iter():
         part.text = part.text and html.unescape(part.text)
@@ -39,9 +47,35 @@ def is_command(name: str) -> bool:
         return True
 
 
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space outside stars that have punctuation inside them. Beside Chinese, do without.
+
+    >>> line("**注意：**它是**“软”**的")
+    '<strong>注意：</strong>它是<strong>“软”</strong>的'
+    """
+    start, earlier = state.pos, len(state.delimiters)
+    found = emphasis.tokenize(state, silent)
+    before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
+    if found and state.src[start] == "*" and WIDE.search(before + after):
+        for star in state.delimiters[earlier:]:
+            star.open, star.close = bool(after.strip()), bool(before.strip())
+    return found
+
+
+def _join_lines(state: StateCore) -> None:
+    """A browser shows a line break as a space, so take out those that stand where Chinese has none."""
+    for block in state.tokens:
+        pieces = [piece for piece in block.children or () if piece.content or piece.type == "softbreak"]
+        for before, piece, after in zip(pieces, pieces[1:], pieces[2:], strict=False):
+            if piece.type == "softbreak" and NO_SPACE.search(f"{before.content[-2:]}\n{after.content[:2]}"):
+                piece.type = "text"
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.inline.ruler.at("emphasis", _emphasis)
+    parser.core.ruler.before("text_join", "join_lines", _join_lines)
     return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, renderer=_mathml)
 
 

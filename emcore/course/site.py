@@ -23,14 +23,12 @@ from emcore.course.lesson_payload import (
 )
 from emcore.course.lessons import Course, Showing, course
 from emcore.errors import InputError, listed
+from emcore.language import tr
 from emcore.player import offline
 from emcore.player.payload import pack
 
 RECORD = "emstep-files.json"  # the names of the files that an export wrote, and the next may replace
 PAGE = "lesson-{}.html"
-MENU = """<nav class="em-menu" aria-label="Course">
-<a href="index.html">All lessons</a><a href="practice.html">Practice</a><a href="glossary.html">Glossary</a>
-</nav>"""
 
 
 class Exported(NamedTuple):
@@ -44,11 +42,17 @@ def _link_or_file(app_url: str | None, showing: Showing) -> LabLink | FileLink:
         return lab_link(showing, f"{app_url.rstrip('/')}/")
     content = base64.b64encode(links.to_file(scenario, showing.step)).decode()
     return FileLink(
-        text="Save a scenario file for the lab",
+        text=tr("Save a scenario file for the lab"),
         href=f"data:application/json;base64,{content}",
         download="scenario.json",
-        note="In an EMstep lab, open the file with “Save or open”.",
+        note=tr("In an EMstep lab, open the file with “Save or open”."),
     )
+
+
+def _menu() -> str:
+    pages = {"index.html": tr("All lessons"), "practice.html": tr("Practice"), "glossary.html": tr("Glossary")}
+    items = "".join(f'<a href="{name}">{html.escape(text)}</a>' for name, text in pages.items())
+    return f'<nav class="em-menu" aria-label="{html.escape(tr("Course"))}">{items}</nav>'
 
 
 def _index(lessons: Course) -> str:
@@ -56,21 +60,24 @@ def _index(lessons: Course) -> str:
         f'<li><a href="{quote(PAGE.format(slug))}">{html.escape(lesson.title)}</a> {html.escape(lesson.summary)}</li>'
         for slug, lesson in lessons.lessons.items()
     )
-    about = "Each lesson takes about five minutes. You predict what expectation-maximisation (EM) will do, then step "
-    about += "through it and see. You need only basic probability and to know what DNA is."
-    return f'{MENU}<div class="em-prose em-page"><p>{about}</p><ol class="em-contents">{items}</ol></div>'
+    about = tr(
+        "Each lesson takes about five minutes. You predict what expectation-maximisation (EM) will do, then step "
+        "through it and see. You need only basic probability and to know what DNA is."
+    )
+    return f'<div class="em-prose em-page"><p>{html.escape(about)}</p><ol class="em-contents">{items}</ol></div>'
 
 
 def _files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
     pages = {
-        "index.html": ("Learn EM", _index(lessons)),
-        "practice.html": ("Practice", MENU + offline.holder(pack(exercises_payload()))),
-        "glossary.html": ("Glossary", f'{MENU}<div class="em-prose em-page">{glossary()}</div>'),
+        "index.html": (tr("Learn EM"), _index(lessons)),
+        "practice.html": (tr("Practice"), offline.holder(pack(exercises_payload()))),
+        "glossary.html": (tr("Glossary"), f'<div class="em-prose em-page">{glossary()}</div>'),
     }
     for slug, lesson in lessons.lessons.items():
         payload = lesson_payload(lesson, neighbours(lessons, slug), PAGE, partial(_link_or_file, app_url))
-        pages[PAGE.format(slug)] = lessons.heading(slug), MENU + offline.holder(pack(payload))
-    return {name: offline.page(*page, inline=False) for name, page in pages.items()} | offline.bundle()
+        pages[PAGE.format(slug)] = lessons.heading(slug), offline.holder(pack(payload))
+    files = {name: offline.page(title, _menu() + body, inline=False) for name, (title, body) in pages.items()}
+    return files | offline.bundle()
 
 
 def _written_before(folder: Path) -> set[str]:
@@ -81,12 +88,12 @@ def _written_before(folder: Path) -> set[str]:
 
 
 def export(folder: str | Path, app_url: str | None = None) -> Exported:
-    """Write the site. It replaces the files of an earlier export and touches no others.
+    """Write the site in the present language. It replaces the files of an earlier export and touches no others.
 
     With `app_url`, the address of a running EMstep, lessons link to its labs. Without, they offer scenario files.
     """
     if app_url and not (urlsplit(app_url).scheme in ("http", "https") and urlsplit(app_url).netloc):
-        raise InputError("The app's address must begin with http:// or https://.")
+        raise InputError(tr("The app's address must begin with http:// or https://."))
     folder, lessons = Path(folder).expanduser(), course()
     for slug, lesson in list(lessons.lessons.items()):
         try:
@@ -99,12 +106,24 @@ def export(folder: str | Path, app_url: str | None = None) -> Exported:
         folder.mkdir(parents=True, exist_ok=True)
         present = {path.name for path in folder.iterdir()}
         if others := [name for name in (*files, RECORD) if name not in ours and (folder / name).exists()]:
-            raise InputError(f"{folder} already has {listed(others)}, which EMstep did not write. Use a new folder.")
+            raise InputError(
+                tr(
+                    "{folder} already has {files}, which EMstep did not write. Use a new folder.",
+                    folder=folder,
+                    files=listed(others),
+                )
+            )
         for name in (ours & present) - {*files, RECORD}:
             (folder / name).unlink()
         (folder / RECORD).write_bytes(orjson.dumps({"emstep": list(files)}))
         for name, text in files.items():
             (folder / name).write_text(text, "utf-8")
     except OSError as error:
-        raise InputError(f"The site cannot be written to {folder} ({error.strerror}). Choose another folder.") from None
+        raise InputError(
+            tr(
+                "The site cannot be written to {folder} ({reason}). Choose another folder.",
+                folder=folder,
+                reason=error.strerror,
+            )
+        ) from None
     return Exported(folder / "index.html", lessons.problems)

@@ -7,7 +7,8 @@ from pathlib import Path
 import yaml
 from babel.messages import Catalog, extract
 
-from emcore.language import blocks, unwrapped
+from emcore.course import glossary, lessons
+from emcore.language import ENGLISH, blocks, speaking, unwrapped
 from emcore.paths import ASSETS, ROOT
 
 PACKAGE = Path(__file__).parents[1]
@@ -24,10 +25,22 @@ def _in_code(method: str, paths: Iterable[Path]) -> Iterator[Text]:
 
 
 def in_markdown(context: str, markdown: str, place: str) -> Iterator[Text]:
-    """The blocks that have words outside their formulas, code and comments."""
+    """The blocks that have words: outside their formulas and comments, or as text in a formula."""
     for message in map(unwrapped, blocks(markdown)):
-        if re.search("[A-Za-z]{2}", re.sub(r"\$\$.*?\$\$|\$.*?\$|<!--.*?-->", "", message)):
+        outside = re.sub(r"\$\$.*?\$\$|\$.*?\$|<!--.*?-->", "", message)
+        if re.search("[A-Za-z]{2}", outside) or re.search(r"\\text\{[^}]*[a-z]{2}", message):
             yield context, message, place
+
+
+def _in_lesson(lesson: lessons.Lesson) -> list[Text]:
+    found: list[Text] = []
+
+    def note(text: str) -> str:
+        found.extend(in_markdown(lesson.slug, text, f"assets/lessons/{lesson.file}"))
+        return text
+
+    lesson.reworded(note)
+    return found
 
 
 def _in_assets() -> Iterator[Text]:
@@ -36,6 +49,12 @@ def _in_assets() -> Iterator[Text]:
             yield None, entry[field], "assets/presets.yaml"
     for path in sorted((ASSETS / "derivations").glob("*.md")):
         yield from in_markdown(path.stem, path.read_text("utf-8"), f"assets/derivations/{path.name}")
+    for line in glossary.lines():
+        yield from in_markdown(glossary.FILE.stem, line, "assets/glossary.md")
+    with speaking(ENGLISH):
+        written = lessons.course().lessons.values()
+    for lesson in written:
+        yield from _in_lesson(lesson)
 
 
 def _template(texts: Iterable[Text]) -> Catalog:

@@ -7,6 +7,7 @@ from emcore.labs.coins.figures import biases_panel
 from emcore.labs.coins.scenario import CoinScenario
 from emcore.labs.coins.stage import coin_stage
 from emcore.labs.protocol import Lab, Onward
+from emcore.language import phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,5 +29,5 @@ COINS: Lab[CoinScenario, CoinRun] = Lab(
     stage=lambda run, _: coin_stage(run.trace),
     adopt=_adopted,
     lesson_panels=lambda run: [biases_panel(run.trace)],
-    onward=Onward("rnaseq", "See the same loop in the RNA-seq lab"),
+    onward=Onward("rnaseq", phrase("See the same loop in the RNA-seq lab")),
 )

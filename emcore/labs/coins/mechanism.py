@@ -9,14 +9,15 @@ import numpy as np
 
 from emcore.arrays import Floats
 from emcore.coins import CoinModel, Trace
+from emcore.language import phrase, tr, tr_in
 from emcore.player.panel import COLOURS, Panel, rounded, table
 
 NAMES = ("A", "B")
-WORDS = {"round": "Round {0}: {1} heads", "heads": "{0} heads", "faces": ["H", "T"], "sides": ["heads", "tails"]}
+ROUND = phrase("Round {0}: {1} heads")
 CAPTIONS = {
-    "start": "grey: which coin made each round is hidden",
-    "E": "each round splits by how well each coin explains it",
-    "M": "the shares pile up, and each coin is counted afresh",
+    "start": phrase("grey: which coin made each round is hidden"),
+    "E": phrase("each round splits by how well each coin explains it"),
+    "M": phrase("the shares pile up, and each coin is counted afresh"),
 }
 
 
@@ -47,10 +48,16 @@ def mechanism_panel(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) 
     # The script rounds again for its labels, and from 4 digits 0.80499 would become 0.81.
     fine = partial(rounded, digits=7)
     piles = pieces.sum(axis=1)
-    drawing = CoinsDrawing(model.heads, model.flips, coins, fine(shares), fine(pieces), fine(piles), fine(theta), WORDS)
-    columns = [f"{side} for {name}" for name in NAMES for side in WORDS["sides"]]
+    words = {
+        "round": tr(ROUND),
+        "heads": tr("{0} heads"),
+        "faces": [tr_in("a coin's face", "H"), tr_in("a coin's face", "T")],
+        "sides": [tr("heads"), tr("tails")],
+    }
+    drawing = CoinsDrawing(model.heads, model.flips, coins, fine(shares), fine(pieces), fine(piles), fine(theta), words)
+    columns = [tr("{side} for {coin}", side=side, coin=name) for name in NAMES for side in words["sides"]]
     given = rounded(pieces + 0 * lam[..., None]).reshape(len(lam), len(model.heads), 4)
-    numbers = table("Round", range(1, len(model.heads) + 1), columns, frames=given, role="hidden")
-    hint = "Each round of flips is split between the two coins. The shares pile up as each coin's heads and tails."
-    readout = [CAPTIONS[step.kind] for step in trace.steps]
-    return Panel("mechanism", "Split and count", hint, {}, numbers, "step", readout=readout, drawing=drawing)
+    numbers = table(tr("Round"), range(1, len(model.heads) + 1), columns, frames=given, role="hidden")
+    hint = tr("Each round of flips is split between the two coins. The shares pile up as each coin's heads and tails.")
+    readout = [tr(CAPTIONS[step.kind]) for step in trace.steps]
+    return Panel("mechanism", tr("Split and count"), hint, {}, numbers, "step", readout=readout, drawing=drawing)

@@ -9,6 +9,7 @@ from emcore.arrays import Floats
 from emcore.coins import CoinModel, Trace
 from emcore.labs.coins.figures import GRID, stage_panels
 from emcore.labs.coins.mechanism import NAMES
+from emcore.language import joined, tr
 from emcore.player.figures import setting_steps
 from emcore.player.formulas import (
     PLUS,
@@ -37,7 +38,9 @@ def lambda_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> 
             for k in range(2)
         ]
         for k, name in enumerate(NAMES):
-            words = f"E-step: the chance of this round's flips with coin {name}, out of the sum for both coins."
+            words = tr(
+                "E-step: the chance of this round's flips with coin {name}, out of the sum for both coins.", name=name
+            )
             working = fraction(chances[k], PLUS.join(chances))
             cells[f"lam:{r}:{k}"] = Formula(
                 symbol("λ", r + 1, name), working, term(f"piece:{r}:{k}", slot("lam", r, k)), words
@@ -56,26 +59,34 @@ def theta_sheet(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) -> S
         heads, tails = (term(f"pile:{k}:{side}", slot("piles", k, side)) for side in range(2))
         flips = heads + PLUS + tails
         working = fraction(added(range(len(model.heads)), partial(layer, k)), flips)
-        words = f"M-step: the heads that coin {name} was given, round by round, out of its heads and tails."
+        words = tr(
+            "M-step: the heads that coin {name} was given, round by round, out of its heads and tails.", name=name
+        )
         cells[f"theta:0:{k}"] = Formula(symbol("θ", name), working, term(f"theta:{k}", slot("theta", k)), words)
     return slot.sheet(trace, "params", cells)
 
 
 def sentences(trace: Trace, model: CoinModel, lam: Floats, theta: Floats, r: int) -> list[str]:
     """One for each step. The E-step's follow round r."""
-    first, second = map(percent, theta[0])
-    said = [f"EM starts from a guess: coin A lands heads {first} of the time, and coin B {second}."]
+    a, b = map(percent, theta[0])
+    said = [tr("EM starts from a guess: coin A lands heads {a} of the time, and coin B {b}.", a=a, b=b)]
     for i in range(1, len(theta)):
         k = lam[i, r].argmax()
         a, b = map(percent, theta[i])
         said += [
-            f"Round {r + 1} has {model.heads[r]:.0f} heads, so coin {NAMES[k]} takes {percent(lam[i, r, k])} of it "
-            f"and coin {NAMES[1 - k]} the rest.",
-            f"Each coin's heads are counted with those shares: A's flips are {a} heads, and B's {b}.",
+            tr(
+                "Round {round} has {heads:.0f} heads, so coin {coin} takes {share} of it and coin {other} the rest.",
+                round=r + 1,
+                heads=model.heads[r],
+                coin=NAMES[k],
+                share=percent(lam[i, r, k]),
+                other=NAMES[1 - k],
+            ),
+            tr("Each coin's heads are counted with those shares: A's flips are {a} heads, and B's {b}.", a=a, b=b),
         ]
     if trace.converged:
-        said[-1] = "EM ends with coin A landing heads {} of the time, and coin B {}.".format(*map(percent, theta[-1]))
-    said[-1] += f" {ending(trace, 'θ')}"
+        said[-1] = tr("EM ends with coin A landing heads {a} of the time, and coin B {b}.", a=a, b=b)
+    said[-1] = joined([said[-1], ending(trace, "θ")])
     return said
 
 

@@ -1,23 +1,30 @@
 """The Learn page: one lesson at a time, each with an address of its own."""
 
-from functools import lru_cache
-
 import streamlit as st
 
 from emcore.course.glossary import glossary
-from emcore.course.lesson_payload import Neighbour, lab_link, lab_scenario, lab_view, lesson_payload, neighbours
+from emcore.course.lesson_payload import (
+    Neighbour,
+    in_language,
+    lab_link,
+    lab_scenario,
+    lab_view,
+    lesson_payload,
+    neighbours,
+)
 from emcore.course.lessons import Lesson, course
 from emcore.errors import InputError
+from emcore.language import joined, per_language, tr
 from emcore.player.payload import Prose, pack
 from emcore.ui import component, tab
 from emcore.ui.session import open_and_go
 from emcore.ui.shell import literal, refusing
 
 
-@lru_cache(maxsize=64)
+@per_language(64)
 def _packed(lesson: Lesson, beside: tuple[Neighbour, ...]) -> str:
     """Shared by the whole class."""
-    return pack(lesson_payload(lesson, beside, "learn?lesson={}", lab_link), level=7)
+    return pack(lesson_payload(lesson, beside, in_language("learn?lesson={}"), lab_link), level=7)
 
 
 def _go(slug: str) -> None:
@@ -29,7 +36,6 @@ def _open_lab(lesson: Lesson, question: int, run: int, step: int, cell: str | No
         open_and_go(lab_scenario(runs[run]), step, view=lab_view(runs[run]), cell=cell)
 
 
-@st.dialog("Glossary", width="large")
 def _show_glossary() -> None:
     component.draw("glossary", Prose(glossary()))
 
@@ -43,11 +49,11 @@ def page() -> None:
     slugs, problems = list(lessons.lessons), lessons.problems
     slug = tab.recall("learn").get("lesson")
     if slug is not None and slug not in slugs:
-        problems.append(f"There is no lesson “{slug[:60]}”. Choose one from the list.")
+        problems.append(tr("There is no lesson “{name}”. Choose one from the list.", name=slug[:60]))
     with refusing():
         if not slugs:
-            st.title("Learn", anchor=False)
-            raise InputError(" ".join(problems) or "There are no lesson files in assets/lessons.")
+            st.title(tr("Learn"), anchor=False)
+            raise InputError(joined(problems) or tr("There are no lesson files in assets/lessons."))
         _go(slug := slug if slug in slugs else slugs[0])
         match place := opened or {}:
             case {"question": int(question), "run": int(run)}:
@@ -59,7 +65,7 @@ def page() -> None:
             st.title(literal(lessons.heading(slug)), width="content", anchor=False)
             st.space("stretch")
             st.selectbox(
-                "Lesson",
+                tr("Lesson"),
                 slugs,
                 slugs.index(slug),
                 format_func=lessons.heading,
@@ -68,8 +74,8 @@ def page() -> None:
                 label_visibility="collapsed",
                 width=270,
             )
-            if st.button("Glossary"):
-                _show_glossary()
+            if st.button(tr("Glossary")):
+                st.dialog(tr("Glossary"), width="large")(_show_glossary)()
         with st.container():
             for problem in problems:
                 st.warning(literal(problem))
