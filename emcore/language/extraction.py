@@ -9,6 +9,7 @@ from babel.messages import Catalog, extract
 
 from emcore.course import glossary, lessons
 from emcore.language import ENGLISH, blocks, speaking, unwrapped
+from emcore.maths import wording
 from emcore.paths import ASSETS, ROOT
 
 PACKAGE = Path(__file__).parents[1]
@@ -24,10 +25,10 @@ def _in_code(method: str, paths: Iterable[Path]) -> Iterator[Text]:
             yield context, message, place
 
 
-def in_markdown(context: str, markdown: str, place: str) -> Iterator[Text]:
-    """The blocks that have words: outside their formulas and comments, or as text in a formula."""
+def _in_markdown(context: str, markdown: str, place: str) -> Iterator[Text]:
+    """The blocks that have words, outside their formulas or as text inside them."""
     for message in map(unwrapped, blocks(markdown)):
-        outside = re.sub(r"\$\$.*?\$\$|\$.*?\$|<!--.*?-->", "", message)
+        outside = re.sub(r"\$\$.*?\$\$|\$.*?\$", "", message)
         if re.search("[A-Za-z]{2}", outside) or re.search(r"\\text\{[^}]*[a-z]{2}", message):
             yield context, message, place
 
@@ -36,7 +37,7 @@ def _in_lesson(lesson: lessons.Lesson) -> list[Text]:
     found: list[Text] = []
 
     def note(text: str) -> str:
-        found.extend(in_markdown(lesson.slug, text, f"assets/lessons/{lesson.file}"))
+        found.extend(_in_markdown(lesson.slug, text, f"assets/lessons/{lesson.file}"))
         return text
 
     lesson.reworded(note)
@@ -47,10 +48,9 @@ def _in_assets() -> Iterator[Text]:
     for entry in yaml.safe_load((ASSETS / "presets.yaml").read_text("utf-8")):
         for field in filter(entry.get, ("title", "about", "figure")):
             yield None, entry[field], "assets/presets.yaml"
-    for path in sorted((ASSETS / "derivations").glob("*.md")):
-        yield from in_markdown(path.stem, path.read_text("utf-8"), f"assets/derivations/{path.name}")
+    yield from wording.messages()
     for line in glossary.lines():
-        yield from in_markdown(glossary.FILE.stem, line, "assets/glossary.md")
+        yield from _in_markdown(glossary.FILE.stem, line, "assets/glossary.md")
     with speaking(ENGLISH):
         written = lessons.course().lessons.values()
     for lesson in written:

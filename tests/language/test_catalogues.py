@@ -8,6 +8,7 @@ import pytest
 
 import emcore
 from emcore import language, motif
+from emcore.course import lessons
 from emcore.language import extraction
 from emcore.language.extraction import forms
 from emcore.server import parcels, pool
@@ -30,16 +31,37 @@ def messages(catalogue):
 def pairs(code, name):
     """Each English message's general form, with each form of its translation."""
     found = messages(language.catalogue(code, name.replace(".po", "*.po"))).values()
-    return [(forms(one.id)[-1], said) for one in found for said in forms(one.string)]
+    return [(forms(one.id)[-1], said) for one in found for said in forms(one.string) if said]
+
+
+def missing_and_stale(template, catalogue):
+    """A lesson with no translation at all is a teacher's own, in one language, and lacks nothing."""
+    wanted, known = messages(template), messages(catalogue)
+    translated = {key for key, one in known.items() if all(forms(one.string)) and not one.fuzzy}
+    teachers = lessons.course().lessons.keys() - {context for context, _ in translated}
+    return {key for key in wanted.keys() - translated if key[0] not in teachers}, known.keys() - wanted.keys()
 
 
 @pytest.mark.parametrize("code", OTHERS)
 @pytest.mark.parametrize("name", ["messages.po", "player.po", "course.po"])
 def test_no_translation_is_missing_or_stale(templates, code, name):
-    known = messages(language.catalogue(code, name.replace(".po", "*.po")))
-    translated = {key for key, one in known.items() if all(forms(one.string)) and not one.fuzzy}
-    assert messages(templates[name]).keys() - translated == set(), UPDATE
-    assert known.keys() - messages(templates[name]).keys() == set(), UPDATE
+    missing, stale = missing_and_stale(templates[name], language.catalogue(code, name.replace(".po", "*.po")))
+    assert missing == set(), UPDATE
+    assert stale == set(), UPDATE
+
+
+def test_a_teachers_lesson_needs_no_translation_but_an_edited_one_does(tmp_path, monkeypatch):
+    for path in lessons.FOLDER.glob("*.md"):
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    monkeypatch.setattr(lessons, "FOLDER", tmp_path)
+    edited = (tmp_path / "01-coins.md").read_text("utf-8").replace("title: Two coins", "title: Coins")
+    for name in ("01-coins.md", "99-mine.md"):
+        (tmp_path / name).write_text(edited, "utf-8")
+    faults = missing_and_stale(extraction.templates()["course.po"], language.catalogue("zh", "course*.po"))
+    assert [{key for key in keys if key[0] in ("coins", "mine")} for keys in faults] == [
+        {("coins", "Coins")},
+        {("coins", "Two coins")},
+    ]
 
 
 @pytest.mark.parametrize("code", OTHERS)
