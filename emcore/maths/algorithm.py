@@ -70,7 +70,7 @@ def climb() -> Player:
         ORANGE,
         {
             "likelihood": "log L",
-            tr("bound"): tr("the bound"),
+            "bound": tr("the bound"),
             "gap": tr("KL gap {0}"),
             "guess": tr("the guess: A's share of the reads"),
         },

@@ -38,11 +38,12 @@ def test_the_same_lines_of_the_algorithm_light_up(code):
         other = algorithm()
     lit = [re.findall(r'<(\w+) data-step="(\w*)"', one.general + one.models) for one in (english, other)]
     assert lit[0] == lit[1] and ("dl", "E") in lit[0] and "the guess" not in other.models
+    assert other.player.panels[0].drawing.words.keys() == english.player.panels[0].drawing.words.keys()
 
 
 def test_the_language_of_a_notice_does_not_make_another_run():
     def made(letters, notice):
-        return fingerprint(MotifScenario(data=Letters(names=("a",), letters=(letters,), notices=(notice,))))
+        return fingerprint(MotifScenario(data=Letters(names=("a",), letters=(letters,), notices=(notice,)), width=2))
 
     assert made("ACGT", "Gaps were removed.") == made("ACGT", "已去掉空位。") != made("ACGA", "已去掉空位。")
 
