@@ -11,6 +11,7 @@ import pytest
 from emcore import speaking
 from emcore.course import glossary, lessons, prose, site
 from emcore.course.lesson_payload import questions_of
+from emcore.language import catalogue
 
 ENGLISH_PROSE = re.compile(r"[a-z]{2,} [a-z]{2,}")
 MINE = """---
@@ -63,7 +64,10 @@ def test_a_translated_lesson_has_the_same_scenarios_answers_and_identity():
 
 
 def test_the_built_in_lessons_are_chinese_throughout_and_their_markup_renders():
-    for lesson in list(lessons.course().lessons.values())[:14]:
+    contexts = {message.context for message in catalogue("zh", "course*.po") if message.string}
+    translated = [lesson for slug, lesson in lessons.course().lessons.items() if slug in contexts]
+    assert len(translated) >= 14
+    for lesson in translated:
         for text in texts_of(lesson):
             shown = html.unescape(re.sub("<math.*?</math>|<em>.*?</em>|<.*?>|（.*?）", "", prose.blocks(text)))
             assert not ENGLISH_PROSE.search(shown) and not re.search("[*$]", shown), text
