@@ -26,7 +26,7 @@ from emcore.ui.session import LabState, open_and_go, open_scenario, restart, sta
 from emcore.ui.shell import literal, refusing, take_focus
 
 T = TypeVar("T")
-WORDED = {"notices", "reason"}  # fields, at any depth of a scenario, that hold sentences in the user's language
+WORDED = {"notices", "reason"}  # fields, at any depth of a scenario, that only hold sentences for the user
 UNLINKED = phrase(
     "This data is too large for a link. This tab keeps it; to share it or keep it longer, save a scenario file."
 )
