@@ -35,7 +35,7 @@ def bound_panel(frames: Frames) -> Panel:
     likelihood, at = rnaseq.log_likelihood(problem, alphas), frames.alpha[:, 0]
     top = max(likelihood.max(), trace.objective.max())
     depth = max(2.2 * (top - trace.objective[0]), top - np.quantile(likelihood, 0.35), 1e-3)
-    digits = int(max(3 - np.log10(depth), 0))
+    digits = int(max(4 - np.log10(depth), 0))
     bounds = [
         np.maximum(rnaseq.lower_bound(problem, old, alphas), top - 3 * depth).round(digits) for old in frames.alpha[:-1]
     ]
