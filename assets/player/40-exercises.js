@@ -13,13 +13,14 @@ function readNumber(text, { pattern, signs }) {
 }
 
 /** The verdict of `emcore.course.answers.mark`, by the same comparisons in the same order. */
-function verdictOn(task, texts, { verdicts, reading }) {
+function verdictOn(task, texts, { verdicts, reading, comma }) {
   const typed = texts.map((text) => readNumber(text, reading)), areShares = task.kind === "shares";
   const admits = ({ value, fine, coarse }, one) =>
     one && Math.abs(one.value - value) <= (one.lastPlace > reading.finest ? coarse : fine);
   const about = (why, blanks, total = 1) => {
     const names = blanks.map((i) => task.blanks[i]), last = names.pop();
-    const facts = { blanks: names.length ? `${names.join(", ")} and ${last}` : last, total: Number(total.toPrecision(3)) };
+    const list = names.length ? tr("{others} and {last}", { others: names.join(comma), last }) : last;
+    const facts = { blanks: list, total: Number(total.toPrecision(3)) };
     const filled = (text) => text.replace(/\{(\w+)\}/g, (_, name) => facts[name]);
     return { kind: verdicts[why].kind, title: filled(verdicts[why].title), advice: filled(verdicts[why].advice) };
   };
@@ -58,11 +59,11 @@ kinds.exercises = (element, payload) => {
 
     const boxes = task.blanks.map((_, i) => Object.assign(
       task.kind === "yes or no"
-        ? h("select", {}, h("option", { value: "" }), h("option", { value: 1 }, "yes"), h("option", { value: 0 }, "no"))
+        ? h("select", {}, h("option", { value: "" }), h("option", { value: 1 }, tr("yes")), h("option", { value: 0 }, tr("no")))
         : h("input", { autocomplete: "off", size: 9 }),
       { value: state.texts[i], id: `em-blank-${i}` }));
     const verdict = h("div", { class: "em-verdict" }), helpButton = h("button", { type: "button" });
-    const helps = [["Hint", task.hint], ["Worked solution", task.solution]].map(([title, markup]) =>
+    const helps = [[tr("Hint"), task.hint], [tr("Worked solution"), task.solution]].map(([title, markup]) =>
       h("div", {}, h("h2", {}, title), marked("div", {}, markup)));
     const form = h("form", {
       oninput: () => change({ texts: boxes.map(({ value }) => value), checked: false }),
@@ -72,9 +73,9 @@ kinds.exercises = (element, payload) => {
       } },
       h("div", { class: "em-row" }, boxes.map((box, i) => h("div", {}, h("label", { for: box.id }, task.blanks[i]), box))),
       h("p", { class: "em-status" }, task.how),
-      h("div", { class: "em-row" }, h("button", { class: "em-primary" }, "Check"), helpButton,
-        h("button", { type: "button", id: "em-next", onclick: () => open(topic.id, (number % count) + 1) }, "Next exercise")));
-    const chooser = h("select", { id: "em-topic", "aria-label": "Topic", onchange: () => open(chooser.value, 1) },
+      h("div", { class: "em-row" }, h("button", { class: "em-primary" }, tr("Check")), helpButton,
+        h("button", { type: "button", id: "em-next", onclick: () => open(topic.id, (number % count) + 1) }, tr("Next exercise"))));
+    const chooser = h("select", { id: "em-topic", "aria-label": tr("Topic"), onchange: () => open(chooser.value, 1) },
       payload.topics.map(({ id, title }) => h("option", { value: id, selected: id === topic.id }, title)));
 
     function update() {
@@ -82,9 +83,9 @@ kinds.exercises = (element, payload) => {
       const level = state.help || found?.kind === "right" ? 2 : 1;
       verdict.hidden = !found;
       verdict.dataset.right = found?.kind === "right";
-      verdict.replaceChildren(...(found ? [h("strong", {}, `${found.title}.`), ` ${found.advice}`] : []));
+      verdict.replaceChildren(...(found ? [h("strong", {}, tr("{verdict}.", { verdict: found.title })), ` ${found.advice}`] : []));
       helps.forEach((help, i) => (help.hidden = i >= state.help));
-      helpButton.textContent = level === 1 ? "Show a hint" : "Show the worked solution";
+      helpButton.textContent = level === 1 ? tr("Show a hint") : tr("Show the worked solution");
       helpButton.setAttribute("aria-disabled", state.help === 2);
       helpButton.onclick = () => {
         change({ help: level });
@@ -94,7 +95,7 @@ kinds.exercises = (element, payload) => {
 
     const focused = document.activeElement?.id;
     element.replaceChildren(h("div", { class: "em-practice em-prose em-exercise" },
-      h("div", {}, h("div", { class: "em-row" }, chooser, h("h2", {}, `Exercise ${number} of ${count}`)),
+      h("div", {}, h("div", { class: "em-row" }, chooser, h("h2", {}, tr("Exercise {number} of {count}", { number, count }))),
         marked("div", {}, task.statement), form, h("div", { role: "status" }, verdict)),
       h("div", {}, helps)));
     update();

@@ -12,19 +12,25 @@ from emcore.course.exercise_parts import Exercise
 from emcore.course.slips import Slip
 from emcore.errors import listed
 from emcore.io.spreadsheets import TRUTH
+from emcore.language import phrase, tr
 
 NUMBER = r"(\d{1,15}(?:\.\d{0,60})?|\.\d{1,60})(e[+-]?0?\d{1,2})?"
 # A spreadsheet keeps a fraction as typed only after ', = or "0 ".
 TYPED = re.compile(rf"""['=≈~ "]*(?:0 (?=\d+/))?([+-]?) ?{NUMBER}(?: ?/ ?{NUMBER})? ?(%)?"?""")
 SIGNS = str.maketrans(",。٫⁄∕÷−–٪", "...///--%")  # those that NFKC does not make plain
-YES_OR_NO = TRUTH | dict.fromkeys(["y", "1", "ja", "oui", "sí"], 1.0) | dict.fromkeys(["n", "0", "nein", "non"], 0.0)
+YES, NO, EITHER = phrase("yes"), phrase("no"), phrase("either")
+YES_OR_NO = {  # whatever the language of the sheet, or of whoever grades it
+    **TRUTH,
+    **dict.fromkeys(["y", "1", "ja", "oui", "sí", "是的", "对"], 1.0),
+    **dict.fromkeys(["n", "0", "nein", "non", "不是", "不", "不对", "错"], 0.0),
+}
 FINEST, COARSEST = 0.002, 0.0075  # how far a share may be off: rounding on the way costs a little, 0.66 is 2/3
 LOG_SLACK = 0.04  # and a sum of logarithms, each of which may have been rounded to two decimals
 
 INSTRUCTIONS = {
-    "shares": "Give fractions, percentages, or at least two decimals.",
-    "logarithm": "Give two decimals.",
-    "yes or no": "Answer yes or no.",
+    "shares": phrase("Give fractions, percentages, or at least two decimals."),
+    "logarithm": phrase("Give two decimals."),
+    "yes or no": phrase("Answer yes or no."),
 }
 
 
@@ -61,28 +67,39 @@ class Verdict(NamedTuple):
     title: str
     advice: str  # in VERDICTS, this and the title have a field for the {blanks} that they are about
 
+    def translated(self) -> "Verdict":
+        return Verdict(self.kind, tr(self.title), tr(self.advice))
+
     def about(self, blanks: Sequence[str], total: float = 1) -> "Verdict":
         facts = {"blanks": listed(blanks), "total": f"{total:.3g}"}
-        return Verdict(self.kind, self.title.format(**facts), self.advice.format(**facts))
+        return Verdict(self.kind, tr(self.title, **facts), tr(self.advice, **facts))
 
 
 VERDICTS = {
-    "right": Verdict("right", "Right", ""),
-    "empty": Verdict("unread", "{blanks} is empty", "Fill in every box. Write 0 where the answer is 0."),
-    "unchosen": Verdict("unread", "“{blanks}” has no answer", "Choose yes or no."),
-    "minus": Verdict("unread", "{blanks} has a minus sign", "A share or a probability is never below 0."),
+    "right": Verdict("right", phrase("Right"), ""),
+    "empty": Verdict(
+        "unread", phrase("{blanks} is empty"), phrase("Fill in every box. Write 0 where the answer is 0.")
+    ),
+    "unchosen": Verdict("unread", phrase("“{blanks}” has no answer"), phrase("Choose yes or no.")),
+    "minus": Verdict(
+        "unread", phrase("{blanks} has a minus sign"), phrase("A share or a probability is never below 0.")
+    ),
     "unreadable": Verdict(
         "unread",
-        "{blanks} cannot be read",
-        "Write one number in each box: a fraction (3/8), a decimal (0.375) or a percentage (37.5%).",
+        phrase("{blanks} cannot be read"),
+        phrase("Write one number in each box: a fraction (3/8), a decimal (0.375) or a percentage (37.5%)."),
     ),
-    "percent": Verdict("unread", "Percentages need their sign", "Add % to {blanks}."),
+    "percent": Verdict("unread", phrase("Percentages need their sign"), phrase("Add % to {blanks}.")),
     "rounded": Verdict(
-        "wrong", "Close, but rounded too far", "Give at least two decimals, or a fraction, for {blanks}."
+        "wrong",
+        phrase("Close, but rounded too far"),
+        phrase("Give at least two decimals, or a fraction, for {blanks}."),
     ),
-    "wrong": Verdict("wrong", "Not yet", "Look again at {blanks}."),
+    "wrong": Verdict("wrong", phrase("Not yet"), phrase("Look again at {blanks}.")),
     "sum": Verdict(
-        "wrong", "Not yet", "Look again at {blanks}. Your numbers add up to {total}, and they should add up to 1."
+        "wrong",
+        phrase("Not yet"),
+        phrase("Look again at {blanks}. Your numbers add up to {total}, and they should add up to 1."),
     ),
 }
 SUM_SLACK = 0.03
@@ -118,9 +135,9 @@ def read_answer(exercise: Exercise, text: str) -> Typed | None:
 
 
 def written(exercise: Exercise, values: Floats, style: str = ".6g") -> list[str]:
-    """An answer or a slip's result, as a key gives it."""
+    """An answer or a slip's result, as key.csv gives it in every language."""
     if exercise.kind == "yes or no":
-        return ["either" if isnan(value) else "yes" if value else "no" for value in values]
+        return [EITHER if isnan(value) else YES if value else NO for value in values]
     return [format(value, style) for value in values]
 
 
@@ -158,7 +175,7 @@ def compare(exercise: Exercise, texts: Sequence[str]) -> Comparison:
 
 
 def slip_verdict(slip: Slip) -> Verdict:
-    return Verdict("slip", f"Not yet. Likely slip: {slip.name}", slip.advice)
+    return Verdict("slip", tr("Not yet. Likely slip: {slip}", slip=tr(slip.name)), tr(slip.advice))
 
 
 def mark(exercise: Exercise, texts: Sequence[str]) -> Verdict:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -13,6 +13,7 @@ from numpy.random import RandomState
 from emcore.arrays import Floats
 from emcore.course import prose
 from emcore.course.slips import Slip
+from emcore.language import current, speaking, tr
 from emcore.player.formulas import Sheet
 
 SMALLEST = 0.04  # of the shares that are not 0, so that two decimals say something
@@ -37,10 +38,12 @@ class Exercise:
     slips: list[tuple[Slip, Floats]]  # what each slip would give. NaN is a blank that it says nothing about
     write: Callable[[], Text]
     kind: Kind = "shares"
+    language: str = field(default_factory=current)  # that of `blanks`, which the text must share
 
     @cached_property
     def _text(self) -> Text:
-        return self.write()
+        with speaking(self.language):
+            return self.write()
 
     @property
     def statement(self) -> str:
@@ -58,7 +61,7 @@ class Exercise:
 class Topic(NamedTuple):
     """A kind of exercise. Once it is released, what `draw` gives for a seed must never change."""
 
-    title: str
+    title: str  # a `phrase`
     draw: Callable[[RandomState], Exercise | None]  # None if the numbers that came up do not suit
     columns: Sequence[str] = ("",)  # what follows the topic's ID in each blank's heading in a table of answers
 
@@ -87,12 +90,22 @@ def plain(values: Iterable[float]) -> list[str]:
     return [f"{value:.4g}" for value in values]
 
 
+def for_each(symbol: str, names: Iterable[str]) -> tuple[str, ...]:
+    """Labels for blanks or for a table's columns.
+
+    >>> for_each("λ", "AB")
+    ('λ for A', 'λ for B')
+    """
+    return tuple(tr("{symbol} for {name}", symbol=symbol, name=name) for name in names)
+
+
 def stated(before: str, tables: Iterable[str], after: str) -> str:
     return f'{prose.blocks(before)}<div class="em-tables">{"".join(tables)}</div>{prose.blocks(after)}'
 
 
 def working(math: str) -> str:
-    return f'<div class="em-working" tabindex="0" role="group" aria-label="Formula">{math}</div>'
+    label = tr("Formula")
+    return f'<div class="em-working" tabindex="0" role="group" aria-label="{label}">{math}</div>'
 
 
 def worked(sheet: Sheet, cells: list[str], frame: int, words: str = "") -> str:

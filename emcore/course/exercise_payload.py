@@ -7,6 +7,7 @@ from emcore.arrays import Floats
 from emcore.course import answers
 from emcore.course.exercise_parts import Exercise
 from emcore.course.exercises import TOPICS, exercise
+from emcore.language import tr, tr_in
 
 COUNT = 20  # on each topic: the Practice page's first
 
@@ -16,6 +17,7 @@ class Exercises:
     topics: list[dict[str, Any]]
     verdicts: dict[str, dict[str, str]]
     reading: dict[str, Any]  # how `emcore.course.answers` reads and judges a typed number
+    comma: str  # between the blanks that a verdict lists
     kind: Literal["exercises"] = "exercises"
 
 
@@ -29,12 +31,12 @@ def _exercise(task: Exercise) -> dict[str, Any]:
         for slip, result in task.slips
     ]
     texts = {name: getattr(task, name) for name in ("statement", "hint", "solution", "blanks", "kind")}
-    return texts | {"how": answers.INSTRUCTIONS[task.kind], "answer": _allowed(task, task.answer), "slips": slips}
+    return texts | {"how": tr(answers.INSTRUCTIONS[task.kind]), "answer": _allowed(task, task.answer), "slips": slips}
 
 
 def exercises_payload() -> Exercises:
     topics = [
-        {"id": name, "title": topic.title, "exercises": [_exercise(exercise(name, n)) for n in range(1, COUNT + 1)]}
+        {"id": name, "title": tr(topic.title), "exercises": [_exercise(exercise(name, n)) for n in range(1, COUNT + 1)]}
         for name, topic in TOPICS.items()
     ]
     reading = {
@@ -43,4 +45,5 @@ def exercises_payload() -> Exercises:
         "finest": answers.FINEST,
         "sumSlack": answers.SUM_SLACK,
     }
-    return Exercises(topics, {name: verdict._asdict() for name, verdict in answers.VERDICTS.items()}, reading)
+    verdicts = {name: verdict.translated()._asdict() for name, verdict in answers.VERDICTS.items()}
+    return Exercises(topics, verdicts, reading, tr_in("between the items of a list", ", "))

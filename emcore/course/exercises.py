@@ -1,7 +1,6 @@
 """Endless seeded exercises, small enough for paper. Their worked solutions are the player's own formulas."""
 
 import zlib
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.random import RandomState
 
 from emcore.course.exercise_parts import Exercise, too_small
 from emcore.labs.registry import LABS
+from emcore.language import per_language
 
 APART = 0.025  # two results that differ by this much in some box cannot round to the same numbers
 
@@ -41,7 +41,7 @@ def drawn_with(random: RandomState, topic: str, seed: int) -> Exercise:
     return drawn
 
 
-@lru_cache(maxsize=512)
+@per_language(512)
 def exercise(topic: str, seed: int) -> Exercise:
     """The exercise of this number on one of TOPICS."""
     return drawn_with(RandomState(), topic, seed)

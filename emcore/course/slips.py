@@ -2,19 +2,24 @@
 
 from typing import NamedTuple
 
+from emcore.language import phrase
+
 
 class Slip(NamedTuple):
+    """It is the same in every language, and is translated where it is shown."""
+
     name: str
     advice: str
 
 
 WINNER = Slip(
-    "Winner takes all", "The likeliest choice got everything. EM keeps the fractions, so every choice gets its share."
+    phrase("Winner takes all"),
+    phrase("The likeliest choice got everything. EM keeps the fractions, so every choice gets its share."),
 )
-NOT_NORMALISED = Slip("Not normalised", "These must add up to 1, so divide each by their sum.")
-LOG_BASE = Slip("Another logarithm", "Use the natural logarithm.")
+NOT_NORMALISED = Slip(phrase("Not normalised"), phrase("These must add up to 1, so divide each by their sum."))
+LOG_BASE = Slip(phrase("Another logarithm"), phrase("Use the natural logarithm."))
 
-E_STEP, M_STEP, SCORE = "E-step", "M-step", "objective"  # the parts that every EM program has
+E_STEP, M_STEP, SCORE = phrase("E-step"), phrase("M-step"), phrase("objective")  # the parts of every EM program
 
 
 class Fault(NamedTuple):

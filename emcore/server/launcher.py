@@ -14,6 +14,7 @@ import psutil
 import segno
 
 from emcore.errors import InputError
+from emcore.language import ENGLISH, joined, offered, speaking, tr
 from emcore.paths import ROOT
 
 CLASSROOM = "EMSTEP_CLASSROOM"  # holds the address that the home page shows
@@ -61,17 +62,26 @@ def classroom_flags(flags: Sequence[str]) -> list[str]:
     return ["--server.address=0.0.0.0", f"--server.port={port}", f"--browser.serverAddress={host}"]
 
 
+def _parser(command: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(f"emstep {command}", description=description)
+    parser.add_argument(
+        "--lang", choices=offered(), default=ENGLISH, help=f"the language to write in (default: {ENGLISH})"
+    )
+    return parser
+
+
 def export(arguments: Sequence[str]) -> None:
     from emcore.course import site
 
-    parser = argparse.ArgumentParser("emstep export", description="Write the lessons and exercises as a static site.")
+    parser = _parser("export", "Write the lessons and exercises as a static site.")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--app-url", help="the address of a running EMstep, for the links that open a lab")
     options = parser.parse_args(arguments)
-    home, problems = site.export(options.folder, options.app_url)
-    print(f"Wrote the lessons. Open {home}")
-    if problems:
-        raise InputError(" ".join(["Some were left out.", *problems]))
+    with speaking(options.lang):
+        home, problems = site.export(options.folder, options.app_url)
+        print(tr("Wrote the lessons. Open {page}", page=home))
+        if problems:
+            raise InputError(joined([tr("Some were left out."), *problems]))
 
 
 def _topics(text: str) -> list[str]:
@@ -82,9 +92,7 @@ def homework(arguments: Sequence[str]) -> None:
     from emcore.course.exercises import TOPICS, USUAL_TOPICS
     from emcore.course.homework import files
 
-    parser = argparse.ArgumentParser(
-        "emstep homework", description="Write sheets, a key, an empty table of answers and a Moodle question bank."
-    )
+    parser = _parser("homework", "Write sheets, a key, an empty table of answers and a Moodle question bank.")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--variants", type=int, required=True, help="how many sheets, each with its own numbers")
     parser.add_argument(
@@ -93,39 +101,43 @@ def homework(arguments: Sequence[str]) -> None:
     choices = f"any of {','.join(TOPICS)} (default: {','.join(USUAL_TOPICS)})"
     parser.add_argument("--topics", type=_topics, default=USUAL_TOPICS, help=choices)
     options = parser.parse_args(arguments)
-    made = files.homework(options.topics, options.variants, options.seed)
-    made.write(options.folder.expanduser())
-    print(f"Wrote set {made.code} to {options.folder}. Hand out only sheets.html and answers.csv.")
-    print(f"To grade it: emstep grade ANSWERS --seed {options.seed}")
+    with speaking(options.lang):
+        made = files.homework(options.topics, options.variants, options.seed)
+        made.write(options.folder.expanduser())
+        wrote = tr("Wrote set {code} to {folder}.", code=made.code, folder=options.folder)
+        print(joined([wrote, tr("Hand out only sheets.html and answers.csv.")]))
+        print(tr("To grade it: emstep grade ANSWERS --seed {seed}", seed=options.seed))
 
 
 def grade(arguments: Sequence[str]) -> None:
     """The grades go to standard output, and all else to standard error."""
     from emcore.course.homework.report import report
 
-    parser = argparse.ArgumentParser("emstep grade", description="Print each student's score and slips as CSV.")
+    parser = _parser("grade", "Print each student's score and slips as CSV.")
     parser.add_argument("answers", help="a CSV or .xlsx table with the headings of answers.csv")
     parser.add_argument("--seed", type=int, required=True, help="the homework's seed, which is in key.html")
     parser.add_argument("--topics", type=_topics, help="grade only these (default: all that the table has)")
     options = parser.parse_args(arguments)
-    graded = report(options.answers, options.seed, options.topics)
+    with speaking(options.lang):
+        graded = report(options.answers, options.seed, options.topics)
+        lines = [graded.summary, *graded.notices]
+        if graded.slips:
+            lines.append(tr("Commonest slips, with their numbers of students:"))
+        for students, name, topic in graded.slips[:10]:
+            lines.append(f"{students:6}  " + tr("{slip} ({details})", slip=name, details=topic))
+        lines += [tr("Warning: {warning}", warning=warning) for warning in graded.warnings]
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # so that every name reaches a file whole
+        # UTF-8 brings every name to a file whole. Excel shows translated notes only after a byte-order mark.
+        sys.stdout.reconfigure(encoding="utf-8" if options.lang == ENGLISH else "utf-8-sig")
     print(graded.csv(), end="", flush=True)
-    slips = [f"{slip.students:6}  {slip.name} ({slip.topic})" for slip in graded.slips[:10]]
-    lines = [
-        graded.summary,
-        *graded.notices,
-        *(["Commonest slips, with their numbers of students:", *slips] if slips else []),
-    ]
-    print(*lines, *(f"Warning: {warning}" for warning in graded.warnings), sep="\n", file=sys.stderr)
+    print(*lines, sep="\n", file=sys.stderr)
 
 
 COMMANDS = {"export": export, "homework": homework, "grade": grade}
 USAGE = """emstep [--classroom] [Streamlit's flags]
-       emstep export FOLDER [--app-url URL]
-       emstep homework FOLDER --variants N [--seed S] [--topics e-step,m-step,...]
-       emstep grade ANSWERS --seed S"""
+       emstep export FOLDER [--app-url URL] [--lang CODE]
+       emstep homework FOLDER --variants N [--seed S] [--topics e-step,m-step,...] [--lang CODE]
+       emstep grade ANSWERS --seed S [--lang CODE]"""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -17,14 +17,22 @@ from emcore.io.files import Source
 from emcore.io.spreadsheets import read_cells, write_table
 from emcore.labs.protocol import Run
 from emcore.labs.registry import in_code
+from emcore.language import phrase, tr
 
-START = Slip("Another start", "Iteration 0 is the start itself. Begin from the values in the lab's row 0.")
-STUCK = Slip("Stuck at the start", "Every row repeats the start. Give each M-step's result to the next E-step.")
-AHEAD = Slip("One iteration ahead", "This is the next iteration's row. Write the start as iteration 0.")
-BEHIND = Slip(
-    "One iteration behind", "This belongs to the iteration before. Row i holds the values after i M-steps, from 0."
+START = Slip(
+    phrase("Another start"), phrase("Iteration 0 is the start itself. Begin from the values in the lab's row 0.")
 )
-NOT_A_NUMBER = Slip("Not a number", "That is usually 0/0 or log 0, after a product has underflowed. Work in logs.")
+STUCK = Slip(
+    phrase("Stuck at the start"), phrase("Every row repeats the start. Give each M-step's result to the next E-step.")
+)
+AHEAD = Slip(phrase("One iteration ahead"), phrase("This is the next iteration's row. Write the start as iteration 0."))
+BEHIND = Slip(
+    phrase("One iteration behind"),
+    phrase("This belongs to the iteration before. Row i holds the values after i M-steps, from 0."),
+)
+NOT_A_NUMBER = Slip(
+    phrase("Not a number"), phrase("That is usually 0/0 or log 0, after a product has underflowed. Work in logs.")
+)
 
 Doubt = Literal["only the start", "empty rows", "nothing moves", "too few digits"]
 
@@ -157,17 +165,23 @@ def check(run: Run, source: Source, reference: Callable[[bool], Reference] | Non
     notices = list(table.notices)
     known = {*across.values(), *table.find("iteration", "iter", "step", "")}
     if unused := [name for j, name in enumerate(table.header) if j not in known]:
-        notices.append(f"Not compared, because the lab has no such column: {listed(name[:40] for name in unused)}.")
+        shown = listed(name[:40] for name in unused)
+        notices.append(tr("Not compared, because the lab has no such column: {columns}.", columns=shown))
     if not table.find("iteration", "iter"):
-        notices.append("There is no column “iteration”, so the first row was taken as the start, iteration 0.")
+        notices.append(tr("There is no column “iteration”, so the first row was taken as the start, iteration 0."))
     if (end := _plain_part(ours, rows)) < len(ours.steps):
         rows, step = {i: row for i, row in rows.items() if i < end}, ours.steps[end]
         notices.append(
-            f"After iteration {step.iteration} the lab takes the step “{step.name}”, which is not EM, "
-            "so later rows were not compared."
+            tr(
+                "After iteration {iteration} the lab takes the step “{step}”, which is not EM, "
+                "so later rows were not compared.",
+                iteration=step.iteration,
+                step=tr(step.name),
+            )
         )
     elif len(down) < len(table.rows):
-        notices.append(f"The lab's run ends at iteration {ours.steps[-1].iteration}, so later rows were not compared.")
+        last = ours.steps[-1].iteration
+        notices.append(tr("The lab's run ends at iteration {last}, so later rows were not compared.", last=last))
 
     difference, agreeing, empty = None, {}, []
     for i, row in rows.items():
@@ -183,9 +197,9 @@ def check(run: Run, source: Source, reference: Callable[[bool], Reference] | Non
         else:
             agreeing[i] = row
     if not (difference or agreeing):
-        raise InputError("The table has no numbers to compare under this run's columns. Fill them in, from row 0.")
+        raise InputError(tr("The table has no numbers to compare under this run's columns. Fill them in, from row 0."))
     if blank := sum(int(np.isnan(row.values[list(across)]).sum()) for row in agreeing.values()):
-        notices.append(f"Cells that have no number, and so were not compared: {blank:,}.")
+        notices.append(tr("Cells that have no number, and so were not compared: {n:,}.", n=blank))
     compared = np.array([np.isfinite(row.values + ours.values[i]) for i, row in agreeing.items()], dtype=bool)
     names = tuple(np.array(ours.names)[compared.reshape(-1, len(ours.names)).any(axis=0)].tolist())
     iterations = tuple(ours.steps[i].iteration for i in agreeing)

@@ -13,6 +13,7 @@ from emcore import em
 from emcore.arrays import Floats
 from emcore.errors import InputError, listed
 from emcore.io.spreadsheets import Table, keyword
+from emcore.language import tr
 
 NOT_FINITE = re.compile(r"[+\-−]?(nan|inf|infinity|∞)|#(div/0|num)!", re.IGNORECASE)
 SINGLE_PRECISION = 2e-6  # relative; code in float32 is not wrong
@@ -54,12 +55,15 @@ def find_columns(table: Table, names: list[str]) -> dict[int, int]:
     found = {}
     for i, name in enumerate(names):
         if len(matches := [exact[name]] if name in exact else loose.pop(keyword(name), [])) > 1:
-            raise InputError(f"The table has more than one column {name}. Keep one.")
+            raise InputError(tr("The table has more than one column {name}. Keep one.", name=name))
         if matches:
             found[i] = matches[0]
     if not found:
         raise InputError(
-            f"The table has none of this run's columns. Name them {listed(names, 4)}, as in the lab's CSV."
+            tr(
+                "The table has none of this run's columns. Name them {names}, as in the lab's CSV.",
+                names=listed(names, 4),
+            )
         )
     return found
 
@@ -77,7 +81,7 @@ def find_rows(table: Table, steps: list[em.Step]) -> dict[int, int]:
             raise table.error(
                 row,
                 column[0],
-                "In row {row}, column {column}, {cell} is not an iteration. Number them 0, 1, 2 and so on.",
+                tr("In row {row}, column {column}, {cell} is not an iteration. Number them 0, 1, 2 and so on."),
             )
         if waiting[int(iteration)]:
             found[waiting[int(iteration)].pop(0)] = row
@@ -85,11 +89,14 @@ def find_rows(table: Table, steps: list[em.Step]) -> dict[int, int]:
             raise table.error(
                 row,
                 column[0],
-                "In row {row}, column {column}, {cell} is there twice. "
-                "Give one row for each iteration, after its M-step.",
+                tr(
+                    "In row {row}, column {column}, {cell} is there twice. "
+                    "Give one row for each iteration, after its M-step."
+                ),
             )
     if not found:
-        raise InputError(f"This run ends at iteration {steps[-1].iteration}, before the table begins. Start at 0.")
+        last = steps[-1].iteration
+        raise InputError(tr("This run ends at iteration {last}, before the table begins. Start at 0.", last=last))
     return dict(sorted(found.items()))
 
 

@@ -12,14 +12,14 @@ from emcore.course.code_check.reference import Reference
 from emcore.errors import InputError
 from emcore.io.archives import unzipped
 from emcore.labs.protocol import Run
-from emcore.language import tr_in
+from emcore.language import joined, phrase, tr, tr_in
 from emcore.progress import Progress, part
 
 DOUBTS = {
-    "only the start": "Only the start was compared.",
-    "empty rows": "Some rows have no numbers.",
-    "nothing moves": "These cells do not test EM.",
-    "too few digits": "Too few digits to tell.",
+    "only the start": phrase("Only the start was compared."),
+    "empty rows": phrase("Some rows have no numbers."),
+    "nothing moves": phrase("These cells do not test EM."),
+    "too few digits": phrase("Too few digits to tell."),
 }
 
 
@@ -34,7 +34,7 @@ def check_all(run: Run, files: Sequence[tuple[str, bytes]], progress: Progress |
     tables = list(islice(unzipped(files, limits.CHECKED_FILES), limits.CHECKED_FILES + 1))
     limits.check_so_far(len(tables), limits.CHECKED_FILES, tr_in("counted", "files"))
     if not tables:
-        raise InputError("The archive has no files in it. Choose another.")
+        raise InputError(tr("The archive has no files in it. Choose another."))
     checked, reference = list[Checked](), cache(partial(Reference, run))
     for name, data in tables:
         part(progress)(len(checked) / len(tables))
@@ -46,24 +46,27 @@ def check_all(run: Run, files: Sequence[tuple[str, bytes]], progress: Progress |
 
 
 def row(file: Checked) -> dict[str, object]:
-    """A file's line in the table of results."""
+    """A file's line in the table of results, under headings that are the same in every language."""
     if (report := file.report) is None:
-        result, why = "unreadable", file.refusal
+        result, why = tr("unreadable"), file.refusal
     elif found := report.difference:
-        result, why = "differs", f"First at iteration {found.iteration}, in {found.column}."
+        result = tr("differs")
+        why = tr("First at iteration {iteration}, in {column}.", iteration=found.iteration, column=found.column)
     elif report.doubt:
-        result, why = "cannot tell", DOUBTS[report.doubt]
+        result, why = tr("cannot tell"), tr(DOUBTS[report.doubt])
     else:
-        result, why = "agrees", f"Rows compared: {report.rows:,}. Columns: {len(report.columns):,}."
+        result = tr("agrees")
+        why = tr("Rows compared: {rows:,}. Columns: {columns:,}.", rows=report.rows, columns=len(report.columns))
     slip = report and report.difference and report.difference.slip
-    return {"file": file.name, "result": result, "likely slip": slip.name if slip else "", "detail": why}
+    return {"file": file.name, "result": result, "likely slip": tr(slip.name) if slip else "", "detail": why}
 
 
 def summary(files: Sequence[Checked]) -> str:
     slips = Counter(row(file)["likely slip"] for file in files)
     del slips[""]
-    agreeing = (
-        f"Files that agree: {sum(bool(file.report and file.report.passed) for file in files):,} of {len(files):,}."
+    passed = sum(bool(file.report and file.report.passed) for file in files)
+    agreeing = tr("Files that agree: {n:,} of {total:,}.", n=passed, total=len(files))
+    commonest = tr_in("between the items of a list", "; ").join(
+        tr("{slip} ({details})", slip=name, details=count) for name, count in slips.most_common(3)
     )
-    commonest = "; ".join(f"{name} ({count:,})" for name, count in slips.most_common(3))
-    return f"{agreeing} Commonest slips: {commonest}." if slips else agreeing
+    return joined([agreeing, tr("Commonest slips: {slips}.", slips=commonest)]) if slips else agreeing

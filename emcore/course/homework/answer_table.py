@@ -16,15 +16,16 @@ from emcore.course.homework.sets import headings, in_order
 from emcore.errors import InputError, listed, naming
 from emcore.io.files import Source
 from emcore.io.spreadsheets import Table, is_number, keyword, read_cells
-from emcore.language import tr_in
+from emcore.language import tr, tr_in
 
 # Headings, the likeliest first. Microsoft Forms' "ID" only counts the responses.
-STUDENT = ("student", "student id", "student number", "student name", "name", "full name", "your name")
-EMAIL = ("email", "email address", "username")
-TIME = ("timestamp", "completion time", "submitted at")
-SUMMARIES = {"total", "totals", "sum", "mean", "average", "median"}  # rows that a spreadsheet adds under a class
+STUDENT = ("student", "student id", "student number", "student name", "name", "full name", "your name", "学号", "姓名")
+EMAIL = ("email", "email address", "username", "邮箱", "电子邮件")
+TIME = ("timestamp", "completion time", "submitted at", "提交时间", "提交答卷时间", "完成时间")
+# Rows that a spreadsheet adds under a class.
+SUMMARIES = {"total", "totals", "sum", "mean", "average", "median", "合计", "总计", "平均", "平均值", "平均分"}
 ABOUT_A_QUESTION = {"score", "points", "feedback"}  # a quiz's export has such columns beside each answer
-VARIANT = re.compile(r"(?:variant|v|no)?[ .:#]*0*([1-9]\d{0,5})(?:[.,]0*)?")
+VARIANT = re.compile(r"(?:variant|v|no|试卷编号|试卷|编号)?[ .:#]*0*([1-9]\d{0,5})(?:[.,]0*| ?号)?")
 
 
 class Submission(NamedTuple):
@@ -48,7 +49,8 @@ class AnswerTable(NamedTuple):
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+    """Chinese has no spaces, so each of its characters counts as a word."""
+    return re.findall(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _columns(header: Sequence[str], heading: str) -> list[int]:
@@ -66,7 +68,13 @@ def _only_column(table: Table, heading: str, taken: Collection[int] = ()) -> int
     found = [j for j in _columns(table.header, heading) if j not in taken]
     if len(filled := [j for j in found if any(row[j] for row in table.rows)]) > 1:
         names = listed(f"“{table.header[j][:40]}”" for j in filled)
-        raise InputError(f"More than one column could be “{heading}”: {names}. Keep one, and rename the others.")
+        raise InputError(
+            tr(
+                "More than one column could be “{heading}”: {names}. Keep one, and rename the others.",
+                heading=heading,
+                names=names,
+            )
+        )
     return next(iter(filled or found), None)
 
 
@@ -80,18 +88,27 @@ def _blank_columns(table: Table, wanted: Collection[str] | None) -> dict[str, li
         if not (missing := [f"“{heading}”" for heading, j in columns.items() if j is None]):
             found[topic] = [j for j in columns.values() if j is not None]
         elif wanted or len(missing) < len(columns):
-            one, several = "The table has no column {}.", "The table has no columns {}."
-            raise InputError(f"{naming(missing, one, several)} Use the headings of answers.csv.")
+            raise InputError(
+                naming(
+                    missing,
+                    "The table has no column {}. Use the headings of answers.csv.",
+                    "The table has no columns {}. Use the headings of answers.csv.",
+                )
+            )
     if not found:
-        example = headings(next(iter(TOPICS)))[0]
-        raise InputError(f"The table has no column of answers, such as “{example}”. Use the headings of answers.csv.")
+        raise InputError(
+            tr(
+                "The table has no column of answers, such as “{example}”. Use the headings of answers.csv.",
+                example=headings(next(iter(TOPICS)))[0],
+            )
+        )
     return {topic: found[topic] for topic in in_order(found)}
 
 
 def _name_columns(table: Table, taken: Collection[int]) -> list[int]:
     """The columns that may name a student, the likeliest first. An anonymous form fills some with “anonymous”."""
     exact = [j for name in STUDENT for j in table.find(name)]
-    loose = [j for name in ("student", "name") for j in _columns(table.header, name)]
+    loose = [j for name in ("student", "name", "学号", "姓名") for j in _columns(table.header, name)]
     return [j for j in dict.fromkeys([*exact, *loose]) if j not in taken]
 
 
@@ -112,7 +129,7 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
     answers = _blank_columns(table, topics)
     taken = [j for columns in answers.values() for j in columns]
     if (variant := _only_column(table, "variant", taken)) is None:
-        raise InputError("The table has no column “variant”. Add one, with the number from each student's sheet.")
+        raise InputError(tr("The table has no column “variant”. Add one, with the number from each student's sheet."))
     names, emails, times = _name_columns(table, [*taken, variant]), table.find(*EMAIL), table.find(*TIME)
     halves = table.find("first name", "given name")[:1] + table.find("last name", "surname", "family name")[:1]
     if len(halves) == 2 and not table.find(*STUDENT):
@@ -127,7 +144,7 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
         email, texts = first(row, emails), {topic: [row[j] for j in columns] for topic, columns in answers.items()}
         student = first(row, names) or " ".join(row[j] for j in halves).strip() or email
         if keyword(student) in SUMMARIES:
-            notices.append(f"Row {number}, “{student}”, was not taken for a student.")
+            notices.append(tr("Row {row}, “{name}”, was not taken for a student.", row=number, name=student))
         elif (student or any(map(any, texts.values()))) and tuple(row) != table.header:  # joined files repeat it
             named = VARIANT.fullmatch(unicodedata.normalize("NFKC", row[variant]).casefold())
             which = int(named[1]) if named and int(named[1]) <= limits.HOMEWORK_VARIANTS else None
@@ -136,7 +153,7 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
                 Submission(number, student, email, first(row, times), which, row[variant], texts, overflows)
             )
     if not submissions:
-        raise InputError("The table has no answers yet. Fill in a row for each student.")
+        raise InputError(tr("The table has no answers yet. Fill in a row for each student."))
     used = {*taken, variant, *names, *halves, *emails, *times}
     unused = [heading for j, heading in enumerate(table.header) if heading and j not in used]
     return AnswerTable(list(answers), submissions, unused, tuple(notices))

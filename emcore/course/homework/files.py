@@ -11,6 +11,7 @@ from emcore.course.homework import moodle, printed
 from emcore.course.homework.sets import headings, set_code, variants
 from emcore.errors import InputError, listed
 from emcore.io.spreadsheets import write_table
+from emcore.language import tr
 from emcore.progress import Progress, part
 
 
@@ -22,7 +23,13 @@ class Homework(NamedTuple):
         """Refuses to change a file that is there, which may be another set's key or hold a class's answers."""
         contents = {folder / name: text.encode() for name, text in self.files.items()}
         if others := [path.name for path, data in contents.items() if path.exists() and path.read_bytes() != data]:
-            raise InputError(f"{folder} already has {listed(others)}, with other contents. Use a new folder.")
+            raise InputError(
+                tr(
+                    "{folder} already has {files}, with other contents. Use a new folder.",
+                    folder=folder,
+                    files=listed(others),
+                )
+            )
         folder.mkdir(parents=True, exist_ok=True)
         for path, data in contents.items():
             path.write_bytes(data)

@@ -14,9 +14,10 @@ from emcore.course.homework.answer_table import AnswerTable, Submission, by_stud
 from emcore.course.homework.sets import Seeded, headings
 from emcore.course.slips import Slip
 from emcore.io.files import Source
+from emcore.language import phrase
 from emcore.progress import Progress, part
 
-ROUNDED = Slip("Rounded too far", "Give at least two decimals, or a fraction.")
+ROUNDED = Slip(phrase("Rounded too far"), phrase("Give at least two decimals, or a fraction."))
 DATE_SERIALS = 10_000, 80_000  # a spreadsheet counts days from 1900, and no answer or slip is that large
 RARELY = 0.1  # under another seed, far fewer exercises have the answer or a known slip
 BY_LUCK = 0.6  # and about half of the yeses and noes

@@ -9,19 +9,20 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from emcore.course.answers import Allowed, allowed, written
+from emcore.course.answers import NO, YES, Allowed, allowed, written
 from emcore.course.exercise_parts import Exercise
 from emcore.course.exercises import TOPICS
-from emcore.course.homework.sets import Variant
+from emcore.course.homework.sets import Variant, with_variant
 from emcore.course.slips import Slip
-
-DECIMALS = "<p>Give at least two decimals. Fractions and percentages do not work here.</p>"
+from emcore.language import current, joined, tr
 
 
 def _feedback(slips: Sequence[Slip]) -> str:
     """The characters that would end a blank's feedback become entities, which Moodle decodes."""
-    text = html.escape(" ".join(f"Possible slip: {slip.name}. {slip.advice}" for slip in dict.fromkeys(slips)), False)
-    return re.sub(r"[#~}\\]", lambda found: f"&#{ord(found[0])};", text)
+    text = joined(
+        tr("Possible slip: {slip}. {advice}", slip=tr(name), advice=tr(advice)) for name, advice in dict.fromkeys(slips)
+    )
+    return re.sub(r"[#~}\\]", lambda found: f"&#{ord(found[0])};", html.escape(text, False))
 
 
 def _results(task: Exercise, i: int) -> dict[Allowed, list[Slip]]:
@@ -42,7 +43,7 @@ def _blank(task: Exercise, i: int) -> str:
     if task.kind == "yes or no":
         feedback = f"#{_feedback(wrong[0][1])}" if wrong else ""
         answer = written(task, task.answer)[i]
-        options = (f"={word}" if word == answer else f"%0%{word}{feedback}" for word in ("yes", "no"))
+        options = (f"={tr(word)}" if word == answer else f"%0%{tr(word)}{feedback}" for word in (YES, NO))
         return f"{{1:MULTICHOICE:{'~'.join(options)}}}"
     slipped = "".join(f"~%0%{blank.value:.6g}:{blank.coarse:.6g}#{_feedback(slips)}" for blank, slips in wrong)
     return f"{{1:NUMERICAL:={right.value:.6g}:{right.coarse:.6g}{slipped}}}"
@@ -52,19 +53,25 @@ def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> None:
     SubElement(SubElement(parent, tag, attributes), "text").text = text
 
 
+def _add_html(parent: Element, tag: str, markup: str) -> None:
+    _add_text(parent, tag, f'<div lang="{current()}">{markup}</div>', format="html")
+
+
 def question_bank(drawn: Sequence[Variant], code: str) -> str:
-    quiz = Element("quiz")
+    quiz, decimals = Element("quiz"), tr("Give at least two decimals. Fractions and percentages do not work here.")
     for topic in drawn[0]:
-        title = TOPICS[topic].title
+        title = tr(TOPICS[topic].title)
         _add_text(SubElement(quiz, "question", type="category"), "category", f"$course$/top/EMstep {code}/{title}")
         for number, variant in enumerate(drawn, 1):
             task, question = variant[topic], SubElement(quiz, "question", type="cloze")
-            blanks = "".join(f"<p>{blank}: {_blank(task, i)}</p>" for i, blank in enumerate(task.blanks))
+            blanks = (
+                tr("{label}: {answer}", label=blank, answer=_blank(task, i)) for i, blank in enumerate(task.blanks)
+            )
             statement = task.statement.replace('class="em-numbers"', 'class="table table-bordered w-auto"')
-            _add_text(question, "name", f"{title}, variant {number}")
-            how = "" if task.kind == "yes or no" else DECIMALS
-            _add_text(question, "questiontext", statement + how + blanks, format="html")
-            _add_text(question, "generalfeedback", re.sub(r' data-term="[^"]*"', "", task.solution), format="html")
-            _add_text(question, "hint", task.hint, format="html")
+            _add_text(question, "name", with_variant(title, number))
+            lines = blanks if task.kind == "yes or no" else (decimals, *blanks)
+            _add_html(question, "questiontext", statement + "".join(f"<p>{line}</p>" for line in lines))
+            _add_html(question, "generalfeedback", re.sub(r' data-term="[^"]*"', "", task.solution))
+            _add_html(question, "hint", task.hint)
     indent(quiz)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, encoding="unicode")}\n'

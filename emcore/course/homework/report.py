@@ -11,6 +11,7 @@ from emcore.course.homework.grading import Graded, Student, Unread, grade
 from emcore.errors import listed, naming
 from emcore.io.files import Source
 from emcore.io.spreadsheets import write_table
+from emcore.language import joined, tr, tr_in
 from emcore.progress import Progress
 
 # 3/4 after a spreadsheet has taken it for a date: 2027-03-04, 3/4/2027, 04-Mar, Apr-59, 3月4日 or a count of days.
@@ -28,61 +29,74 @@ class Report(NamedTuple):
     warnings: list[str]  # what the lecturer must look into before using the scores
     notices: list[str]
     slips: list[CommonSlip]  # the commonest first
-    rows: list[dict[str, object]]  # one for each student
+    rows: list[dict[str, object]]  # one for each student, under headings that are the same in every language
 
     def csv(self) -> str:
         return write_table(list(self.rows[0]), (list(row.values()) for row in self.rows))
 
 
 def _unread(one: Unread) -> str:
+    cell = {"heading": one.heading, "text": one.text[:40]}
     if one.why == "lacks percent":
-        return f'{one.heading}: "{one.text[:40]}" (right if it is a percentage)'
+        return tr('{heading}: "{text}" (right if it is a percentage)', **cell)
     if DATE.fullmatch(one.text):
-        return f'{one.heading}: "{one.text}" (a fraction that a spreadsheet turned into a date?)'
-    return f'{one.heading}: "{one.text[:40]}" (cannot be read)'
+        return tr('{heading}: "{text}" (a fraction that a spreadsheet turned into a date?)', **cell)
+    return tr('{heading}: "{text}" (cannot be read)', **cell)
 
 
 def _notes(student: Student, shares_name: bool) -> Iterator[str]:
     """What stands between a score and its use."""
     submission = student.grade.submission
     if submission.overflows:
-        yield "Not graded: the row has more cells than headings. Did a decimal comma split its numbers?"
+        yield tr("Not graded: the row has more cells than headings. Did a decimal comma split its numbers?")
     elif not submission.variant_text:
-        yield "Not graded: the row has no variant."
+        yield tr("Not graded: the row has no variant.")
     elif submission.variant is None:
-        yield f'Not graded: the variant "{submission.variant_text[:40]}" is unreadable or does not exist.'
+        yield tr('Not graded: the variant "{text}" is unreadable or does not exist.', text=submission.variant_text[:40])
     if student.fits_variant:
-        yield f"These answers fit variant {student.fits_variant}. Check the variant on the sheet."
+        yield tr("These answers fit variant {number}. Check the variant on the sheet.", number=student.fits_variant)
     if not submission.student:
-        yield "The row has no name."
+        yield tr("The row has no name.")
     if shares_name:
-        yield "Another row has this name, with another variant or email address."
+        yield tr("Another row has this name, with another variant or email address.")
     for earlier in student.earlier:
-        yield f"Repeated submission: row {submission.row} counts, and not row {earlier.submission.row}."
+        yield tr(
+            "Repeated submission: row {latest} counts, and not row {earlier}.",
+            latest=submission.row,
+            earlier=earlier.submission.row,
+        )
         if earlier.score is not None:
-            yield f"That one scored {earlier.score}."
+            yield tr("That one scored {score}.", score=earlier.score)
 
 
 def _warnings(graded: Graded, doubtful: list[str]) -> Iterator[str]:
     if graded.seed_in_doubt:
-        yield (
-            f"Hardly any answers fit seed {graded.seed}, so it is probably the wrong seed. "
-            "The right one is at the top of key.html. Do not use these scores."
+        yield tr(
+            "Hardly any answers fit seed {seed}, so it is probably the wrong seed. "
+            "The right one is at the top of key.html. Do not use these scores.",
+            seed=graded.seed,
         )
         return
     if topics := graded.topics_in_doubt():
-        yield f"Nobody has {listed(topics)} right. Check that each answer is under its own heading."
+        yield tr("Nobody has {topics} right. Check that each answer is under its own heading.", topics=listed(topics))
     if topics := graded.topics_unanswered():
-        yield f"Nobody answered {listed(topics)}. Delete the columns of any topic that you did not set."
+        yield tr(
+            "Nobody answered {topics}. Delete the columns of any topic that you did not set.", topics=listed(topics)
+        )
     if doubtful:
         yield naming(doubtful, "The row of {} needs a look.", "The rows of {} need a look.")
 
 
 def _summary(graded: Graded) -> str:
     if not (scores := [one.score for one in graded.grades if one.score is not None]):
-        return "No row could be graded."
-    middle = f"The mean is {mean(scores):.1f} out of {graded.out_of}, and the median {median(scores):g}."
-    return f"Students graded: {len(scores):,}. {middle}"
+        return tr("No row could be graded.")
+    return tr(
+        "Students graded: {n:,}. The mean is {mean:.1f} out of {out_of}, and the median {median:g}.",
+        n=len(scores),
+        mean=mean(scores),
+        out_of=graded.out_of,
+        median=median(scores),
+    )
 
 
 def report(
@@ -91,9 +105,10 @@ def report(
     """Grade a table of answers. `topics` limits the grading to those."""
     graded, rows, doubtful = grade(source, seed, topics, progress), list[dict[str, object]](), []
     names, seed_in_doubt = Counter(one.submission.student.casefold() for one in graded.grades), graded.seed_in_doubt
+    semicolon = tr_in("between the items of a list", "; ")
     for student in graded.students:
         own, submission = student.grade, student.grade.submission
-        name = submission.student or f"row {submission.row}"
+        name = submission.student or tr("row {row}", row=submission.row)
         notes = list(_notes(student, bool(submission.student) and names[name.casefold()] > 1))
         if notes or own.unread:
             doubtful.append(name[:40])
@@ -103,15 +118,17 @@ def report(
                 "variant": submission.variant,
                 "score": own.score,
                 "out_of": graded.out_of,
-                "slips": "; ".join(f"{topic}: {slip.name}" for topic, slip in own.slips),
-                "unreadable": "; ".join(map(_unread, own.unread)),
-                "notes": " ".join(["Probably the wrong seed.", *notes] if seed_in_doubt else notes),
+                "slips": semicolon.join(f"{topic}: {tr(slip.name)}" for topic, slip in own.slips),
+                "unreadable": semicolon.join(map(_unread, own.unread)),
+                "notes": joined([tr("Probably the wrong seed."), *notes] if seed_in_doubt else notes),
                 "empty_blanks": own.empty if own.points else None,
                 **{f"points_{topic}": own.points.get(topic) for topic in graded.table.topics},
             }
         )
-    notices = [f"Topics graded: {listed(graded.table.topics, len(TOPICS))}.", *graded.table.notices]
+    notices = [tr("Topics graded: {topics}.", topics=listed(graded.table.topics, len(TOPICS))), *graded.table.notices]
     if unused := graded.table.unused:
-        notices.append(f"Columns left out: {listed((heading[:40] for heading in unused), 8)}.")
-    slips = [CommonSlip(count, slip.name, TOPICS[topic].title) for (topic, slip), count in graded.commonest_slips()]
+        notices.append(tr("Columns left out: {columns}.", columns=listed((heading[:40] for heading in unused), 8)))
+    slips = [
+        CommonSlip(count, tr(slip.name), tr(TOPICS[topic].title)) for (topic, slip), count in graded.commonest_slips()
+    ]
     return Report(_summary(graded), list(_warnings(graded, doubtful)), notices, [] if seed_in_doubt else slips, rows)

@@ -22,14 +22,22 @@ from emcore.labs.motif.practice.snippet import snippet
 from emcore.labs.motif.run import MotifRun
 from emcore.labs.motif.stage.zeros import log_likelihoods, with_exact_zeros
 from emcore.labs.protocol import InCode
+from emcore.language import phrase, tr, tr_in
 from emcore.player.figures import params_steps
 
-NO_PRIOR = Slip("Prior left out", "The objective adds β Σ log p, over the PWM and the background.")
-PRIOR_ADDED = Slip("Prior added", "With β Σ log p added, that is the objective. Name its column “objective”.")
-NO_WINDOW_PRIOR = Slip("1/m left out", "Each of a sequence's m windows has the prior probability 1/m.")
-FIXED_BACKGROUND = Slip("Background not updated", "The M-step recounts the background as well as the PWM.")
-FIXED_RATE = Slip("Rate of sites not updated", "The M-step also sets γ or π, from the sum of Z.")
-NO_CAP = Slip("A step left out", "This run changes Z between its E-step and its M-step. See the step in the player.")
+NO_PRIOR = Slip(phrase("Prior left out"), phrase("The objective adds β Σ log p, over the PWM and the background."))
+PRIOR_ADDED = Slip(
+    phrase("Prior added"), phrase("With β Σ log p added, that is the objective. Name its column “objective”.")
+)
+NO_WINDOW_PRIOR = Slip(phrase("1/m left out"), phrase("Each of a sequence's m windows has the prior probability 1/m."))
+FIXED_BACKGROUND = Slip(
+    phrase("Background not updated"), phrase("The M-step recounts the background as well as the PWM.")
+)
+FIXED_RATE = Slip(phrase("Rate of sites not updated"), phrase("The M-step also sets γ or π, from the sum of Z."))
+NO_CAP = Slip(
+    phrase("A step left out"),
+    phrase("This run changes Z between its E-step and its M-step. See the step in the player."),
+)
 
 
 def _parameter_row(params: motif.Params) -> Floats:
@@ -55,17 +63,24 @@ class MotifInCode(InCode):
 
     def settings(self) -> str:
         model = self.run.model
-        parts = [model.kind.upper(), f"W = {model.windows.width}", f"β = {model.pseudocount:g} for each letter"]
-        parts += ["both strands" if model.windows.both_strands else "one strand"]
-        unfitted = "a background that stays as in row 0" if model.held_background else "a uniform background"
-        parts += ["a fitted background" if model.fit_background else unfitted]
-        return f"This run uses {', '.join(parts + [step.name.lower() for step in model.adjustments])}."
+        parts = [
+            model.kind.upper(),
+            f"W = {model.windows.width}",
+            tr("β = {beta:g} for each letter", beta=model.pseudocount),
+        ]
+        parts += [tr("both strands") if model.windows.both_strands else tr("one strand")]
+        unfitted = tr("a background that stays as in row 0") if model.held_background else tr("a uniform background")
+        parts += [tr("a fitted background") if model.fit_background else unfitted]
+        parts += [tr(step.name).lower() for step in model.adjustments]
+        return tr("This run uses {settings}.", settings=tr_in("between the items of a list", ", ").join(parts))
 
     def unchecked(self) -> str:
         if self.run.scenario.gibbs:
-            return "This check is for EM. A Gibbs sampler's numbers depend on its random draws, so yours would differ."
+            return tr(
+                "This check is for EM. A Gibbs sampler's numbers depend on its random draws, so yours would differ."
+            )
         if not self.run.model.context.independent:
-            return "This check is for a background of independent letters. Choose one under “Model and stopping”."
+            return tr("This check is for a background of independent letters. Choose one under “Model and stopping”.")
         return ""
 
     def snippet(self) -> str:

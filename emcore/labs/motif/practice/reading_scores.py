@@ -6,15 +6,21 @@ from numpy.random import RandomState
 from emcore.course import prose
 from emcore.course.exercise_parts import Exercise, Text, pick, stated
 from emcore.course.slips import Slip
+from emcore.language import phrase, tr, tr_in
 
 SHUFFLES = 5
 
-CONVERGED = Slip("Convergence taken for evidence", "EM converges on shuffled letters too. Compare with the shuffles.")
-HIGHEST = Slip(
-    "Scores compared between sets",
-    "More or longer sequences score more by chance. Compare a set with its own shuffles.",
+CONVERGED = Slip(
+    phrase("Convergence taken for evidence"), phrase("EM converges on shuffled letters too. Compare with the shuffles.")
 )
-AVERAGE = Slip("Compared with the average shuffle", "Chance beats its own average half of the time. Look at its best.")
+HIGHEST = Slip(
+    phrase("Scores compared between sets"),
+    phrase("More or longer sequences score more by chance. Compare a set with its own shuffles."),
+)
+AVERAGE = Slip(
+    phrase("Compared with the average shuffle"),
+    phrase("Chance beats its own average half of the time. Look at its best."),
+)
 
 
 def three_searches(random: RandomState) -> Exercise | None:
@@ -32,23 +38,25 @@ def three_searches(random: RandomState) -> Exercise | None:
         rows = [
             [n, score, ", ".join(map(str, row))] for n, (score, row) in enumerate(zip(scores, shuffled, strict=True), 1)
         ]
-        before = (
+        before = tr(
             "Suppose that you search three sets of sequences, and that EM converges on a motif in each. You then "
-            f"shuffle the letters of each set {SHUFFLES} times, and search again. A higher score is a better fit."
+            "shuffle the letters of each set {times} times, and search again. A higher score is a better fit.",
+            times=SHUFFLES,
         )
-        found = "Set {n}: **yes.** Its score of {score} is far above its best shuffle's {top}."
-        not_found = "Set {n}: **no.** A shuffle, which has no motif, scored {top} against its {score}."
+        found = tr("Set {n}: **yes.** Its score of {score} is far above its best shuffle's {top}.")
+        not_found = tr("Set {n}: **no.** A shuffle, which has no motif, scored {top} against its {score}.")
         verdicts = [(found if real[i] else not_found).format(n=i + 1, score=scores[i], top=best[i]) for i in range(3)]
         return Text(
             stated(
                 before,
-                [prose.table(["Set", "Score", "Scores of its shuffles"], rows)],
-                "**Read the result.** In which sets does the motif beat chance?",
+                [prose.table([tr_in("of sequences", "Set"), tr("Score"), tr("Scores of its shuffles")], rows)],
+                tr("**Read the result.** In which sets does the motif beat chance?"),
             ),
-            prose.blocks("A shuffle has the same letters and no motif. What can the search score there?"),
+            prose.blocks(tr("A shuffle has the same letters and no motif. What can the search score there?")),
             prose.blocks("\n\n".join(verdicts)),
         )
 
     results = (CONVERGED, np.ones(3)), (HIGHEST, highest), (AVERAGE, above_average)
     wrong = [(slip, result.astype(float)) for slip, result in results if (result != real).any()]
-    return Exercise(tuple(f"Set {n} beats chance" for n in (1, 2, 3)), real.astype(float), wrong, write, "yes or no")
+    blanks = tuple(tr("Set {n} beats chance", n=n) for n in (1, 2, 3))
+    return Exercise(blanks, real.astype(float), wrong, write, "yes or no")

@@ -7,16 +7,23 @@ import numpy as np
 from emcore import motif
 from emcore.arrays import Floats, normalised
 from emcore.course.slips import NOT_NORMALISED, WINNER, Slip
+from emcore.language import phrase
 
-NO_PSEUDOCOUNT = Slip("Pseudocount forgotten", "Add β to each letter's count before you divide.")
-PSEUDOCOUNT_ON_TOP = Slip("Pseudocount missing from the total", "Each letter gains β, so the total gains it for each.")
-OFF_BY_ONE = Slip(
-    "Window off by one", "Window j starts at letter j, and its column k is letter j + k − 1, all counted from 1."
+NO_PSEUDOCOUNT = Slip(phrase("Pseudocount forgotten"), phrase("Add β to each letter's count before you divide."))
+PSEUDOCOUNT_ON_TOP = Slip(
+    phrase("Pseudocount missing from the total"), phrase("Each letter gains β, so the total gains it for each.")
 )
-LAST_WINDOW = Slip("Last window left out", "A sequence of n letters has n − W + 1 windows, not n − W.")
-NO_BACKGROUND = Slip("Background left out", "R divides each letter's PWM value by its background probability.")
+OFF_BY_ONE = Slip(
+    phrase("Window off by one"),
+    phrase("Window j starts at letter j, and its column k is letter j + k − 1, all counted from 1."),
+)
+LAST_WINDOW = Slip(phrase("Last window left out"), phrase("A sequence of n letters has n − W + 1 windows, not n − W."))
+NO_BACKGROUND = Slip(
+    phrase("Background left out"), phrase("R divides each letter's PWM value by its background probability.")
+)
 SITES_IN_BACKGROUND = Slip(
-    "Sites left in the background", "Take each letter's expected count inside the sites away from its total."
+    phrase("Sites left in the background"),
+    phrase("Take each letter's expected count inside the sites away from its total."),
 )
 
 

@@ -7,7 +7,8 @@ from emcore import rnaseq
 from emcore import scenario as sc
 from emcore.arrays import Floats, normalised
 from emcore.course import prose
-from emcore.course.exercise_parts import Exercise, Text, pick, plain, stated, tenths, tied, worked, working
+from emcore.course.answers import NO, YES
+from emcore.course.exercise_parts import Exercise, Text, for_each, pick, plain, stated, tenths, tied, worked, working
 from emcore.course.slips import LOG_BASE, NOT_NORMALISED, WINNER, Slip
 from emcore.labs.rnaseq.practice import slips
 from emcore.labs.rnaseq.practice.on_paper import OnPaper
@@ -15,21 +16,27 @@ from emcore.labs.rnaseq.run import rnaseq_run
 from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario
 from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
 from emcore.labs.rnaseq.stage.frames import Frames, frames_of
+from emcore.language import joined, phrase, tr, tr_in
 from emcore.player.formulas import MINUS, PLUS, TIMES, added, constant, equal, fraction, symbol
 
 NAMES = ("A", "B", "C")
 LENGTHS = (100, 200, 250, 400, 500, 1000)
 CLASSES = ("100", "010", "001", "110", "101", "011", "111")
-GUESS = "EM's present guess for three transcripts is α."
-E_WORDS = "Each transcript that fits gets α / l̃, out of the sum of those."
-M_WORDS = "Add up the fractions of reads that each transcript was given, and divide by all N reads."
+GUESS = phrase("EM's present guess for three transcripts is α.")
+E_WORDS = phrase("Each transcript that fits gets α / l̃, out of the sum of those.")
+M_WORDS = phrase("Add up the fractions of reads that each transcript was given, and divide by all N reads.")
 
-SUM_OUTSIDE = Slip("Logarithm taken too soon", "Add a read's terms first, and take the logarithm of their sum.")
-BEST_ONLY = Slip("Only the likeliest transcript", "A read may come from any transcript that it fits, so add them all.")
-COUNTS_LEFT_OUT_OF_LOG_L = slips.COUNTS_LEFT_OUT._replace(
-    advice="Each row stands for several reads, so multiply its logarithm by their number."
+SUM_OUTSIDE = Slip(
+    phrase("Logarithm taken too soon"), phrase("Add a read's terms first, and take the logarithm of their sum.")
 )
-NO_SIGN = Slip("Minus sign left out", "A probability is under 1, so its logarithm is below 0.")
+BEST_ONLY = Slip(
+    phrase("Only the likeliest transcript"),
+    phrase("A read may come from any transcript that it fits, so add them all."),
+)
+COUNTS_LEFT_OUT_OF_LOG_L = slips.COUNTS_LEFT_OUT._replace(
+    advice=phrase("Each row stands for several reads, so multiply its logarithm by their number.")
+)
+NO_SIGN = Slip(phrase("Minus sign left out"), phrase("A probability is under 1, so its logarithm is below 0."))
 
 
 def _frames(reads: OnPaper, start: Floats, form: str = "alpha") -> Frames:
@@ -40,16 +47,20 @@ def _frames(reads: OnPaper, start: Floats, form: str = "alpha") -> Frames:
 
 
 def _transcripts(reads: OnPaper, *rows: list[str]) -> str:
-    return prose.table(["Transcript", *NAMES], [["Effective length l̃", *plain(reads.effective_lengths)], *rows])
+    return prose.table([tr("Transcript"), *NAMES], [[tr("Effective length l̃"), *plain(reads.effective_lengths)], *rows])
 
 
 def reads_table(reads: OnPaper) -> str:
     fitted = (", ".join(name for name, y in zip(NAMES, row, strict=True) if y == "1") for row in reads.fits)
-    return prose.table(["Row", "Reads", "They fit"], zip("abcd", plain(reads.counts), fitted, strict=False))
+    return prose.table(
+        [tr("Row"), tr_in("how many", "Reads"), tr("They fit")], zip("abcd", plain(reads.counts), fitted, strict=False)
+    )
 
 
 def _guess_and_reads(reads: OnPaper, alpha: Floats, question: str) -> str:
-    return stated(GUESS, [_transcripts(reads, ["Share of reads α", *plain(alpha)]), reads_table(reads)], question)
+    return stated(
+        tr(GUESS), [_transcripts(reads, [tr("Share of reads α"), *plain(alpha)]), reads_table(reads)], question
+    )
 
 
 def _some_classes(random: RandomState) -> list[str]:
@@ -64,17 +75,20 @@ def e_step(random: RandomState) -> Exercise | None:
         return None
 
     def write() -> Text:
-        rows = ["Share of reads α", *plain(alpha)], ["Read a fits", *("yes" if fit == "1" else "no" for fit in fits)]
-        question = "**Do the E-step for read a.** Find λ, the probability that it came from each transcript."
-        hint = r"Work out $\alpha / \tilde{l}$ for each transcript that the read fits. Then scale to sum to 1."
+        rows = (
+            [tr("Share of reads α"), *plain(alpha)],
+            [tr("Read a fits"), *(tr(YES) if fit == "1" else tr(NO) for fit in fits)],
+        )
+        question = tr("**Do the E-step for read a.** Find λ, the probability that it came from each transcript.")
+        hint = tr(r"Work out $\alpha / \tilde{l}$ for each transcript that the read fits. Then scale to sum to 1.")
         return Text(
-            stated(GUESS, [_transcripts(reads, *rows)], question),
+            stated(tr(GUESS), [_transcripts(reads, *rows)], question),
             prose.blocks(hint),
-            worked(lambda_sheet(_frames(reads, alpha)), [f"lam:0:{k}" for k in range(3)], 1, E_WORDS),
+            worked(lambda_sheet(_frames(reads, alpha)), [f"lam:0:{k}" for k in range(3)], 1, tr(E_WORDS)),
         )
 
     wrong = [(slip, rows[0]) for slip, rows in slips.slipped_lambdas(reads, alpha).items()]
-    return Exercise(tuple(f"λ for {name}" for name in NAMES), lam, wrong, write)
+    return Exercise(for_each("λ", NAMES), lam, wrong, write)
 
 
 def m_step(random: RandomState) -> Exercise | None:
@@ -93,17 +107,17 @@ def m_step(random: RandomState) -> Exercise | None:
 
     def write() -> Text:
         given = prose.table(
-            ["Row", "Reads", *(f"λ for {name}" for name in NAMES)],
+            [tr("Row"), tr_in("how many", "Reads"), *for_each("λ", NAMES)],
             [[name, *plain([count, *row])] for name, count, row in zip("abc", counts, lam, strict=True)],
         )
-        before = "An E-step has shared out the reads. Each row stands for some reads that all have the same λ."
-        question = "**Do the M-step.** Find α, each transcript's share of the reads."
+        before = tr("An E-step has shared out the reads. Each row stands for some reads that all have the same λ.")
+        question = tr("**Do the M-step.** Find α, each transcript's share of the reads.")
         return Text(
             stated(before, [given, _transcripts(reads)], question),
             prose.blocks(
-                "Multiply each λ by its row's reads and add down the column. Not every number given is needed."
+                tr("Multiply each λ by its row's reads and add down the column. Not every number given is needed.")
             ),
-            worked(share_sheet(_frames(reads, start)), [f"share:0:{k}" for k in range(3)], 1, M_WORDS),
+            worked(share_sheet(_frames(reads, start)), [f"share:0:{k}" for k in range(3)], 1, tr(M_WORDS)),
         )
 
     wrong = list(slips.slipped_alphas(reads, lam).items())
@@ -111,7 +125,7 @@ def m_step(random: RandomState) -> Exercise | None:
     # any other order would give some seeds another exercise.
     per_total = counts / (reads.weights * alpha).sum(axis=1)
     answer = alpha * (reads.weights * per_total[:, None]).sum(axis=0) / counts.sum()
-    return Exercise(tuple(f"α for {name}" for name in NAMES), answer, wrong, write)
+    return Exercise(for_each("α", NAMES), answer, wrong, write)
 
 
 def conversion(random: RandomState) -> Exercise:
@@ -119,23 +133,23 @@ def conversion(random: RandomState) -> Exercise:
     sizes = np.array(lengths, dtype=float)
     start = known if to_rho else rnaseq.to_alpha(known, sizes)
     if to_rho:
-        given, want, question = "Share of reads α", "ρ", "**Find ρ,** each one's share of the molecules."
+        given, want, question = tr("Share of reads α"), "ρ", tr("**Find ρ,** each one's share of the molecules.")
     else:
-        given, want, question = "Share of molecules ρ", "α", "**Find α,** each one's share of the reads."
+        given, want, question = tr("Share of molecules ρ"), "α", tr("**Find α,** each one's share of the reads.")
 
     def write() -> Text:
         reads, cells = OnPaper(lengths, ["111"], [1]), [f"share:{int(to_rho)}:{k}" for k in range(3)]
         sheet = share_sheet(_frames(reads, start, "alpha" if to_rho else "rho"))
-        hint = "A molecule that is twice as long gives twice the reads. Convert each share, then scale to sum to 1."
+        hint = tr("A molecule that is twice as long gives twice the reads. Convert each share, then scale to sum to 1.")
         return Text(
-            stated("A sample has three transcripts.", [_transcripts(reads, [given, *plain(known)])], question),
+            stated(tr("A sample has three transcripts."), [_transcripts(reads, [given, *plain(known)])], question),
             prose.blocks(hint),
             worked(sheet, cells, 0, sheet.cells[cells[0]].words),
         )
 
     answer = rnaseq.to_rho(normalised(start), sizes) if to_rho else normalised(start)
     wrong = list((slips.slipped_rhos if to_rho else slips.slipped_conversions)(known, sizes).items())
-    return Exercise(tuple(f"{want} for {name}" for name in NAMES), answer, wrong, write)
+    return Exercise(for_each(want, NAMES), answer, wrong, write)
 
 
 def iteration(random: RandomState) -> Exercise | None:
@@ -147,21 +161,26 @@ def iteration(random: RandomState) -> Exercise | None:
     def write() -> Text:
         frames, question = (
             _frames(reads, alpha),
-            "**Do one whole iteration of EM.** Find the new α. Keep three decimals on the way.",
+            tr("**Do one whole iteration of EM.** Find the new α. Keep three decimals on the way."),
         )
+        e_words = joined([tr("E-step. Row a fits one transcript, so its λ is 1."), tr(E_WORDS)])
+        m_words = joined([tr("M-step."), tr(M_WORDS)])
         shared = [f"lam:{f}:{k}" for f in (1, 2) for k in np.flatnonzero(lam[f])]
         return Text(
             _guess_and_reads(reads, alpha, question),
-            prose.blocks(r"First find each row's λ, from $\alpha / \tilde{l}$. Then count each transcript's reads."),
-            worked(lambda_sheet(frames), shared, 1, f"E-step. Row a fits one transcript, so its λ is 1. {E_WORDS}")
-            + worked(share_sheet(frames), [f"share:0:{k}" for k in range(3)], 1, f"M-step. {M_WORDS}"),
+            prose.blocks(
+                tr(r"First find each row's λ, from $\alpha / \tilde{l}$. Then count each transcript's reads.")
+            ),
+            worked(lambda_sheet(frames), shared, 1, e_words)
+            + worked(share_sheet(frames), [f"share:0:{k}" for k in range(3)], 1, m_words),
         )
 
     lambdas = slips.slipped_lambdas(reads, alpha).items()
     # The M-step's slips have those two as well.
     wrong = {slip: reads.m_step(rows) for slip, rows in lambdas if slip not in (WINNER, NOT_NORMALISED)}
     wrong |= slips.slipped_alphas(reads, lam)
-    return Exercise(tuple(f"New α for {name}" for name in NAMES), reads.m_step(lam), list(wrong.items()), write)
+    blanks = tuple(tr("New α for {name}", name=name) for name in NAMES)
+    return Exercise(blanks, reads.m_step(lam), list(wrong.items()), write)
 
 
 def likelihood(random: RandomState) -> Exercise:
@@ -180,15 +199,18 @@ def likelihood(random: RandomState) -> Exercise:
         logs = PLUS.join(f"{constant(n)}<mo>ln</mo>{symbol('P', row)}" for n, row in zip(counts, "abc", strict=True))
         values = (constant(n) + TIMES + constant(round(-np.log(p), 3)) for n, p in zip(counts, totals, strict=True))
         sums = equal("<mo>log</mo><mi>L</mi>", logs), equal("", MINUS + MINUS.join(values), constant(round(log_l, 2)))
-        rule = r"A read's probability P is the sum of $\alpha / \tilde{l}$ over the transcripts that it fits."
+        hint = tr(
+            r"A read's probability P is the sum of $\alpha / \tilde{l}$ over the transcripts that it fits. "
+            "Reads are independent, so their logarithms add up."
+        )
         return Text(
             _guess_and_reads(
-                reads, alpha, "**Find log L,** the natural logarithm of the probability of all these reads."
+                reads, alpha, tr("**Find log L,** the natural logarithm of the probability of all these reads.")
             ),
-            prose.blocks(f"{rule} Reads are independent, so their logarithms add up."),
-            prose.blocks("First the probability of one read from each row.")
+            prose.blocks(hint),
+            prose.blocks(tr("First the probability of one read from each row."))
             + "".join(map(chance, range(3)))
-            + prose.blocks("Add the logarithms, once for each read.")
+            + prose.blocks(tr("Add the logarithms, once for each read."))
             + "".join(working(f"<math>{line}</math>") for line in sums),
         )
 

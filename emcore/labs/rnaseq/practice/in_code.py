@@ -24,6 +24,7 @@ from emcore.labs.rnaseq.practice.slips import (
 from emcore.labs.rnaseq.practice.snippet import snippet
 from emcore.labs.rnaseq.run import RnaSeqRun, y_of
 from emcore.labs.rnaseq.stage.frames import drawn_part, largest
+from emcore.language import tr
 from emcore.player.figures import params_steps
 
 MOST_NUMBERS = 500_000  # in a download, which is then about 11 MB
@@ -50,8 +51,8 @@ class RnaSeqInCode(InCode):
 
     def settings(self) -> str:
         if self.run.problem.is_weighted and not self.run.problem.has_tool_weights:
-            return "The start is α in row 0. Each read's weights y multiply α / l̃ in the E-step and in log L."
-        return "The start is α in row 0."
+            return tr("The start is α in row 0. Each read's weights y multiply α / l̃ in the E-step and in log L.")
+        return tr("The start is α in row 0.")
 
     def snippet(self) -> str:
         return snippet(self.run)
@@ -95,7 +96,7 @@ class RnaSeqInCode(InCode):
 
     def download_label(self) -> str:
         if (count := self._transcripts_that_fit()) < (total := len(self.run.problem.names)):
-            return f"Every iteration, for {count:,} of the {total:,} transcripts (CSV)"
+            return tr("Every iteration, for {n:,} of the {total:,} transcripts (CSV)", n=count, total=total)
         return super().download_label()
 
     def download_columns(self) -> Ints:

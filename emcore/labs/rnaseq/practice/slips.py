@@ -9,23 +9,33 @@ from emcore import rnaseq
 from emcore.arrays import Floats, normalised
 from emcore.course.slips import NOT_NORMALISED, WINNER, Slip
 from emcore.labs.rnaseq.practice.on_paper import OnPaper
+from emcore.language import phrase
 
 Rows = Any  # (F, K) a sparse array for a lab's problem, and a plain one for an exercise
 
 LENGTH_LEFT_OUT = Slip(
-    "Length left out",
-    "That is the same as taking α for ρ. A long transcript gives more reads for each molecule, so l̃ must come in.",
+    phrase("Length left out"),
+    phrase(
+        "That is the same as taking α for ρ. A long transcript gives more reads for each molecule, so l̃ must come in."
+    ),
 )
 LENGTH_MULTIPLIED = Slip(
-    "Length multiplied",
-    "Divide α by l̃. A long transcript spreads its reads over more places, so each place gets fewer.",
+    phrase("Length multiplied"),
+    phrase("Divide α by l̃. A long transcript spreads its reads over more places, so each place gets fewer."),
 )
-LENGTH_DIVIDED = Slip("Length divided", "From molecules to reads, multiply by l̃: a long transcript gives more reads.")
+LENGTH_DIVIDED = Slip(
+    phrase("Length divided"), phrase("From molecules to reads, multiply by l̃: a long transcript gives more reads.")
+)
 LENGTH_IN_M_STEP = Slip(
-    "Length used in the M-step", "That gives ρ. For α, just count the reads: the E-step has already used the lengths."
+    phrase("Length used in the M-step"),
+    phrase("That gives ρ. For α, just count the reads: the E-step has already used the lengths."),
 )
-COUNTS_LEFT_OUT = Slip("Read counts left out", "Each row stands for several reads, so weight its λ by their number.")
-WEIGHTS_LEFT_OUT = Slip("Weights left out", "A read fits some transcripts less well, so multiply each α / l̃ by its y.")
+COUNTS_LEFT_OUT = Slip(
+    phrase("Read counts left out"), phrase("Each row stands for several reads, so weight its λ by their number.")
+)
+WEIGHTS_LEFT_OUT = Slip(
+    phrase("Weights left out"), phrase("A read fits some transcripts less well, so multiply each α / l̃ by its y.")
+)
 
 
 def scaled_rows(matrix: Rows) -> Rows:

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import streamlit as st
 
 from emcore.labs.protocol import Run
 from emcore.labs.registry import LABS
+from emcore.language import per_language, tr
 from emcore.presets import presets_by_id
 from emcore.runs import run_of
 from emcore.scenario import Scenario
@@ -33,18 +33,18 @@ def _kept_choice(name: str, options: Collection[str]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: setattr(_practice(), name, st.session_state[key])}
 
 
-@cache
+@per_language()
 def _preset_run(scenario: Scenario) -> Run:
     return run_of(scenario)
 
 
 def _check_code() -> None:
     examples = {f"{lab.name} {p.id}": p for lab in LABS.values() if lab.in_code for p in presets_by_id(lab).values()}
-    hint = "For any other run, use “Maths and code” in its lab."
+    hint = tr("For any other run, use “Maths and code” in its lab.")
     chosen = st.selectbox(
-        "The run to compare with",
+        tr("The run to compare with"),
         list(examples),
-        format_func=lambda name: examples[name].title,
+        format_func=lambda name: tr(examples[name].title),
         help=hint,
         **_kept_choice("example", examples),
     )
@@ -56,15 +56,15 @@ def page() -> None:
         _practice().view = "exercises"
     tab.address("practice", topic=exercises.attempt().topic, exercise=exercises.attempt().number)
     views = {
-        "exercises": ("Exercises", exercises.view),
-        "homework": ("Homework", homework.view),
-        "grades": ("Grades", grades.view),
-        "code": ("Check my code", _check_code),
+        "exercises": (tr("Exercises"), exercises.view),
+        "homework": (tr("Homework"), homework.view),
+        "grades": (tr("Grades"), grades.view),
+        "code": (tr("Check my code"), _check_code),
     }
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.title("Practice", width="content", anchor=False)
+        st.title(tr("Practice"), width="content", anchor=False)
         view = st.segmented_control(
-            "View",
+            tr("View"),
             list(views),
             format_func=lambda view: views[view][0],
             required=True,

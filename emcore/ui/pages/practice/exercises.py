@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from emcore.course.answers import INSTRUCTIONS, mark
+from emcore.course.answers import INSTRUCTIONS, NO, YES, mark
 from emcore.course.exercise_parts import Exercise
 from emcore.course.exercises import TOPICS, exercise
+from emcore.language import tr
 from emcore.player.payload import Prose
 from emcore.ui import component, tab
 from emcore.ui.shell import bring_into_view, commit_boxes_before
@@ -72,14 +73,14 @@ def _boxes(now: Attempt, task: Exercise) -> list[str]:
         for blank, box, text in zip(task.blanks, boxes, now.texts, strict=True):
             st.session_state.setdefault(box, (text or None) if are_choices else text)
             if are_choices:
-                st.segmented_control(blank, ["yes", "no"], key=box)
+                st.segmented_control(blank, [YES, NO], format_func=tr, key=box)
             else:
                 st.text_input(blank, key=box, autocomplete="off", width=130)
     # A callback would miss a box that was left while the connection was down.
     if (texts := [st.session_state[box] or "" for box in boxes]) != now.texts:
         now.texts, now.checked = texts, all(texts) and not are_choices
     if not are_choices:
-        st.caption(INSTRUCTIONS[task.kind])
+        st.caption(tr(INSTRUCTIONS[task.kind]))
     return boxes
 
 
@@ -87,28 +88,28 @@ def _problem(now: Attempt, task: Exercise) -> None:
     st.session_state["topic"] = now.topic
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
-            "Topic",
+            tr("Topic"),
             list(TOPICS),
-            format_func=lambda topic: TOPICS[topic].title,
+            format_func=lambda topic: tr(TOPICS[topic].title),
             key="topic",
             on_change=_change_topic,
             label_visibility="collapsed",
             width=270,
         )
-        st.header(f"Exercise {now.number}", anchor=False, width="content")
+        st.header(tr("Exercise {number}", number=now.number), anchor=False, width="content")
     _show_html("statement", task.statement)
     boxes = _boxes(now, task)
     commit_boxes_before("check", "box-")
     with st.container(horizontal=True):
-        now.checked |= st.button("Check", key="check", type="primary")
+        now.checked |= st.button(tr("Check"), key="check", type="primary")
         verdict = mark(task, now.texts) if now.checked else None
         level = 2 if now.help or (verdict and verdict.kind == "right") else 1
-        label = ("Show a hint", "Show the worked solution")[level - 1]
+        label = (tr("Show a hint"), tr("Show the worked solution"))[level - 1]
         st.button(label, key="help", disabled=now.help == 2, on_click=setattr, args=(now, "help", level))
-        st.button("Next exercise", key="next", on_click=_begin, args=(now.topic, now.number % LAST_NUMBER + 1))
+        st.button(tr("Next exercise"), key="next", on_click=_begin, args=(now.topic, now.number % LAST_NUMBER + 1))
     with st.container(key="verdict"):
         if verdict:
-            ALERTS[verdict.kind](f"**{verdict.title}.** {verdict.advice}")
+            ALERTS[verdict.kind](tr("**{verdict}.** {advice}", verdict=verdict.title, advice=verdict.advice))
             if task.kind != "yes or no":
                 _hide_verdict_once_edited(boxes, now.texts)
 
@@ -120,7 +121,7 @@ def view() -> None:
     with problem:
         _problem(now, task)
     with working:
-        helps = ("hint", "Hint", task.hint), ("solution", "Worked solution", task.solution)
+        helps = ("hint", tr("Hint"), task.hint), ("solution", tr("Worked solution"), task.solution)
         for name, title, markup in helps[: now.help]:
             with st.container(key=f"help-{name}"):
                 st.header(title, anchor=False)
