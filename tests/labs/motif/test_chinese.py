@@ -3,11 +3,12 @@
 import re
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import emcore
-from emcore import motif
+from emcore import links, motif
 from emcore import scenario as sc
-from emcore.labs.motif.run import motif_run
+from emcore.labs.motif.run import letters_of, motif_run, replaying
 from emcore.labs.motif.scenario import MotifScenario, Planting
 from emcore.labs.motif.stage.assembly import motif_stage
 
@@ -43,3 +44,15 @@ def test_files_and_verdicts_are_the_same_in_every_language():
     english = results()
     with emcore.speaking("zh"):
         assert results() == english
+
+
+def test_a_winning_run_stays_when_its_letters_are_read_in_another_language():
+    fasta = "".join(f">twin\n{letters}\n" for letters in PLANTED.sequences.letters)
+    with emcore.speaking("zh"):
+        sequences = motif.read_sequences(fasta.encode())
+    winner = replaying(MotifScenario(data=letters_of(sequences), width=8), motif.discover(sequences, 8))
+    app = AppTest.from_string("from emcore.labs.motif.page import views\nviews.show()", default_timeout=60)
+    app.query_params["s"] = links.to_link(winner)
+    app.run().text_area[0].set_value(fasta).run()
+    shown = app.session_state["lab motif"].results["link"][0]
+    assert shown.start == winner.start and shown.data.notices[0].startswith("Sequences with a duplicate name")
