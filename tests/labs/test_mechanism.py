@@ -237,7 +237,11 @@ def check_strip(run, player, drawing, strip):
         if step.kind == "E":
             ratio = np.exp(run.model.log_ratios(trace.params[step.params]))[indices]
             close(strip.ratio[step.hidden][known], ratio, rel=6e-3)
-            factors = drawing.ratios[step.params][windows.codes[indices], range(windows.width)]
+            letters, columns = windows.codes[indices], np.arange(windows.width)
+            if drawing.ratios is None:  # each letter of the strip has a background probability of its own
+                factors = drawing.tables[step.params][letters, columns + 1] / strip.q[np.argwhere(known) + columns]
+            else:
+                factors = drawing.ratios[step.params][letters, columns]
             close(factors.prod(axis=1), ratio, rel=5e-3 * windows.width)
         if run.model.kind == "tcm":
             assert strip.wholes is None

@@ -1,5 +1,6 @@
 """The search for one motif under one model: cheap stages first, and dearer ones while the answer is open."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -211,7 +212,7 @@ class Search:
         return stages
 
 
-def _shares(stages: list[Stage], progress: Progress) -> list[Progress]:
+def _shares(stages: Sequence[Stage], progress: Progress) -> list[Progress]:
     """Each stage's part of the progress."""
     done = np.cumsum([0, *(stage.cost for stage in stages)])
     return [part(progress, *done[i : i + 2] / done[-1]) for i in range(len(stages))]
