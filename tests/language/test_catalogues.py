@@ -91,7 +91,7 @@ def test_python_speaks_english_unless_asked():
         chinese = refusal()
         assert threads.submit(refusal).result() == english
         assert threads.submit(language.bound(refusal)).result() == chinese
-    assert refusal() == english and english.isascii() and not re.search("[a-z]{3}", chinese)
+    assert refusal() == english and re.search("[a-z]{3}", english) and not re.search("[a-z]{3}", chinese)
     with pytest.raises(emcore.InputError, match="no language “xx”"), emcore.speaking("xx"):
         pass
 

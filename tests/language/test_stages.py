@@ -27,5 +27,6 @@ def test_no_english_is_left_on_a_stage(name):
     with emcore.speaking("zh"):
         run = runs.run_of(EXAMPLES[name])
         said = texts(json.loads(to_json(runs.stage(run))))
-    assert len(said) > 20 and english_in(" ".join(set(said))) == []
+    names = " ".join(run.written.names) if hasattr(run, "written") else ""  # of genes, which a figure may cut short
+    assert len(said) > 20 and [word for word in english_in(" ".join(set(said))) if word not in names] == []
     assert run.trace.objective.tolist() == runs.run_of(EXAMPLES[name]).trace.objective.tolist()
