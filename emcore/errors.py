@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from emcore.language import plural, tr, tr_in
+from emcore.language import filled, plural, tr, tr_in
 
 
 class InputError(ValueError):
@@ -19,7 +19,7 @@ def naming(names: Sequence[str], one: str, several: str, **values: object) -> st
     >>> naming(["a", "b"], "Read {} fits nothing.", "Reads {} fit nothing.")
     'Reads a and b fit nothing.'
     """
-    return plural(one, several, len(names)).format(listed(names), **values)
+    return filled(plural(one, several, len(names)), listed(names), **values)
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

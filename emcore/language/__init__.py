@@ -22,6 +22,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 ENGLISH = "en"
 FOLDER = ASSETS / "locale"  # it has a folder for each other language, named by its code
+WIDE = "[\u3001-\u303f\u3400-\u9fff\uff01-\uff60]"  # a Chinese character or stop
+OPTIONAL_SPACE = "\ufdd0"  # a code point that Unicode keeps out of text
 
 _spoken: ContextVar[str | None] = ContextVar("language", default=None)
 otherwise: Callable[[], str] = lambda: ENGLISH  # noqa: E731  (the app puts its user's language here)
@@ -93,6 +95,14 @@ def phrase(message: str) -> str:
     return message
 
 
+def filled(message: str, /, *args: object, **values: object) -> str:
+    """`str.format`. Chinese sets a space beside a field for Latin letters, so that goes if the field holds Chinese."""
+    if current() == ENGLISH:
+        return message.format(*args, **values)
+    spaced = re.sub(rf"(?<={WIDE}) (?=\{{)|(?<=\}}) (?={WIDE})", OPTIONAL_SPACE, message).format(*args, **values)
+    return re.sub(f"(?<={WIDE}){OPTIONAL_SPACE}(?={WIDE})", "", spaced).replace(OPTIONAL_SPACE, " ")
+
+
 def tr(message: str, /, **values: object) -> str:
     """A message in the present language, with any values in its fields.
 
@@ -100,7 +110,7 @@ def tr(message: str, /, **values: object) -> str:
     'Read a fits nothing.'
     """
     said = message and _translations(current()).gettext(message)
-    return said.format(**values) if values else said
+    return filled(said, **values) if values else said
 
 
 def plural(one: str, several: str, n: int) -> str:
@@ -110,7 +120,7 @@ def plural(one: str, several: str, n: int) -> str:
 
 def trn(one: str, several: str, n: int, /, **values: object) -> str:
     """The message that suits the number n, which is also the value of its field {n}."""
-    return plural(one, several, n).format(**{"n": n} | values)
+    return filled(plural(one, several, n), **{"n": n} | values)
 
 
 def tr_in(context: str, message: str) -> str:
@@ -125,7 +135,7 @@ def joined(sentences: Iterable[str]) -> str:
 
 def unwrapped(block: str) -> str:
     """A block of Markdown as a message. Only the line breaks that begin an item or a row count."""
-    return re.sub(r"\n\s*(?![-|] |\d+\. |\|)(?=\S)", " ", block.strip())
+    return re.sub(r"[ \t]*\n\s*(?![-|] |\d+\. |\|)(?=\S)", " ", block.strip())
 
 
 def blocks(markdown: str) -> list[str]:
@@ -143,5 +153,5 @@ def tr_markdown(context: str, markdown: str) -> str:
 @per_language()
 def script_words() -> dict[str, str]:
     """The translations that the player's scripts need."""
-    messages = () if current() == ENGLISH else catalogue(current(), "player*.po")
+    messages = () if current() == ENGLISH else catalogue(current(), "player.po")
     return {str(message.id): str(message.string) for message in messages if message.id and message.string}

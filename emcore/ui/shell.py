@@ -8,12 +8,13 @@ from functools import cache
 import streamlit as st
 
 from emcore.errors import InputError, NothingToShow
+from emcore.language import WIDE
 from emcore.paths import ASSETS
 
 # A word that Markdown leaves alone: letters and digits, with punctuation only where it means nothing.
 PLAIN = re.compile(r"[(“]?(?:[^\W_]|[̃'’,%]|(?<=\w)-(?=\w)|(?<=\d)[.](?=\d))*[)”]*[.,:;?]?|[=×+/−…]")
 # Chinese has no spaces, so there a word is what lies between its characters and stops, which Markdown leaves alone.
-BETWEEN_CHINESE = re.compile(r"[^\u3001-\u303f\u3400-\u9fff\uff01-\uff60]+")
+BETWEEN_CHINESE = re.compile(f"(?:(?!{WIDE}).)+")
 
 
 @cache

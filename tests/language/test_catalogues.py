@@ -9,6 +9,7 @@ import pytest
 import emcore
 from emcore import language, motif
 from emcore.course import lessons
+from emcore.errors import listed
 from emcore.language import extraction
 from emcore.language.extraction import forms
 from emcore.server import parcels, pool
@@ -30,7 +31,7 @@ def messages(catalogue):
 
 def pairs(code, name):
     """Each English message's general form, with each form of its translation."""
-    found = messages(language.catalogue(code, name.replace(".po", "*.po"))).values()
+    found = messages(language.catalogue(code, name)).values()
     return [(forms(one.id)[-1], said) for one in found for said in forms(one.string) if said]
 
 
@@ -45,7 +46,7 @@ def missing_and_stale(template, catalogue):
 @pytest.mark.parametrize("code", OTHERS)
 @pytest.mark.parametrize("name", ["messages.po", "player.po", "course.po"])
 def test_no_translation_is_missing_or_stale(templates, code, name):
-    missing, stale = missing_and_stale(templates[name], language.catalogue(code, name.replace(".po", "*.po")))
+    missing, stale = missing_and_stale(templates[name], language.catalogue(code, name))
     assert missing == set(), UPDATE
     assert stale == set(), UPDATE
 
@@ -114,3 +115,12 @@ def test_another_language_is_files_only(tmp_path, monkeypatch):
     monkeypatch.setattr(language, "offered", language.offered.__wrapped__)
     with emcore.speaking("de"):
         assert [language.tr("Home"), language.tr("Learn")] == ["Start", "Learn"]
+
+
+def test_chinese_has_a_space_beside_latin_letters_and_none_beside_its_own():
+    with emcore.speaking("zh"):
+        assert [listed(names, 2) for names in ("AB", ["OOPS", "单链"], "ABCD")] == [
+            "A 和 B",
+            "OOPS 和单链",
+            "A、B 和另外 2 个",
+        ]
