@@ -10,7 +10,7 @@ from emcore.arrays import Ints, stable_random
 from emcore.errors import InputError
 from emcore.language import tr, tr_in
 from emcore.motif.model import MotifModel
-from emcore.motif.search.words import nearest
+from emcore.motif.search.by_words.words import nearest
 from emcore.motif.sequences import DNA, PROTEIN, Sequences, decode, encode
 from emcore.motif.windows import Site, Windows
 

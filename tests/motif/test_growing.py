@@ -8,10 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from emcore import motif
 from emcore.motif import MotifModel, Sequences, Windows
+from emcore.motif.search.by_words.growing import GAP, Grower
+from emcore.motif.search.by_words.mismatch_index import MismatchIndex
+from emcore.motif.search.by_words.words import within
 from emcore.motif.search.evidence import NEARLY_ALL, Evidence
-from emcore.motif.search.growing import GAP, Grower
-from emcore.motif.search.mismatch_index import MismatchIndex
-from emcore.motif.search.words import within
 from emcore.motif.sequences import DNA, encode
 from emcore.progress import part
 

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emcore import InputError, em, motif
-from emcore.motif import MotifModel, Params, Sequences, Site, Windows, batch, overlaps, starts
+from emcore.motif import MotifModel, Params, Sequences, Site, Windows, overlaps, starts
+from emcore.motif.search import batch
 from emcore.motif.site_models import MODELS
 
 PWM = np.array([[0.1, 0.4, 0.3, 0.2], [0.5, 0.2, 0.1, 0.2], [0.2, 0.1, 0.6, 0.1]])

@@ -5,9 +5,10 @@ from typing import Literal, cast
 import numpy as np
 
 from emcore.language import tr
-from emcore.motif import batch, narration
+from emcore.motif import narration
 from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MotifModel, Trace, last_z
+from emcore.motif.search import batch
 from emcore.motif.search.evidence import Evidence
 from emcore.motif.sequences import encode
 from emcore.progress import part

@@ -9,10 +9,10 @@ from emcore.arrays import stable_random
 from emcore.errors import InputError
 from emcore.language import tr
 from emcore.motif.model import MotifModel
+from emcore.motif.search.by_words.words import check_mutations, within
 from emcore.motif.search.cautions import Verdict, verdict_of
 from emcore.motif.search.discovery import search
 from emcore.motif.search.route import Found, check_model, replay
-from emcore.motif.search.words import check_mutations, within
 from emcore.motif.sequences import Sequences
 from emcore.motif.validation import is_integer_between
 from emcore.motif.windows import Windows

@@ -12,10 +12,10 @@ from emcore.errors import InputError
 from emcore.language import tr
 from emcore.motif.context import INDEPENDENT, Context, best_context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
+from emcore.motif.search.by_words.words import check_mutations
 from emcore.motif.search.cautions import is_repeat
 from emcore.motif.search.route import Found, replay
 from emcore.motif.search.stages import DECISIVE, Answer, Search
-from emcore.motif.search.words import check_mutations
 from emcore.motif.sequences import DNA, Sequences, Span, encode
 from emcore.motif.validation import is_integer_between
 from emcore.motif.windows import Windows

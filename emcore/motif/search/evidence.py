@@ -17,11 +17,11 @@ from scipy.special import expit, gammaln, logit
 
 from emcore import em
 from emcore.arrays import Floats, Ints, safe_log
-from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
-from emcore.motif.search.mismatch_index import MismatchIndex
+from emcore.motif.search import batch
+from emcore.motif.search.by_words.mismatch_index import MismatchIndex
+from emcore.motif.search.by_words.words import distinct, within
 from emcore.motif.search.selection import PRIOR, selected
-from emcore.motif.search.words import distinct, within
 from emcore.motif.site_models import log_site_or_none, scaled_ratios
 from emcore.motif.windows import Windows
 from emcore.progress import Progress, part

@@ -11,9 +11,9 @@ from emcore import em, limits
 from emcore.arrays import Floats, stable_random
 from emcore.errors import InputError
 from emcore.language import tr, tr_in
-from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.planting import Planted
+from emcore.motif.search import batch
 from emcore.motif.search.route import check_model
 from emcore.motif.sequences import decode
 from emcore.motif.starts import word_codes

@@ -12,10 +12,10 @@ from emcore import limits
 from emcore.arrays import Floats, Ints, stable_random
 from emcore.errors import InputError
 from emcore.language import tr, tr_in
-from emcore.motif import batch
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
+from emcore.motif.search import batch
+from emcore.motif.search.by_words.words import check_mutations, mismatches
 from emcore.motif.search.route import Found, Route, replay
-from emcore.motif.search.words import check_mutations, mismatches
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.starts import bucket_pwm
 from emcore.motif.validation import is_integer_between

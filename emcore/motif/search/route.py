@@ -13,7 +13,7 @@ from emcore.errors import InputError
 from emcore.language import phrase, tr
 from emcore.motif import narration, starts
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Params, Trace, last_z
-from emcore.motif.search import words
+from emcore.motif.search.by_words import words
 from emcore.motif.search.cautions import Verdict, cautions, evidence_of, verdict_of
 from emcore.motif.search.selection import selected
 from emcore.motif.sequences import Span, decode

@@ -9,12 +9,12 @@ from scipy.special import kl_div
 
 from emcore import em
 from emcore.arrays import Floats, Ints, normalised
-from emcore.motif import batch
 from emcore.motif.model import MotifModel, Params
+from emcore.motif.search import batch
+from emcore.motif.search.by_words.words import consensus, distinct
 from emcore.motif.search.evidence import Evidence
 from emcore.motif.search.resizing import reframed
 from emcore.motif.search.route import SELECT, Route
-from emcore.motif.search.words import consensus, distinct
 from emcore.motif.sequences import decode
 from emcore.progress import Progress, part
 

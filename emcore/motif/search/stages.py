@@ -7,12 +7,12 @@ import numpy as np
 
 from emcore.arrays import Ints, stable_random
 from emcore.motif.model import MotifModel
+from emcore.motif.search.by_words.growing import Grower
+from emcore.motif.search.by_words.words import consensus, nearest, within
 from emcore.motif.search.evidence import Evidence, Word
-from emcore.motif.search.growing import Grower
 from emcore.motif.search.resizing import PER_COLUMN, reframed
 from emcore.motif.search.route import Route
 from emcore.motif.search.screening import Pwm, screen
-from emcore.motif.search.words import consensus, nearest, within
 from emcore.motif.sequences import decode
 from emcore.motif.windows import Windows
 from emcore.progress import Progress, part

@@ -12,8 +12,8 @@ from numpy.polynomial.polynomial import polymul, polypow
 from scipy import sparse
 
 from emcore.arrays import Floats, Ints
-from emcore.motif.search.mismatch_index import MismatchIndex
-from emcore.motif.search.words import distinct, within
+from emcore.motif.search.by_words.mismatch_index import MismatchIndex
+from emcore.motif.search.by_words.words import distinct, within
 from emcore.motif.site_models import SiteModel
 from emcore.progress import Progress, part
 
