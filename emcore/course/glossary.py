@@ -49,7 +49,7 @@ def terms() -> list[Term]:
     return [_term(row) for row in map(ROW.fullmatch, lines()) if row]
 
 
-def _pattern(word: str) -> str:
+def pattern_of(word: str) -> str:
     """A regular expression for a name and its plural. An abbreviation must keep its capitals.
 
     A Chinese name needs no space in it or around it, and nor does any other name next to Chinese.
@@ -64,7 +64,7 @@ def _pattern(word: str) -> str:
 def _any_name() -> tuple[re.Pattern[str], list[int]]:
     """A group for each name, and each group's place in `terms()`. Longer names come first, as one may begin another."""
     names = sorted(((word, n) for n, term in enumerate(terms()) for word in term.words), key=lambda name: -len(name[0]))
-    return re.compile("|".join(f"({_pattern(word)})" for word, _ in names)), [n for _, n in names]
+    return re.compile("|".join(f"({pattern_of(word)})" for word, _ in names)), [n for _, n in names]
 
 
 class Marker:

@@ -109,7 +109,8 @@ def test_nothing_is_shown_before_it_is_introduced(stages, slug, i):
         bold, formulas = " | ".join(re.findall(r"\*\*(.+?)\*\*", read)), " ".join(re.findall(r"\$+(.+?)\$+", read))
         assert set(re.findall("[Α-ω]", text)) <= known_letters
         for term in glossary.terms():
-            assert not re.search(term.pattern, text) or re.search(term.pattern, bold), term.words
+            pattern = "|".join(map(glossary.pattern_of, term.words))
+            assert not re.search(pattern, text) or re.search(pattern, bold), term.words
             for symbol in term.symbols:
                 if re.search(rf"(?<![\w'])(?<!log ){letter_of(symbol)}(?!\w)", text):
                     assert symbol in glossary.PIECE.findall(formulas), symbol
