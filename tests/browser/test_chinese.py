@@ -14,13 +14,13 @@ MORE = {
     "/motif": ["This run in Python", "Step through", "Gibbs", "Paste or upload"],
     "/practice": ["Grades"],
 }
-# All that is written or named on the page, apart from code and what Streamlit's own widgets say.
+# All that is written or named on the page, apart from code, papers' titles and what Streamlit's own widgets say.
 WRITTEN = """(page) => {
-  const skipped = `pre, code, style, script, textarea, .katex-mathml, annotation, [data-testid=stIconMaterial],
-    [data-testid=stFileUploaderDropzone], [data-testid=stDataFrame], [href='#stMain']`;
+  const skipped = `pre, code, style, script, noscript, em, textarea, .katex-mathml, annotation,
+    [data-testid=stIconMaterial], [data-testid=stFileUploaderDropzone], [data-testid=stDataFrame], [href='#stMain']`;
   const texts = [], walker = document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(skipped)) texts.push(walker.currentNode.data);
-  for (const one of page.querySelectorAll(".emstep *, input"))
+  for (const one of page.querySelectorAll(".emstep *, input:placeholder-shown"))
     for (const name of one.matches("input") ? ["placeholder"] : ["title", "aria-label"])
       texts.push(one.getAttribute(name));
   return texts.join(" ");

@@ -13,7 +13,9 @@ def test_every_test_id_that_we_use_is_on_a_page(app):
         "new MutationObserver(() => saw([...document.querySelectorAll('[data-testid]')].map((e) => e.dataset.testid)))"
         ".observe(document, { subtree: true, childList: true })"
     )
-    app.open("/rnaseq").click("Maths and code").click("Motif lab").click("Search").click("Check against chance")
+    app.open("/rnaseq").click("Maths and code").click("Motif lab").choose("Example", "HNF4A").click(
+        "Search"
+    )  # takes a while
     assert len(wanted) > 5 and wanted - seen == set()
 
 

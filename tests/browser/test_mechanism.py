@@ -356,7 +356,7 @@ def test_the_home_page_plays_and_leads_to_lesson_1(app):
         expect(loop.locator("[data-moving=true]")).to_be_visible()
     loops.first.get_by_role("button", name="Pause").click()
     expect(loops.first.get_by_role("button", name="Play")).to_be_visible()
-    app.click("Learn").choose("Lesson", "3. ").click("Home").click("New to EM? Start with lesson 1")
+    app.click("Learn").choose("Lesson", "3. One").click("Home").click("New to EM? Start with lesson 1")
     expect(app.page.locator("h1")).to_contain_text("1. Two coins")
 
 

@@ -48,9 +48,14 @@ def places_panel(found: motif.Found) -> Panel:
     if lengths.min() == lengths.max():
         # Bars of whole letters, or some would hold more windows than their neighbours.
         each = -(-lengths[0] // BARS)
-        title, places, edges = tr("position"), middles, np.arange(0, lengths[0] + each, each) + 0.5
+        title, places, edges = (
+            tr("position (dashed: if spread evenly)"),
+            middles,
+            np.arange(0, lengths[0] + each, each) + 0.5,
+        )
     else:
-        title, places = tr("position, in % of the sequence"), 100 * (middles - 0.5) / lengths[windows.sequence]
+        title = tr("position in % (dashed: if spread evenly)")
+        places = 100 * (middles - 0.5) / lengths[windows.sequence]
         edges = np.linspace(0, 100, BARS + 1)
     counts, centres = np.histogram(places[sites], edges)[0], (edges[1:] + edges[:-1]) / 2
     even = np.histogram(places, edges)[0] * len(sites) / len(windows)
@@ -66,6 +71,6 @@ def places_panel(found: motif.Found) -> Panel:
     drawn = figure(data, x_axis, y_axis)
     hint = tr("In ChIP-seq peaks, the sites of the protein that was pulled down tend to gather at the middle.")
     with_site = len(np.unique(windows.sequence[sites]))
-    readout = tr("in {found:,} of {t:,} sequences · dashed: if spread evenly", found=with_site, t=len(lengths))
+    readout = tr("in {found:,} of {t:,} sequences", found=with_site, t=len(lengths))
     numbers = sites_table(windows, sites, np.bincount(windows.position, z).astype(float)[windows.position[sites]])
     return Panel("places", tr("Where the sites lie"), hint, drawn, numbers, readout=[readout])
