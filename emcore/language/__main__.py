@@ -15,6 +15,7 @@ def update(code: str) -> int:
     for name, template in templates().items():
         header = "# EMstep's messages. docs/languages.md says how to translate them."
         new = Catalog(code, header_comment=header, project="EMstep", charset="utf-8", fuzzy=False)
+        new.version = new.last_translator = new.language_team = new.msgid_bugs_address = ""
         for message in filter(lambda message: message.id, template):
             old = known.get(message.id, message.context) or message
             new.add(message.id, old.string, message.locations, context=message.context)

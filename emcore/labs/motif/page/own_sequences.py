@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from emcore import motif
-from emcore.errors import InputError
+from emcore.errors import NothingToShow
 from emcore.labs.motif.run import letters_of, sequences_of
 from emcore.labs.motif.scenario import Letters, MotifScenario, Planting, RealSequences
 from emcore.language import tr, trn
@@ -65,7 +65,7 @@ def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
         return tab.fetch(file["data"]) if file["data"] else _fasta(sequences_of(base)[0]).encode()
 
     if not (file and (file["data"] or opened)) and not own["text"].strip():
-        raise InputError(tr("There are no sequences yet. Paste or upload some in the sidebar."))
+        raise NothingToShow(tr("There are no sequences yet. Paste or upload some in the sidebar."))
     source = (file["data"] or base) if file else own["text"]
     return state.kept(
         "sequences", (source, alphabet), lambda: letters_of(motif.read_sequences(content(), alphabet=alphabet or None))

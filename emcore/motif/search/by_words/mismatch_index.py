@@ -12,7 +12,7 @@ from emcore.motif.windows import Windows
 from emcore.progress import Progress
 
 TABLE_ROWS, TABLE_BYTES = 625, 2**25
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**21
 
 
 class Hits(NamedTuple):
@@ -91,6 +91,16 @@ class MismatchIndex:
             total = pieces[0][1].take(pieces[0][2][first : first + size], axis=0).ravel()
             for offset, table, rows in pieces[1:]:
                 total[:-offset] += table.take(rows[first : first + size], axis=0).ravel()[offset:]
-            near = np.flatnonzero(total <= most)
+            near = _at_most(total, most)
             word = near // len(self)
             yield Hits(len(total) // len(self), word, near - word * len(self), total.take(near))
+
+
+def _at_most(values: Ints, most: int) -> Ints:
+    """`flatnonzero(values <= most)` where few are. It is twice as fast, because it passes over eight at a time."""
+    is_near = np.empty(-(-len(values) // 8) * 8, dtype=bool)
+    np.less_equal(values, most, out=is_near[: len(values)])
+    is_near[len(values) :] = False
+    eights = np.flatnonzero(is_near.view(np.uint64) != 0)
+    among = np.flatnonzero(is_near.view(np.uint64).take(eights).view(bool))
+    return 8 * eights.take(among >> 3) + (among & 7)
