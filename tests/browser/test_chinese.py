@@ -65,3 +65,12 @@ def test_the_switch_keeps_the_data_and_the_step_and_the_address_keeps_the_langua
 def test_the_address_overrides_the_browser_and_an_unknown_language_is_passed_over(visit):
     for address, home in (("/?lang=en", "Home"), ("/?lang=xx", "首页")):
         expect(visit(locale="zh-TW").open(address).page.get_by_text(home, exact=True)).to_be_visible()
+
+
+def test_on_a_phone_the_switch_lies_under_the_open_sidebar(visit):
+    page = visit(viewport=PHONE).open("/motif").page
+    (switch := page.get_by_role("button", name="中文")).click(trial=True)
+    page.get_by_test_id("stExpandSidebarButton").click()
+    box = switch.bounding_box()
+    middle = [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
+    page.wait_for_function("at => document.elementFromPoint(...at).closest('[data-testid=stSidebar]')", arg=middle)
