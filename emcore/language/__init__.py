@@ -39,6 +39,17 @@ def offered() -> tuple[str, ...]:
     return (ENGLISH, *sorted({path.parent.name for path in FOLDER.glob("*/*.po")}))
 
 
+def closest(wanted: Iterable[str]) -> str:
+    """The first of some codes that EMstep has, with its region or else without.
+
+    >>> closest(["xx", "zh-TW", "en"]), closest(["en-GB", "zh"]), closest([""])
+    ('zh', 'en', 'en')
+    """
+    known = {code.lower(): code for code in offered()}
+    codes = (one.strip().lower().replace("-", "_") for one in wanted)
+    return next((known[form] for code in codes for form in (code, code.partition("_")[0]) if form in known), ENGLISH)
+
+
 @contextmanager
 def speaking(code: str) -> Iterator[None]:
     """Make all text inside this block in one language, such as "zh"."""

@@ -21,7 +21,6 @@ def switch() -> None:
     mine = tab.current()
     with st.container(key="languages", horizontal=True, width="content"):
         for code in language.offered():
-            if code != mine.language and st.button(
-                str(Locale(code).display_name), type="tertiary", icon=":material/translate:"
-            ):
+            name = str(Locale.parse(code).display_name)
+            if code != mine.language and st.button(name, type="tertiary", icon=":material/translate:"):
                 mine.switching_to = code

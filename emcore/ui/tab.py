@@ -5,7 +5,6 @@ address. After a reload, a sleep or a restart the session is new, and the tab se
 other half, and the only writer of the browser's history.
 """
 
-import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -72,9 +71,8 @@ def _arrival(parts: dict[str, str], entry: str | None) -> Arrival:
 
 def _asked_for() -> str:
     """The language that the address names, or else the first of the browser's that EMstep has."""
-    wanted = [st.query_params.get("lang", ""), *st.context.headers.get("Accept-Language", "").split(",")]
-    codes = (re.split("[-_;]", one.strip().lower())[0] for one in wanted)
-    return next((code for code in codes if code in language.offered()), language.ENGLISH)
+    browsers = (one.partition(";")[0] for one in st.context.headers.get("Accept-Language", "").split(","))
+    return language.closest([st.query_params.get("lang", ""), *browsers])
 
 
 def current() -> Tab:

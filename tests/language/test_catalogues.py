@@ -109,11 +109,11 @@ def test_one_call_in_two_languages_is_two_jobs():
 
 
 def test_another_language_is_files_only(tmp_path, monkeypatch):
-    (tmp_path / "de").mkdir()
-    (tmp_path / "de" / "messages.po").write_text('msgid "Home"\nmsgstr "Start"\n')
+    (tmp_path / "de_AT").mkdir()
+    (tmp_path / "de_AT" / "messages.po").write_text('msgid "Home"\nmsgstr "Start"\n')
     monkeypatch.setattr(language, "FOLDER", tmp_path)
     monkeypatch.setattr(language, "offered", language.offered.__wrapped__)
-    with emcore.speaking("de"):
+    with emcore.speaking(language.closest(["de-AT"])):
         assert [language.tr("Home"), language.tr("Learn")] == ["Start", "Learn"]
 
 
