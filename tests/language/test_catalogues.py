@@ -113,7 +113,7 @@ def test_another_language_is_files_only(tmp_path, monkeypatch):
     (tmp_path / "de_AT" / "messages.po").write_text('msgid "Home"\nmsgstr "Start"\n')
     monkeypatch.setattr(language, "FOLDER", tmp_path)
     monkeypatch.setattr(language, "offered", language.offered.__wrapped__)
-    with emcore.speaking(language.closest(["de-AT"])):
+    with language.speaking(language.closest(["de-AT"])):
         assert [language.tr("Home"), language.tr("Learn")] == ["Start", "Learn"]
 
 
