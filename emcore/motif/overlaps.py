@@ -18,7 +18,7 @@ def capped(windows: Windows, z: Floats) -> Floats:
 def non_overlapping(windows: Windows, z: Floats) -> Ints:
     """The indices of the windows with Z (M,) of at least ½, in order. Of two that overlap, the likelier stays."""
     # The two strands of one place are the same site, so they count together.
-    likely = np.flatnonzero(np.bincount(windows.position, z)[windows.position] >= 0.5)
+    likely = np.flatnonzero(windows.sum_over_strands(z) >= 0.5)
     taken, kept = np.zeros(len(windows.sequences.codes), dtype=bool), []
     for window in likely[np.argsort(-z[likely], kind="stable")]:
         place = taken[windows.position[window] :][: windows.width]

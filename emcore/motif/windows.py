@@ -181,6 +181,10 @@ class Windows:
             return self._pieces.count(z)
         return np.ascontiguousarray(z @ self._one_hot[0]).reshape(*z.shape[:-1], self.width, -1)
 
+    def sum_over_strands(self, z: Floats) -> Floats:
+        """(M,) each window's value, plus that of the window at the same place on the other strand."""
+        return np.bincount(self.position, z).astype(float)[self.position]
+
     def sum_by_sequence(self, values: Floats) -> Floats:
         """(…, M) → (…, t)."""
         return np.add.reduceat(values, self.first, axis=-1)

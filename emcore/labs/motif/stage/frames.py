@@ -128,5 +128,5 @@ def frames_of(run: MotifRun, progress: Progress | None = None) -> Frames:
         snapshots.append(Snapshot(grid.pooled(z), drawn, z[drawn], int((z > 0.5).sum()), score))
     z = last_z(trace) if z is None else z
     sites = model.site_model.chosen(z)
-    site_z = np.bincount(windows.position, z).astype(float)[windows.position[sites]]
+    site_z = windows.sum_over_strands(z)[sites]
     return Frames(run, grid, snapshots, table, counts, tallest, sites, site_z)

@@ -4,7 +4,7 @@ from typing import Any
 
 from emcore import motif
 from emcore import scenario as sc
-from emcore.labs.motif.run import as_searched, motif_model, replaying, route_of, sequences_of
+from emcore.labs.motif.run import as_searched, motif_model, motif_run, replaying, route_of, sequences_of
 from emcore.labs.motif.scenario import BestWindow, MotifScenario, RouteStart
 from emcore.labs.motif.views.figures import bucket_panels
 from emcore.labs.motif.views.ranking import Listed, listed
@@ -56,8 +56,7 @@ def find_all(asked: MotifScenario, mutations: int | None, progress: Progress) ->
 def shuffles(winner: MotifScenario, mutations: int | None, progress: Progress) -> tuple[float, ...]:
     """The evidence that the search which a run won finds in shuffles of the letters."""
     assert isinstance(winner.start, RouteStart)
-    route = route_of(winner.start)
-    found = motif.Found(motif.replay(motif_model(winner)[0], route, winner.max_iter, winner.tol), route, 0)
+    found = motif.Found(motif_run(winner).trace, route_of(winner.start), 0)
     return motif.chance_check(found, mutations, progress=progress).shuffled
 
 

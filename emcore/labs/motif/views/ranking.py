@@ -48,11 +48,8 @@ def places_panel(found: motif.Found) -> Panel:
     if lengths.min() == lengths.max():
         # Bars of whole letters, or some would hold more windows than their neighbours.
         each = -(-lengths[0] // BARS)
-        title, places, edges = (
-            tr("position (dashed: if spread evenly)"),
-            middles,
-            np.arange(0, lengths[0] + each, each) + 0.5,
-        )
+        title, places = tr("position (dashed: if spread evenly)"), middles
+        edges = np.arange(0, lengths[0] + each, each) + 0.5
     else:
         title = tr("position in % (dashed: if spread evenly)")
         places = 100 * (middles - 0.5) / lengths[windows.sequence]
@@ -72,5 +69,5 @@ def places_panel(found: motif.Found) -> Panel:
     hint = tr("In ChIP-seq peaks, the sites of the protein that was pulled down tend to gather at the middle.")
     with_site = len(np.unique(windows.sequence[sites]))
     readout = tr("in {found:,} of {t:,} sequences", found=with_site, t=len(lengths))
-    numbers = sites_table(windows, sites, np.bincount(windows.position, z).astype(float)[windows.position[sites]])
+    numbers = sites_table(windows, sites, windows.sum_over_strands(z)[sites])
     return Panel("places", tr("Where the sites lie"), hint, drawn, numbers, readout=[readout])
