@@ -13,6 +13,7 @@ from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.labs.motif.scenario import (
     BestWindow,
+    Choice,
     Letters,
     MotifScenario,
     Planting,
@@ -104,7 +105,7 @@ def _given_background(model: motif.MotifModel, scenario: MotifScenario) -> Float
 
 
 def route_of(start: RouteStart) -> motif.Route:
-    return motif.Route(**start.model_dump(exclude={"kind"}))
+    return motif.Route(**start.model_dump(exclude={"kind", "chosen"}))
 
 
 def as_searched(scenario: MotifScenario) -> MotifScenario:
@@ -126,7 +127,7 @@ def _iteration_limit(trace: motif.Trace, usual: int) -> int:
     return max(longest, usual) if changes and max(changes) < trace.tol else longest
 
 
-def replaying(scenario: MotifScenario, found: motif.Found) -> MotifScenario:
+def replaying(scenario: MotifScenario, found: motif.Found, chosen: tuple[Choice, ...] = ()) -> MotifScenario:
     """The scenario whose run is the winning run of a search, which was made on this scenario's data."""
     model, trace, searched = found.model, found.trace, as_searched(scenario)
     return sc.changed(
@@ -137,7 +138,7 @@ def replaying(scenario: MotifScenario, found: motif.Found) -> MotifScenario:
         pseudocount=model.pseudocount,
         fit_background=model.fit_background,
         erased=found.erased,
-        start=RouteStart(**asdict(found.route)),
+        start=RouteStart(**asdict(found.route), chosen=chosen),
         tol=trace.tol,
         max_iter=_iteration_limit(trace, searched.max_iter),
         **asdict(model.context),

@@ -90,6 +90,7 @@ class RouteStart(Frozen):
     shifts: tuple[int, ...] = ()
     polish: Word = ""
     mutations: Whole = 0
+    chosen: tuple[Choice, ...] = Field(default=(), max_length=3)  # what that search took from the data
 
 
 Start = BestWindow | RandomStart | WindowStart | WordStart | PwmStart | SitesStart | RouteStart

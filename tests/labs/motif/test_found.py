@@ -53,3 +53,12 @@ def test_pooled_crp_and_lexa_list_both_and_each_replays():
         assert actions.question(sc.changed(one.scenario, reveal=True), None) == asked
         bars, even = one.places.figure["data"]
         assert bars["y"].sum() == len(one.places.table.rows) == pytest.approx(even["y"].sum(), abs=0.1)
+
+
+def test_the_note_is_of_the_search_that_was_made_and_not_of_the_next():
+    winner = find(own(HALF.sequences, width=10, left_open=("strands",)))
+    for left_open in ((), EVERYTHING):
+        [note] = stage(run_of(sc.changed(winner, left_open=left_open))).notes
+        assert "The search chose" in note and "strand" in note and "W =" not in note
+    projected = actions.project(own(HALF.sequences, width=12, left_open=EVERYTHING), 0, 7, 4, 3, part(None))
+    assert "The search chose" not in " ".join(stage(run_of(projected)).notes)

@@ -65,7 +65,7 @@ def _run_lines(run: MotifRun) -> list[str]:
     scenario, start = run.scenario, run.scenario.start
     stop = scenario.model_dump(include={"max_iter", "tol"})
     if isinstance(start, RouteStart):
-        route = call("route", "motif.Route", **start.model_dump(exclude={"kind"}, exclude_defaults=True))
+        route = call("route", "motif.Route", **start.model_dump(exclude={"kind", "chosen"}, exclude_defaults=True))
         return [route, call("run", "motif.replay", "model", "route", **stop)]
     if not scenario.gibbs:
         selection = [call("run", "motif.with_site_selection", "run")] if run.trace.steps[-1].kind == "move" else []

@@ -15,7 +15,7 @@ BACKGROUNDS = {  # by whether it has a Markov order, and whether it has repeats
 }
 
 
-def _choices(run: MotifRun) -> list[str]:
+def _choices(run: MotifRun, start: RouteStart) -> list[str]:
     scenario = run.scenario
     said = {
         "width": f"W = {scenario.width}",
@@ -23,7 +23,7 @@ def _choices(run: MotifRun) -> list[str]:
         "strands": tr(STRANDS[scenario.both_strands]) if run.model.windows.alphabet == "ACGT" else None,
     }
     background = tr(BACKGROUNDS[scenario.order > 0, scenario.repeats], order=scenario.order)
-    return list(filter(None, [*(said[choice] for choice in scenario.left_open), background]))
+    return list(filter(None, [*(said[choice] for choice in start.chosen), background]))
 
 
 def search_notes(run: MotifRun, evidence: float) -> list[str]:
@@ -34,7 +34,6 @@ def search_notes(run: MotifRun, evidence: float) -> list[str]:
     said = []
     if evidence > STANDS_OUT:
         said.append(tr("The result beats chance (evidence {evidence:,.1f}).", evidence=evidence))
-    # A start with dots is PROJECTION's, which chooses nothing.
-    if "." not in start.start and (choices := _choices(run)):
+    if choices := _choices(run, start):
         said.append(tr("The search chose {choices}.", choices=listed(choices)))
     return [joined(said)] if said else []

@@ -45,7 +45,8 @@ def _arguments(asked: MotifScenario, mutations: int | None, progress: Progress) 
 
 
 def find(asked: MotifScenario, mutations: int | None, progress: Progress) -> MotifScenario:
-    return replaying(asked, motif.discover(sequences_of(asked.data)[0], **_arguments(asked, mutations, progress)))
+    found = motif.discover(sequences_of(asked.data)[0], **_arguments(asked, mutations, progress))
+    return replaying(asked, found, asked.left_open)
 
 
 def find_all(asked: MotifScenario, mutations: int | None, progress: Progress) -> list[Listed]:

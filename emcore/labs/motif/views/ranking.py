@@ -37,7 +37,7 @@ class Listed:
 def listed(scenario: MotifScenario, found: motif.Found) -> Listed:
     """`scenario` is the one that was searched."""
     facts = found.consensus, found.verdict, found.evidence, found.pwm, found.model.windows.alphabet
-    return Listed(replaying(scenario, found), *facts, places_panel(found))
+    return Listed(replaying(scenario, found, scenario.left_open), *facts, places_panel(found))
 
 
 def places_panel(found: motif.Found) -> Panel:
