@@ -5,6 +5,7 @@
  *   scene(pen, view)   draws view.step with its motion at view.t, from 0 to 1, in view.width × view.height
  *   seconds(step)      how long that motion takes
  *   controls           elements for the panel's header
+ *   aim(step, cell)    these are to be drawn next, and whatever comes before that frame starts from them
  *   grab(point, shape) a function that follows a drag, if one begins there: (point, released) => …
  *   nudge(by)          an arrow key; true if it was used
  * }
@@ -191,7 +192,12 @@ function makeMechanism(spec, { onCell, onStart, canFetch }) {
     spec,
     label: frame.label,
     supply: (fetched) => mechanism.supply?.(fetched),
-    wait: () => cancelAnimationFrame(waiting), // until the next show(), so that no frame goes to a motion that is cut short
+    /** Say what the next show() will draw. Keys that come sooner start from there, and no frame goes to a motion that is cut short. */
+    aim(step, cell) {
+      cancelAnimationFrame(waiting);
+      view.cell = cell;
+      mechanism.aim?.(step, cell);
+    },
     /** `lasts` is the most milliseconds that the step's motion may take. With 0 it jumps. */
     show(step, cell, lasts) {
       const stepped = step !== view.step;

@@ -130,6 +130,7 @@ function motifScan(drawing, stage) {
   return {
     controls: [chooser, starter].filter(Boolean),
     supply: (fetched) => strips.push(fetched),
+    follow,
     nudge(by) {
       select((by > 0 ? usable().find((index) => index > at) : usable().findLast((index) => index < at)) ?? at);
       return true;

@@ -169,15 +169,20 @@ function motifStack(drawing, stage, lineUp) {
 
 mechanisms.motif = (drawing, stage) => {
   const scan = motifScan(drawing, stage), stack = motifStack(drawing, stage);
+  const halfFor = ({ kind }) => (kind === "M" || kind === "move" ? stack : scan);
   let shown = scan;
   return {
     controls: [...scan.controls, ...stack.controls],
     seconds: ({ kind }) => ({ start: 0, E: 2.6, adjust: 1 })[kind] ?? 3.2,
     supply: scan.supply,
     grab: scan.grab,
+    aim(step, cell) {
+      shown = halfFor(step);
+      scan.follow(cell);
+    },
     nudge: (by) => shown.nudge?.(by),
     scene(pen, view) {
-      shown = view.step.kind === "M" || view.step.kind === "move" ? stack : scan;
+      shown = halfFor(view.step);
       for (const half of [scan, stack]) for (const control of half.controls) if (control.hidden !== (half !== shown)) control.hidden = half !== shown;
       shown.scene(pen, view);
     },

@@ -185,7 +185,8 @@ kinds.player = (element, payload, host) => {
     showFormula();
     clearTimeout(catchingUp);
     cancelAnimationFrame(pending);
-    mechanism?.wait();
+    mechanism?.aim(steps[step], cell);
+    delete root.dataset.drawn;
     pending = requestAnimationFrame(() => {
       mechanism?.show(steps[step], cell, lasts);
       if (hurried) figures.forEach((panel) => panel.wait());

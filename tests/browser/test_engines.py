@@ -104,7 +104,7 @@ def test_it_steps(engine, url, page):
     engine.value(WATCH)
     engine.click(f"[data-testid=stTopNavLink][href$='/{page}']")
     engine.until("document.querySelector('.em-player[data-drawn]')")
-    first = int(engine.value("document.querySelector('.em-player').dataset.drawn"))
+    first = int(engine.value("document.querySelector('.em-scrubber').value"))
     seen = [engine.at(first)]
     if page == "learn":
         engine.click(".em-choice")

@@ -263,6 +263,29 @@ def test_the_pwm_passes_over_unknown_letters(saved):
     shows_window(app, 1, 10)
 
 
+def test_arrows_that_come_within_one_frame_each_count(saved):
+    def press_at_once(app, *keys):
+        app.page.locator(".em-drawing").evaluate(
+            "(drawing, keys) => keys.map((key) => drawing.dispatchEvent(new KeyboardEvent('keydown', { key })))", keys
+        )
+
+    app, _ = saved(GAPPED, 1)
+    panel(app).get_by_label("Sequence to draw").select_option(label="a")
+    click_letter(app.drawn(), 3)
+    app.page.get_by_role("button", name="Slide and stack: show as a table").focus()
+    press_at_once(app.press("Tab"), "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft")
+    shows_window(app, 1, 11)
+
+    (slow, _), (fast, _) = saved(PACHTER, 3), saved(PACHTER, 3)
+    for one in (slow, fast):
+        one.page.get_by_role("button", name="Split and pour: show as a table").focus()
+        one.press("Tab")
+    for _ in range(3):
+        slow.press("ArrowRight")
+    press_at_once(fast, *["ArrowRight"] * 3)
+    expect(fast.formula).to_have_text(slow.formula.text_content())
+
+
 def test_large_data_fetches_each_sequence_and_window_that_is_asked_for(app):
     scenario = sc.changed(LARGE, max_iter=3)
     run, chooser = runs.run_of(scenario), panel(lab(app, scenario, 5)).get_by_label("Sequence to draw")
