@@ -1,6 +1,6 @@
 """Motif discovery: where in each sequence is the shared word?"""
 
-from emcore.motif.context import Context
+from emcore.motif.background import Context
 from emcore.motif.io.export import sites_tsv, to_jaspar, to_meme
 from emcore.motif.io.matrices import read_background, read_pwm
 from emcore.motif.io.reading import read_sequences

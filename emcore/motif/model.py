@@ -11,7 +11,6 @@ of starts.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,11 +20,9 @@ from emcore.arrays import Floats, frozen, normalised, safe_log
 from emcore.errors import InputError
 from emcore.language import phrase, tr
 from emcore.motif import narration
-from emcore.motif.background import Background, ContextBackground
-from emcore.motif.context import INDEPENDENT, Context
-from emcore.motif.overlaps import capped
+from emcore.motif.background import INDEPENDENT, Background, Context, ContextBackground
 from emcore.motif.sequences import Sequences, decode
-from emcore.motif.site_models import MODELS, SITE_MODELS, SiteModel
+from emcore.motif.site_models import MODELS, SITE_MODELS, SiteModel, Tcm
 from emcore.motif.validation import checked_background, checked_start
 from emcore.motif.windows import Windows
 
@@ -128,15 +125,11 @@ class MotifModel(em.Model[Params, Floats]):
     @property
     def adjustments(self) -> list[em.Adjustment[Floats]]:
         """What changes Z between E and M: the cap on overlapping windows, then hard assignment."""
-        steps = []
-        if self.cap and self.site_model.many_per_sequence:
-            steps.append(
-                em.Adjustment(phrase("Cap"), tr(narration.CAP), _for_each_start(partial(capped, self.windows)))
-            )
+        steps, sites = [], self.site_model
+        if self.cap and isinstance(sites, Tcm):
+            steps.append(em.Adjustment(phrase("Cap"), tr(narration.CAP), _for_each_start(sites.capped)))
         if self.hard:
-            steps.append(
-                em.Adjustment(phrase("Hard assignment"), tr(narration.HARD), _for_each_start(self.site_model.hardened))
-            )
+            steps.append(em.Adjustment(phrase("Hard assignment"), tr(narration.HARD), _for_each_start(sites.hardened)))
         return steps
 
     def start(self, pwm: Floats) -> Params:

@@ -20,7 +20,7 @@ from emcore import em, limits
 from emcore.arrays import Floats, Ints, frozen, normalised, safe_log, stable_random
 from emcore.errors import InputError
 from emcore.language import phrase, tr
-from emcore.motif.context import INDEPENDENT, Context
+from emcore.motif.background import INDEPENDENT, Context
 from emcore.motif.model import MotifModel, Params
 from emcore.motif.sequences import Sequences
 from emcore.motif.validation import is_integer_between

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from emcore.arrays import Floats, Ints, safe_log
-from emcore.motif.overlaps import non_overlapping
 from emcore.motif.windows import Site, Windows
 
 
@@ -114,7 +114,26 @@ class Tcm(SiteModel):
         return np.exp(log_site - log_total), log_total
 
     def chosen(self, z: Floats) -> Ints:
-        return non_overlapping(self.windows, z)
+        # Of two likely windows that overlap, the likelier stays. The two strands of one place count together.
+        windows = self.windows
+        likely = np.flatnonzero(windows.sum_over_strands(z) >= 0.5)
+        taken, kept = np.zeros(len(windows.sequences.codes), dtype=bool), []
+        for window in likely[np.argsort(-z[likely], kind="stable")]:
+            place = taken[windows.position[window] :][: windows.width]
+            if not place.any():
+                place[:] = True
+                kept.append(window)
+        return np.sort(np.array(kept, dtype=int))
+
+    def capped(self, z: Floats) -> Floats:
+        """Z (M,) scaled so that any W neighbouring positions sum to at most 1.
+
+        The E-step treats overlapping windows as independent, but sites cannot overlap.
+        """
+        width, position = self.windows.width, self.windows.position
+        sums = np.convolve(np.bincount(position, z), np.ones(width))  # sums[p] covers positions p − W + 1 … p
+        worst = maximum_filter1d(sums, width, origin=-(width // 2))  # worst[p] = max of sums[p … p + W − 1]
+        return z / np.maximum(worst[position], 1)
 
     @property
     def chances(self) -> int:

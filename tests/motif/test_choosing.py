@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from emcore import InputError, motif
 from emcore.motif import Context, MotifModel, Route, Sequences, Windows
-from emcore.motif.context import best_context
+from emcore.motif.background import best_context
 from emcore.motif.sequences import DNA, PROTEIN, RNA, decode
 from emcore.paths import ASSETS
 

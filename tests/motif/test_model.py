@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emcore import InputError, em, motif
-from emcore.motif import MotifModel, Params, Sequences, Site, Windows, overlaps, starts
+from emcore.motif import MotifModel, Params, Sequences, Site, Windows, starts
 from emcore.motif.search import batch
 from emcore.motif.site_models import MODELS
 
@@ -134,7 +134,7 @@ def test_the_cap_divides_by_the_worst_sum_of_neighbours(sequences, both, width):
     at = model.windows.position
     z = np.random.default_rng(0).random(len(at))
     worst = [max(z[(at >= low) & (at < low + width)].sum() for low in range(p - width + 1, p + 1)) for p in at]
-    capped = overlaps.capped(model.windows, z)
+    capped = model.site_model.capped(z)
     assert capped == pytest.approx(z / np.maximum(worst, 1))
     assert max(capped[(at >= p) & (at < p + width)].sum() for p in at) <= 1 + 1e-9
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from emcore.language import tr
 from emcore.motif import narration
-from emcore.motif.context import INDEPENDENT, Context, best_context
+from emcore.motif.background import INDEPENDENT, Context, best_context
 from emcore.motif.model import MotifModel, Trace, last_z
 from emcore.motif.search import batch
 from emcore.motif.search.evidence import Evidence

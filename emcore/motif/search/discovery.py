@@ -10,7 +10,7 @@ from emcore import limits
 from emcore.arrays import Ints
 from emcore.errors import InputError
 from emcore.language import tr
-from emcore.motif.context import INDEPENDENT, Context, best_context
+from emcore.motif.background import INDEPENDENT, Context, best_context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
 from emcore.motif.search.by_words.words import check_mutations
 from emcore.motif.search.cautions import is_repeat
