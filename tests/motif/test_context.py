@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from emcore import InputError, em, motif
-from emcore.motif import Context, MotifModel, Sequences, Windows, context, starts
+from emcore.motif import Context, MotifModel, Sequences, Windows, background, starts
 from emcore.motif.site_models import MODELS
 
 CONTEXTS = [Context(1), Context(3), Context(0, repeats=True), Context(2, repeats=True)]
@@ -31,7 +31,7 @@ def test_a_repeat_is_soon_expected_and_soon_forgotten():
 def test_stretches_hardly_change_the_probabilities(monkeypatch):
     letters = ["".join(SEQUENCES.letters)]
     in_stretches = Context(1, True).probabilities(Sequences.of(letters))
-    monkeypatch.setattr(context, "STRETCH", 1000)
+    monkeypatch.setattr(background, "STRETCH", 1000)
     assert Context(1, True).probabilities(Sequences(("whole",), tuple(letters))) == pytest.approx(
         in_stretches, abs=0.01
     )
