@@ -5,7 +5,6 @@ Every field is written out, so a later change of a default cannot change what wa
 
 import base64
 import zlib
-from typing import Any
 
 import orjson
 
@@ -24,9 +23,8 @@ def _document(scenario: Scenario, **more: int) -> bytes:
     return orjson.dumps({"emstep": VERSION, **more, "scenario": scenario.model_dump()})
 
 
-def _scenario(document: Any) -> Scenario:
-    version = document.get("emstep") if isinstance(document, dict) else None
-    if not isinstance(version, int):
+def _scenario(document: object) -> Scenario:
+    if not isinstance(document, dict) or not isinstance(version := document.get("emstep"), int):
         raise InputError(tr("This is not an EMstep scenario. Choose a file saved with “Scenario file”."))
     if version != VERSION:
         raise InputError(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Generic
+from typing import Generic, cast
 
 import yaml
 
@@ -21,7 +21,7 @@ class Preset(Generic[S]):
 
 
 @cache
-def _read(lab: str) -> list[Preset]:
+def _read(lab: str) -> list[Preset[Scenario]]:
     entries = yaml.safe_load(pages()[lab].presets.read_text("utf-8"))
     every = (
         Preset(e.get("id", e["title"]), e["title"], e["about"], parse(e["scenario"]), e.get("figure", ""))
@@ -32,7 +32,7 @@ def _read(lab: str) -> list[Preset]:
 
 def presets_by_id(lab: Lab[S, R]) -> dict[str, Preset[S]]:
     """A lab's presets, as the app refers to them."""
-    return {preset.id: preset for preset in _read(lab.name)} if lab.page else {}
+    return {preset.id: cast(Preset[S], preset) for preset in _read(lab.name)} if lab.page else {}
 
 
 def presets(lab: str) -> dict[str, Preset[Scenario]]:

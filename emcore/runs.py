@@ -1,15 +1,12 @@
-"""From a scenario to its run: the data, the trace, and the truth where it is known.
-
-Each lab's readers are here too, under their own names: `reads_of(data)` and `sequences_of(data)`.
-"""
-
-from collections.abc import Callable
+"""From a scenario to its run: the data, the trace, and the truth where it is known."""
 
 from emcore.labs.protocol import Run
-from emcore.labs.registry import LABS
+from emcore.labs.registry import LABS, reads_of, sequences_of
 from emcore.player.payload import Player, pack
 from emcore.progress import Progress, part
 from emcore.scenario import Scenario
+
+__all__ = ["packed_stage", "reads_of", "run_of", "sequences_of", "stage"]
 
 
 def run_of(scenario: Scenario, progress: Progress | None = None) -> Run:
@@ -26,10 +23,3 @@ def packed_stage(scenario: Scenario, progress: Progress | None = None) -> tuple[
     """A scenario's run, and its stage as it travels to the browser."""
     run = run_of(scenario, part(progress, 0, 0.5))
     return run, pack(stage(run, part(progress, 0.5, 1)))
-
-
-def __getattr__(name: str) -> Callable[..., object]:
-    readers = {reader.__name__: reader for lab in LABS.values() for reader in lab.readers}
-    if name not in readers:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return readers[name]

@@ -5,7 +5,7 @@ sizes. Whether the numbers make sense together is checked by the models, when `r
 """
 
 from collections.abc import Sized
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -90,7 +90,7 @@ def explained(error: ValidationError) -> InputError:
     return InputError(said)
 
 
-def make(kind: type[F], /, **fields: Any) -> F:
+def make(kind: type[F], /, **fields: object) -> F:
     """A part of a scenario from a user's values."""
     try:
         return kind(**fields)
@@ -98,6 +98,6 @@ def make(kind: type[F], /, **fields: Any) -> F:
         raise explained(error) from None
 
 
-def changed(part: F, /, **fields: Any) -> F:
+def changed(part: F, /, **fields: object) -> F:
     """A validated copy with some fields replaced."""
     return make(type(part), **{**dict(part), **fields})

@@ -134,7 +134,6 @@ class Lab(Generic[S, R]):
     in_code: Callable[[R], InCode] | None = None
     # The run that shows a trace or a result made in Python, or None if that is not of this lab's model.
     adopt: Callable[[object], R | None] = lambda result: None
-    readers: Sequence[Callable[..., object]] = ()  # from a scenario's data to the model's; `runs` offers them by name
     lesson_panels: Callable[[R], Sequence[Panel]] = lambda run: ()  # that a lesson may ask for, besides the stage's
     lesson_views: Mapping[str, LessonView[R]] = field(default_factory=dict)
 

@@ -2,17 +2,20 @@
 
 from functools import cache, reduce
 from operator import or_
-from typing import Annotated, Any
+from typing import Annotated, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from emcore.labs.coins.lab import COINS
-from emcore.labs.motif.lab import MOTIF
+from emcore.labs.motif.lab import MOTIF, sequences_of
 from emcore.labs.protocol import InCode, Lab, Page, Run
-from emcore.labs.rnaseq.lab import RNASEQ
+from emcore.labs.rnaseq.lab import RNASEQ, reads_of
 from emcore.scenario import Scenario, explained
 
-LABS: dict[str, Lab[Any, Any]] = {lab.name: lab for lab in (RNASEQ, MOTIF, COINS)}
+__all__ = ["LABS", "in_code", "pages", "parse", "reads_of", "scenario_reader", "sequences_of"]
+
+# A lab takes only its own scenarios and runs. The cast is safe because callers look it up by `scenario.lab`.
+LABS = {lab.name: lab for lab in cast(list[Lab[Scenario, Run]], [RNASEQ, MOTIF, COINS])}
 
 
 def pages() -> dict[str, Page]:
@@ -30,8 +33,8 @@ def in_code(run: Run) -> InCode:
 @cache
 def scenario_reader(*labs: str) -> TypeAdapter[Scenario]:
     """What validates a scenario of any of these labs."""
-    any_of: Any = reduce(or_, (LABS[name].scenario_type for name in labs))
-    return TypeAdapter(Annotated[any_of, Field(discriminator="lab")])
+    any_of = reduce(or_, (LABS[name].scenario_type for name in labs))
+    return TypeAdapter(cast(type[Scenario], Annotated[any_of, Field(discriminator="lab")]))
 
 
 def parse(value: object) -> Scenario:

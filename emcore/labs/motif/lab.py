@@ -16,6 +16,8 @@ from emcore.language import phrase, tr
 from emcore.player.figures import objective_panel
 from emcore.player.panel import Panel
 
+__all__ = ["MOTIF", "sequences_of"]
+
 
 def _is_heavy(scenario: MotifScenario) -> bool:
     match data := scenario.data:
@@ -54,6 +56,5 @@ MOTIF: Lab[MotifScenario, MotifRun] = Lab(
     topics=TOPICS,
     in_code=MotifInCode,
     adopt=adopted,
-    readers=[sequences_of],
     lesson_panels=lambda run: [] if run.scenario.gibbs else [pwm_panel(frames_of(run)), _likelihood_panel(run)],
 )

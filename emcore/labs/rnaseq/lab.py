@@ -12,6 +12,8 @@ from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.views import why
 from emcore.language import phrase
 
+__all__ = ["RNASEQ", "reads_of"]
+
 
 def _is_heavy(scenario: RnaSeqScenario) -> bool:
     if isinstance(data := scenario.data, RealGene):
@@ -38,7 +40,6 @@ RNASEQ: Lab[RnaSeqScenario, RnaSeqRun] = Lab(
     topics=TOPICS,
     in_code=RnaSeqInCode,
     adopt=adopted,
-    readers=[reads_of],
     lesson_panels=lambda run: [shares_panel(frames_of(run))],
     lesson_views={
         "climb": LessonView(
