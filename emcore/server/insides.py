@@ -1,4 +1,4 @@
-"""Where EMstep reaches past Streamlit's public interface. tests/ui/test_insides.py fails if an upgrade breaks one."""
+"""Where EMstep reaches past Streamlit's public interface. Each has a test that fails if an upgrade breaks it."""
 
 from functools import cache
 from pathlib import Path
@@ -39,6 +39,12 @@ def streamlit_files() -> dict[str, Path]:
     folder = Path(file_util.get_static_dir())
     paths = [*folder.glob("static/js/*.js"), *folder.glob("static/css/*.css")]
     return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def streamlit_file(name: str) -> bytes:
+    """One of `streamlit_files`. The main script no longer fetches 375 kB of icons before any page has shown one."""
+    content = streamlit_files()[name].read_bytes()
+    return content.replace(b"document.fonts.load(", b"Promise.resolve(") if "/index." in name else content
 
 
 class NoErrorDialogs:

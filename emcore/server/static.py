@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from emcore.player.offline import bundle
-from emcore.server.insides import streamlit_files
+from emcore.server.insides import streamlit_file, streamlit_files
 
 # Brotli is a seventh smaller, but browsers accept it only over HTTPS or from their own machine.
 COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
@@ -29,7 +29,7 @@ def version() -> str:
 
 
 def _content(name: str) -> bytes:
-    return bundle()[name].encode() if name in bundle() else streamlit_files()[name].read_bytes()
+    return bundle()[name].encode() if name in bundle() else streamlit_file(name)
 
 
 @cache

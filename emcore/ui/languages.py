@@ -22,5 +22,6 @@ def switch() -> None:
     with st.container(key="languages", horizontal=True, width="content"):
         for code in language.offered():
             name = str(Locale.parse(code).display_name)
-            if code != mine.language and st.button(name, type="tertiary", icon=":material/translate:"):
+            # It has no icon, since one would make every lesson fetch the 375 kB of Streamlit's icon font.
+            if code != mine.language and st.button(name, type="tertiary"):
                 mine.switching_to = code

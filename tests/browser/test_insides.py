@@ -2,7 +2,11 @@
 
 import re
 
+from playwright.sync_api import expect
+
+from emcore import links
 from emcore.paths import ASSETS
+from tests.browser.test_cancel import ENDLESS
 
 
 def test_every_test_id_that_we_use_is_on_a_page(app):
@@ -13,9 +17,9 @@ def test_every_test_id_that_we_use_is_on_a_page(app):
         "new MutationObserver(() => saw([...document.querySelectorAll('[data-testid]')].map((e) => e.dataset.testid)))"
         ".observe(document, { subtree: true, childList: true })"
     )
-    app.open("/rnaseq").click("Maths and code").click("Motif lab").choose("Example", "HNF4A").click(
-        "Search"
-    )  # takes a while
+    app.open("/rnaseq").click("Maths and code").page.goto(f"{app.url}/motif?s={links.to_link(ENDLESS)}")
+    expect(app.page.get_by_test_id("stStatusWidget")).to_be_visible()  # it shows only while a page takes long
+    app.page.get_by_role("button", name="Cancel").click()
     assert len(wanted) > 5 and wanted - seen == set()
 
 

@@ -21,7 +21,9 @@ from emcore.player.formulas import Sheet
 from emcore.player.payload import Player, steps_of
 from emcore.progress import Progress, part
 
-MOST_TRAVELLING = 50_000  # windows × frames whose numbers go to the browser with the run
+# Windows × frames whose numbers go to the browser with the run:
+MOST_IN_A_TOY = 50_000  # if that is all of them
+MOST_TRAVELLING = 25_000  # if not. The lab fetches the others when they are asked for
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ def _featured(frames: Frames) -> int:
 def _travelling(frames: Frames, featured: int) -> tuple[list[Ints], Ints]:
     """The windows of each strip that is sent with the run, and those whose formulas are: on a toy, all of them."""
     run, rows = frames.run, frames.grid.row
-    stretches, room = [stretch_around(run, featured)], MOST_TRAVELLING // max(len(frames.snapshots), 30)
-    toy = frames.grid.pool == 1 and len(rows) <= room
+    stretches, n_frames = [stretch_around(run, featured)], max(len(frames.snapshots), 30)
+    toy, room = frames.grid.pool == 1 and len(rows) <= MOST_IN_A_TOY // n_frames, MOST_TRAVELLING // n_frames
     for row in np.setdiff1d(rows, row_of(run.model.windows, featured)):
         stretch = np.flatnonzero(rows == row)
         if not toy and sum(map(len, [*stretches, stretch])) > room:
