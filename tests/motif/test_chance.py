@@ -1,3 +1,6 @@
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,6 +13,22 @@ def test_a_planted_motif_beats_chance():
     found, seen = motif.discover(motif.plant(10, 50, 8, 1).sequences, 8), []
     chance = motif.chance_check(found.model, shuffles=3, progress=seen.append)
     assert (chance.verdict, chance.score, len(chance.shuffled), seen[-1]) == ("beats chance", found.evidence, 3, 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_model_of_an_answer_is_judged_by_that_answer(seed):
+    """These motifs are so faint that a new search, at the width which this one chose, would end elsewhere."""
+    sequences = motif.plant(12, 80, 9, 2, seed, share=0.7).sequences
+    for found in motif.discover_all(sequences, 2, both_strands=True, seed=seed):
+        for model in (found.model, pickle.loads(pickle.dumps(found.model))):
+            chance = motif.chance_check(model, shuffles=1)
+            assert (chance.verdict, chance.score, chance.found.sites) == (found.verdict, found.evidence, found.sites)
+
+
+def test_a_changed_copy_of_that_model_is_searched_afresh():
+    first, other = (motif.plant(10, 50, 8, 0, seed) for seed in (0, 1))
+    model = replace(motif.discover(first.sequences, 8).model, windows=Windows.of(other.sequences, 8))
+    assert motif.chance_check(model, shuffles=1).found.consensus == other.consensus != first.consensus
 
 
 @pytest.mark.parametrize("kind", ["oops", "zoops", "tcm"])
@@ -61,4 +80,5 @@ def test_a_result_says_when_it_may_be_chance(kind, share):
 def test_projection_has_a_verdict_which_the_check_shares(share):
     found = motif.projection(motif.plant(10, 60, 10, 1, share=share).sequences, 10, 1, k=4, m=3)
     chance = motif.chance_check(found, shuffles=1)
+    assert motif.chance_check(found.model, shuffles=1).score == found.evidence
     assert chance.found is found and chance.verdict == found.verdict and (found.verdict == "beats chance") == share

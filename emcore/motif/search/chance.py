@@ -12,7 +12,7 @@ from emcore.motif.model import MotifModel
 from emcore.motif.search.by_words.words import check_mutations, within
 from emcore.motif.search.cautions import Verdict, verdict_of
 from emcore.motif.search.discovery import search
-from emcore.motif.search.route import Found, check_model, replay
+from emcore.motif.search.route import AnsweredModel, Found, check_model, found_by
 from emcore.motif.sequences import Sequences
 from emcore.motif.validation import is_integer_between
 from emcore.motif.windows import Windows
@@ -40,9 +40,9 @@ def chance_check(
     shuffles: int = 5,
     progress: Progress | None = None,
 ) -> Chance:
-    """The evidence of a motif, and of what the same search finds in shuffles of its sequences.
+    """The evidence of a motif, and of what a search under its model finds in shuffles of its sequences.
 
-    Given a Found, it judges that. Given a model, it judges what a new search finds under it, which is `.found`.
+    Given a Found or its `.model`, it judges that answer. Under any other model it searches first: see `.found`.
     `mutations` and `seed` are as in `discover`.
     """
     found, model = (model, model.model) if isinstance(model, Found) else (None, model)
@@ -56,8 +56,10 @@ def chance_check(
     def searched(windows: Windows, i: int) -> Found:
         soft, widths = replace(model, windows=windows, hard=False, cap=True), range(real.width, real.width + 1)
         answer = search(soft, widths, mutations, seed, part(progress, i / (shuffles + 1), (i + 1) / (shuffles + 1)))
-        return Found(replay(answer.model, answer.route), answer.route, answer.evidence)
+        return found_by(answer.model, answer.route, answer.evidence)
 
+    if not found and isinstance(model, AnsweredModel) and model.answer:
+        found = found_by(model, **model.answer)
     found = found or searched(real, 0)
     mixed = (Windows.of(shuffled(real.sequences, random), real.width, real.both_strands) for _ in range(shuffles))
     scores = tuple(searched(windows, i).evidence for i, windows in enumerate(mixed, 1))

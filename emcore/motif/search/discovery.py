@@ -14,7 +14,7 @@ from emcore.motif.background import INDEPENDENT, Context, best_context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel, Trace, last_z
 from emcore.motif.search.by_words.words import check_mutations
 from emcore.motif.search.cautions import is_repeat
-from emcore.motif.search.route import Found, replay
+from emcore.motif.search.route import Found, found_by, replay
 from emcore.motif.search.stages import DECISIVE, Answer, Search
 from emcore.motif.sequences import DNA, Sequences, Span, encode
 from emcore.motif.validation import is_integer_between
@@ -101,7 +101,7 @@ def matches(run: Trace) -> Iterator[Span]:
 
 
 def _found(answer: Answer, erased: tuple[Span, ...], max_iter: int, tol: float, progress: Progress) -> Found:
-    found = Found(replay(answer.model, answer.route, max_iter, tol, progress), answer.route, answer.evidence, erased)
+    found = found_by(answer.model, answer.route, answer.evidence, erased, max_iter, tol, progress)
     progress(1)
     return found
 
@@ -180,7 +180,7 @@ class _Wanted:
             one = again(answer, replace(answer.model, windows=Windows.of(sequences, len(word))), word, 3 - word[::-1])
             answer = one if one.evidence >= answer.evidence else answer
         if self.kind is None:
-            sites = Found(replay(answer.model, answer.route, *ROUGH), answer.route, 0).sites
+            sites = answer.model.site_model.chosen(last_z(replay(answer.model, answer.route, *ROUGH)))
             if len(sites) == len(answer.model.windows.first):
                 answer = again(answer, replace(answer.model, kind="oops"))
         return answer

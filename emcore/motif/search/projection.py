@@ -15,7 +15,7 @@ from emcore.language import tr, tr_in
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.search import batch
 from emcore.motif.search.by_words.words import check_mutations, mismatches
-from emcore.motif.search.route import Found, Route, replay
+from emcore.motif.search.route import Found, Route, found_by
 from emcore.motif.sequences import Sequences, decode
 from emcore.motif.starts import bucket_pwm
 from emcore.motif.validation import is_integer_between
@@ -165,7 +165,7 @@ def projection(
             break
     if route is None:
         raise InputError(tr("No bucket held s = {s} windows. Lower k or s, or raise m.", s=s))
-    return Found(replay(fitted, route, max_iter, tol, part(progress, 1, 1)), route, score)
+    return found_by(fitted, route, score, (), max_iter, tol, part(progress, 1, 1))
 
 
 def refined(model: MotifModel, pwms: Floats, mutations: int, progress: Progress) -> tuple[Ints, Ints]:

@@ -1,9 +1,9 @@
 """A search's answer, and the short description from which its winning run is rebuilt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -80,6 +80,31 @@ class Found:
     def notices(self) -> tuple[str, ...]:
         """What to know before trusting the answer, such as that it may be chance."""
         return cautions(self.trace, self.route.word, self.route.mutations, self.evidence)
+
+
+@dataclass(frozen=True, eq=False)
+class AnsweredModel(MotifModel):
+    """The model of a search's answer, which can rebuild that answer. A copy made by `replace` cannot.
+
+    A new search under the same model may end elsewhere, because it no longer chooses the width or the background.
+    """
+
+    answer: dict[str, Any] = field(default_factory=dict, init=False, repr=False)  # the arguments of `found_by`
+
+
+def found_by(
+    model: MotifModel,
+    route: Route,
+    score: float,
+    erased: tuple[Span, ...] = (),
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
+    progress: Progress | None = None,
+) -> Found:
+    """A search's answer, from the route that won it."""
+    own = AnsweredModel(**{one.name: getattr(model, one.name) for one in fields(MotifModel)})
+    own.answer.update(route=route, score=score, erased=erased, max_iter=max_iter, tol=tol)
+    return Found(replay(own, route, max_iter, tol, progress), route, score, erased)
 
 
 def check_model(model: object) -> None:
