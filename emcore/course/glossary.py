@@ -11,7 +11,7 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from emcore.course import prose
-from emcore.language import per_language, tr, tr_in
+from emcore.language import WIDE, WIDE_LETTER, per_language, tr, tr_in
 from emcore.paths import ASSETS
 
 FILE = ASSETS / "glossary.md"
@@ -19,7 +19,7 @@ ROW = re.compile(r"\| ([*$].*?) \| (.*) \|")
 WORD, SYMBOL = re.compile(r"\*\*(.+?)\*\*"), re.compile(r"\$(.+?)\$")
 # A formula's pieces: text, a letter under a tilde, a command, or a single letter.
 PIECE = re.compile(r"\\text\{.*?\}|\\tilde\{.\}|\\[A-Za-z]+|[A-Za-z]")
-IN_A_WORD = rf"(?:[^\W{prose.WIDE_LETTER}]|-)"  # a character that would make a name part of a longer word
+IN_A_WORD = rf"(?:[^\W{WIDE_LETTER}]|-)"  # a character that would make a name part of a longer word
 
 
 class Term(NamedTuple):
@@ -54,9 +54,9 @@ def pattern_of(word: str) -> str:
 
     A Chinese name needs no space in it or around it, and nor does any other name next to Chinese.
     """
-    name = re.escape(word).replace(r"\ ", r"\s?" if prose.WIDE.search(word) else r"\s")
-    start = "" if prose.WIDE.match(word[0]) else f"(?<!{IN_A_WORD})"
-    end = "" if prose.WIDE.match(word[-1]) else f"s?(?!{IN_A_WORD})"
+    name = re.escape(word).replace(r"\ ", r"\s?" if re.search(WIDE, word) else r"\s")
+    start = "" if re.match(WIDE, word[0]) else f"(?<!{IN_A_WORD})"
+    end = "" if re.match(WIDE, word[-1]) else f"s?(?!{IN_A_WORD})"
     return start + (name if word[1:] != word[1:].lower() else f"(?i:{name})") + end
 
 

@@ -15,12 +15,10 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from emcore.errors import InputError
-from emcore.language import tr
+from emcore.language import WIDE, WIDE_LETTER, WIDE_STOP, tr
 
 Mark = Callable[[list[Token]], Iterable[Token]]  # changes the pieces of a paragraph before they become HTML
-# Chinese and Japanese put no spaces between words, or beside their full-width punctuation.
-WIDE_STOP, WIDE_LETTER = r"\u3000-\u303f\uff00-\uff60", r"\u3040-\u30ff\u3400-\u9fff"
-WIDE = re.compile(f"[{WIDE_STOP}{WIDE_LETTER}]")
+# A line break that stands where Chinese has no space.
 NO_SPACE = re.compile(rf"[{WIDE_STOP}]\n|\n[{WIDE_STOP}]|[{WIDE_LETTER}][“”]?\n[“”]?[{WIDE_LETTER}]")
 
 
@@ -56,7 +54,7 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     start, earlier = state.pos, len(state.delimiters)
     found = emphasis.tokenize(state, silent)
     before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
-    if found and state.src[start] == "*" and WIDE.search(before + after):
+    if found and state.src[start] == "*" and re.search(WIDE, before + after):
         for star in state.delimiters[earlier:]:
             star.open, star.close = bool(after.strip()), bool(before.strip())
     return found

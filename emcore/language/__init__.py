@@ -22,8 +22,10 @@ P = ParamSpec("P")
 T = TypeVar("T")
 ENGLISH = "en"
 FOLDER = ASSETS / "locale"  # it has a folder for each other language, named by its code
-WIDE = "[\u3001-\u303f\u3400-\u9fff\uff01-\uff60]"  # a Chinese character or stop
-OPTIONAL_SPACE = "\ufdd0"  # a code point that Unicode keeps out of text
+# Chinese and Japanese put no spaces between words, or beside their full-width stops. These are parts of patterns.
+WIDE_LETTER, WIDE_STOP = r"\u3040-\u30ff\u3400-\u9fff", r"\u3001-\u303f\uff01-\uff60"
+WIDE = f"[{WIDE_LETTER}{WIDE_STOP}]"
+OPTIONAL_SPACE = "\ufdd0"  # marks a space that may go. Unicode keeps this code point out of real text
 
 _spoken: ContextVar[str | None] = ContextVar("language", default=None)
 otherwise: Callable[[], str] = lambda: ENGLISH  # noqa: E731  (the app puts its user's language here)
@@ -107,7 +109,7 @@ def phrase(message: str) -> str:
 
 
 def filled(message: str, /, *args: object, **values: object) -> str:
-    """`str.format`. Chinese sets a space beside a field for Latin letters, so that goes if the field holds Chinese."""
+    """`str.format`. A Chinese message has spaces round a field, and they are dropped if its value is Chinese too."""
     if current() == ENGLISH:
         return message.format(*args, **values)
     spaced = re.sub(rf"(?<={WIDE}) (?=\{{)|(?<=\}}) (?={WIDE})", OPTIONAL_SPACE, message).format(*args, **values)

@@ -11,7 +11,7 @@ import pytest
 from emcore import speaking
 from emcore.course import glossary, lessons, prose, site
 from emcore.course.lesson_payload import questions_of
-from emcore.language import catalogue
+from emcore.language import WIDE, catalogue
 
 ENGLISH_PROSE = re.compile(r"[a-z]{2,} [a-z]{2,}")
 MINE = """---
@@ -124,9 +124,9 @@ def test_each_row_of_the_glossary_is_chinese_and_gives_its_english_once():
         written = glossary.terms()
     assert len(written) == glossary.glossary().count("<td>") / 2
     for english, term in zip(written, glossary.terms(), strict=True):
-        assert term.symbols == english.symbols and prose.WIDE.search(term.line)
+        assert term.symbols == english.symbols and re.search(WIDE, term.line)
         assert all(explained(word) == [(word, english.words[0])] for word in term.words)
-        if term.words and prose.WIDE.search(term.words[0]) and "(l,d)" not in term.words[0]:
+        if term.words and re.search(WIDE, term.words[0]) and "(l,d)" not in term.words[0]:
             assert term.line.lower().count(f"（{english.words[0].lower()}）") == 1
 
 

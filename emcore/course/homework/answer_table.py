@@ -16,7 +16,7 @@ from emcore.course.homework.sets import headings, in_order
 from emcore.errors import InputError, listed, naming
 from emcore.io.files import Source
 from emcore.io.spreadsheets import Table, is_number, keyword, read_cells
-from emcore.language import tr, tr_in
+from emcore.language import WIDE_LETTER, tr, tr_in
 
 # Headings, the likeliest first. Microsoft Forms' "ID" only counts the responses.
 STUDENT = ("student", "student id", "student number", "student name", "name", "full name", "your name", "学号", "姓名")
@@ -50,7 +50,7 @@ class AnswerTable(NamedTuple):
 
 def _words(text: str) -> list[str]:
     """Chinese has no spaces, so each of its characters counts as a word."""
-    return re.findall(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+", unicodedata.normalize("NFKC", text).casefold())
+    return re.findall(rf"[{WIDE_LETTER}]|[^\W_{WIDE_LETTER}]+", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _columns(header: Sequence[str], heading: str) -> list[int]:
