@@ -94,7 +94,7 @@ def test_a_class_is_graded_and_a_wrong_seed_is_named(app):
     page = app.open("/practice").click("Grades").page
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_test_id("stAlert")).to_contain_text("Type the homework's seed")
-    expect(app.fill("Seed", 78).page.get_by_test_id("stAlert")).to_contain_text("probably the wrong seed")
+    expect(app.fill("Seed", 78).page.get_by_test_id("stAlert")).to_contain_text("do not belong to seed 78")
     expect(
         app.fill("Seed", 77).reload().page.get_by_text("Students graded: 6. The mean is 4.0 out of 4")
     ).to_be_visible()

@@ -5,6 +5,7 @@ import io
 from datetime import datetime
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from openpyxl import Workbook
 
@@ -149,11 +150,39 @@ def test_a_row_that_decimal_commas_split_is_not_graded(table):
     assert column(graded) == [7, None, None, 7, 7, 7] and "decimal comma" in graded.rows[1]["notes"]
 
 
-@pytest.mark.parametrize("topics", [SET, ["likelihood"], ["result", "chance"]], ids="+".join)
-def test_a_wrong_seed_is_named_in_every_row(topics):
-    graded = report(homework(topics, 20, SEED).files["key.csv"].encode(), SEED + 1)
-    assert "probably the wrong seed" in graded.warnings[0]
+@pytest.mark.parametrize(("topics", "count"), [(SET, 6), (["likelihood"], 20), (list(TOPICS), 2)])
+def test_another_seeds_answers_are_refused(topics, count, tmp_path, capsys):
+    homework(topics, count, SEED).write(tmp_path)
+    with pytest.raises(SystemExit) as stopped:
+        launcher.main(["grade", str(tmp_path / "key.csv"), "--seed", str(SEED + 1)])
+    printed = capsys.readouterr()
+    assert stopped.value.code == 1 and not printed.out and f"do not belong to seed {SEED + 1}" in printed.err
+
+
+def test_one_lucky_exercise_that_many_students_share_does_not_vouch_for_a_seed(table):
+    other = list(csv.reader(io.StringIO(homework(SET, 6, SEED + 1).files["key.csv"])))
+    other[1][2:5] = table[1][2:5]
+    rows = [[f"{row[0]} {n}", *row[1:]] for row in other[1:] for n in range(30)]
+    with pytest.raises(InputError, match="do not belong"):
+        report(saved([table[0], *rows]), SEED)
+
+
+@pytest.mark.parametrize(("topics", "count"), [(list(TOPICS), 1), (["result", "chance"], 20)])
+def test_a_seed_that_the_answers_cannot_settle_is_doubted_in_every_row(topics, count):
+    graded = report(homework(topics, count, SEED).files["key.csv"].encode(), SEED + 1)
+    assert "may be the wrong seed" in graded.warnings[0]
     assert all("wrong seed" in notes for notes in column(graded, "notes"))
+
+
+def test_a_class_that_did_badly_is_graded():
+    header, *rows = csv.reader(io.StringIO(homework(SET, 100, SEED).files["key.csv"]))
+    random = np.random.RandomState(0)
+    for row in rows[7:]:
+        row[2:] = np.hstack([random.dirichlet([2] * 3), random.dirichlet([2] * 4)]).round(3)
+    graded = report(saved([header, *rows]), SEED)
+    assert column(graded)[:7] == [7] * 7 and not graded.warnings
+    guesses = [[*row[:2], *[0.33] * 3, *[0.25] * 4] for row in rows]
+    assert len(report(saved([header, *guesses]), SEED).rows) == 100
 
 
 def test_columns_that_were_swapped_or_never_set_are_named(table):

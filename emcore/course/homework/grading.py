@@ -2,27 +2,31 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import bdtrc
 
 from emcore import limits
 from emcore.arrays import Floats
-from emcore.course.answers import COARSEST, Comparison, compare
+from emcore.course.answers import COARSEST, SUM_SLACK, Comparison, compare
 from emcore.course.homework.answer_table import AnswerTable, Submission, by_student, read_answers
 from emcore.course.homework.sets import Seeded, headings
 from emcore.course.slips import Slip
+from emcore.errors import InputError
 from emcore.io.files import Source
-from emcore.language import phrase
+from emcore.language import phrase, tr
 from emcore.progress import Progress, part
 
 ROUNDED = Slip(phrase("Rounded too far"), phrase("Give at least two decimals, or a fraction."))
 DATE_SERIALS = 10_000, 80_000  # a spreadsheet counts days from 1900, and no answer or slip is that large
-RARELY = 0.1  # under another seed, far fewer exercises have the answer or a known slip
-BY_LUCK = 0.6  # and about half of the yeses and noes
+RARELY = 0.1  # the seed is questioned only if a smaller share of the exercises have the answer or a known slip
+LUCKY_FIT = 0.015  # at most this share of another seed's exercises do, on any topic
+LUCKY_GUESS = 0.6  # a little over the share of yeses and noes that are right by luck
+PLENTY = 10  # different worked answers, to show that a seed is wrong. That is more than one sheet has
 SPARE = 20  # variants that a set may have past the highest that a student named
-ENOUGH = 5  # students, for it to be odd that none of them has a topic right
+ENOUGH = 5  # if this many students tried a topic and none has it right, its columns may be mixed up
 
 
 class Unread(NamedTuple):
@@ -40,9 +44,8 @@ class Grade:
     slips: tuple[tuple[str, Slip], ...] = ()  # each with its topic
     unread: tuple[Unread, ...] = ()
     empty: int = 0  # blanks
-    tried: tuple[str, ...] = ()  # the topics that have numbers in every blank
-    fitting: tuple[str, ...] = ()  # those of them that are the answer or a known slip
-    numbers: tuple[float, ...] = ()  # in the blanks of `tried`
+    tried: dict[str, tuple[float, ...]] = field(default_factory=dict)  # by topic, the numbers, if every blank has one
+    fitting: tuple[str, ...] = ()  # the topics whose numbers are the answer or a known slip
 
     @property
     def score(self) -> int | None:
@@ -58,6 +61,7 @@ class Student(NamedTuple):
 class Graded(NamedTuple):
     table: AnswerTable
     seed: int
+    seed_in_doubt: bool
     students: list[Student]
 
     @property
@@ -67,10 +71,6 @@ class Graded(NamedTuple):
     @property
     def grades(self) -> list[Grade]:
         return [student.grade for student in self.students]
-
-    @property
-    def seed_in_doubt(self) -> bool:
-        return _seed_in_doubt(self.grades)
 
     def topics_in_doubt(self) -> list[str]:
         """Those that several students tried, with neither the answer nor a known slip."""
@@ -86,12 +86,23 @@ class Graded(NamedTuple):
         return Counter(slip for grade in self.grades for slip in grade.slips).most_common()
 
 
-def _seed_in_doubt(grades: list[Grade]) -> bool:
-    """Luck gets some yeses and noes right, so a set that has nothing else is held to a higher share."""
-    if tried := sum(len(grade.tried) for grade in grades):
-        return sum(len(grade.fitting) for grade in grades) < RARELY * tried
-    blanks = sum(sum(map(len, grade.submission.texts.values())) - grade.empty for grade in grades if grade.points)
-    return sum(grade.score or 0 for grade in grades) < BY_LUCK * blanks
+def _seed_verdict(grades: list[Grade]) -> Literal["right", "in doubt", "wrong"]:
+    """A weak class fits its own seed more often than luck would. Another seed's answers are worked out, yet do not."""
+    tried = sum(len(grade.tried) for grade in grades)
+    if not tried:  # yeses and noes cannot tell a wrong seed from a class that guessed
+        blanks = sum(sum(map(len, grade.submission.texts.values())) - grade.empty for grade in grades if grade.points)
+        return "in doubt" if sum(grade.score or 0 for grade in grades) < LUCKY_GUESS * blanks else "right"
+    if sum(len(grade.fitting) for grade in grades) >= RARELY * tried:
+        return "right"
+    # Students who share a variant share its luck, so each exercise and each answer to it counts once.
+    answers = {(grade.submission.variant, *answer) for grade in grades for answer in grade.tried.items()}
+    fitted = {(grade.submission.variant, topic) for grade in grades for topic in grade.fitting}
+    by_luck = bdtrc(len(fitted) - 1, len(answers), LUCKY_FIT)  # the binomial chance of that many fits or more
+    if by_luck < 0.001:
+        return "right"
+    # A worked answer is a log L, or shares that add up to 1.
+    worked = {numbers for *_, numbers in answers if numbers[0] < 0 or abs(sum(numbers) - 1) <= SUM_SLACK}
+    return "wrong" if by_luck > 0.1 and len(worked) >= PLENTY else "in doubt"
 
 
 def _unread(topic: str, texts: list[str], found: Comparison) -> Iterator[Unread]:
@@ -105,7 +116,7 @@ def _unread(topic: str, texts: list[str], found: Comparison) -> Iterator[Unread]
 def _grade(submission: Submission, seeded: Seeded) -> Grade:
     if submission.variant is None or submission.overflows:
         return Grade(submission, {})
-    points, slips, unread, tried, fitting, numbers = {}, [], list[Unread](), [], [], []
+    points, slips, unread, tried, fitting = {}, [], list[Unread](), {}, []
     for topic, task in seeded.variant(submission.variant).items():
         found = compare(task, texts := submission.texts[topic])
         points[topic] = sum(found.right)
@@ -115,16 +126,15 @@ def _grade(submission: Submission, seeded: Seeded) -> Grade:
             unread += _unread(topic, texts, found)
             slips += [(topic, ROUNDED)] if found.too_round == wrong else []
         if all(found.typed) and task.kind != "yes or no":
-            tried.append(topic)
+            tried[topic] = tuple(typed.value for typed in found.typed if typed)
             fitting += [topic] if all(found.right) or found.slips else []
-            numbers += [typed.value for typed in found.typed if typed]
     empty = sum(texts.count("") for texts in submission.texts.values())
-    return Grade(submission, points, tuple(slips), tuple(unread), empty, tuple(tried), tuple(fitting), tuple(numbers))
+    return Grade(submission, points, tuple(slips), tuple(unread), empty, tried, tuple(fitting))
 
 
 def _variant_that_fits(grade: Grade, seeded: Seeded, keys: dict[str, Floats]) -> int | None:
     """The variant under which most of a student's numbers are right. `keys` has each topic's (variants, blanks)."""
-    close = np.abs(np.hstack([keys[topic] for topic in grade.tried]) - grade.numbers) <= COARSEST
+    close = np.hstack([np.abs(keys[topic] - numbers) <= COARSEST for topic, numbers in grade.tried.items()])
     best = int(close.sum(axis=1).argmax()) + 1
     other = _grade(grade.submission._replace(variant=best), seeded)
     # One exercise alone may well fit some variant by chance.
@@ -132,19 +142,30 @@ def _variant_that_fits(grade: Grade, seeded: Seeded, keys: dict[str, Floats]) ->
 
 
 def grade(source: Source, seed: int, topics: Collection[str] | None = None, progress: Progress | None = None) -> Graded:
-    """Grade a table in the layout of answers.csv. Its columns say which topics were set, unless `topics` does."""
+    """Grade a table in the layout of answers.csv. Its columns say which topics were set, unless `topics` does.
+
+    Answers that plainly belong to another seed are refused.
+    """
     table = read_answers(source, topics)
     seeded, groups, students = Seeded(table.topics, seed), by_student(table.submissions), []
     for done, (latest, earlier) in enumerate(groups):
         part(progress)(done / len(groups))
         students.append(Student(_grade(latest, seeded), [_grade(one, seeded) for one in earlier], None))
+    if (verdict := _seed_verdict([student.grade for student in students])) == "wrong":
+        raise InputError(
+            tr(
+                "Nothing was graded, because these answers do not belong to seed {seed}. Use the seed at the top of "
+                "key.html. If that is the one, check that the column “variant” has each sheet's number.",
+                seed=seed,
+            )
+        )
 
-    # A mistyped variant would cost a student nearly everything.
+    # For a student who has half or more wrong, see whether the variant was mistyped.
     lost = [i for i, student in enumerate(students) if 0 < len(student.grade.tried) >= 2 * len(student.grade.fitting)]
-    if lost and not _seed_in_doubt([student.grade for student in students]):
+    if lost and verdict == "right":
         last = max(one.variant or 1 for one in table.submissions) + SPARE
         every = [seeded.variant(number) for number in range(1, min(last, limits.HOMEWORK_VARIANTS) + 1)]
         keys = {topic: np.array([variant[topic].answer for variant in every]) for topic in table.topics}
         for i in lost:
             students[i] = students[i]._replace(fits_variant=_variant_that_fits(students[i].grade, seeded, keys))
-    return Graded(table, seed, students)
+    return Graded(table, seed, verdict == "in doubt", students)

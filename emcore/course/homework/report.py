@@ -72,8 +72,8 @@ def _notes(student: Student, shares_name: bool) -> Iterator[str]:
 def _warnings(graded: Graded, doubtful: list[str]) -> Iterator[str]:
     if graded.seed_in_doubt:
         yield tr(
-            "Hardly any answers fit seed {seed}, so it is probably the wrong seed. "
-            "The right one is at the top of key.html. Do not use these scores.",
+            "Few answers fit seed {seed}, so it may be the wrong seed. "
+            "Do not use these scores until you have checked it against the top of key.html.",
             seed=graded.seed,
         )
         return
@@ -104,7 +104,7 @@ def report(
 ) -> Report:
     """Grade a table of answers. `topics` limits the grading to those."""
     graded, rows, doubtful = grade(source, seed, topics, progress), list[dict[str, object]](), []
-    names, seed_in_doubt = Counter(one.submission.student.casefold() for one in graded.grades), graded.seed_in_doubt
+    names = Counter(one.submission.student.casefold() for one in graded.grades)
     semicolon = tr_in("between the items of a list", "; ")
     for student in graded.students:
         own, submission = student.grade, student.grade.submission
@@ -120,7 +120,7 @@ def report(
                 "out_of": graded.out_of,
                 "slips": semicolon.join(f"{topic}: {tr(slip.name)}" for topic, slip in own.slips),
                 "unreadable": semicolon.join(map(_unread, own.unread)),
-                "notes": joined([tr("Probably the wrong seed."), *notes] if seed_in_doubt else notes),
+                "notes": joined([tr("Possibly the wrong seed."), *notes] if graded.seed_in_doubt else notes),
                 "empty_blanks": own.empty if own.points else None,
                 **{f"points_{topic}": own.points.get(topic) for topic in graded.table.topics},
             }
@@ -131,4 +131,6 @@ def report(
     slips = [
         CommonSlip(count, tr(slip.name), tr(TOPICS[topic].title)) for (topic, slip), count in graded.commonest_slips()
     ]
-    return Report(_summary(graded), list(_warnings(graded, doubtful)), notices, [] if seed_in_doubt else slips, rows)
+    return Report(
+        _summary(graded), list(_warnings(graded, doubtful)), notices, [] if graded.seed_in_doubt else slips, rows
+    )
