@@ -7,8 +7,7 @@ def em(heads, flips, theta, iterations):
     for _ in range(iterations):
         # E-step: share each round between the coins
         chance = theta**h * (1 - theta) ** (flips - h)
-        total = chance.sum(axis=1, keepdims=True)
-        lam = chance / total
+        lam = chance / chance.sum(axis=1, keepdims=True)
         # M-step: count each coin's heads and flips
         its_heads = (lam * h).sum(axis=0)
         its_flips = (lam * flips).sum(axis=0)

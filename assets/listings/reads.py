@@ -7,8 +7,7 @@ def em(y, counts, length, alpha, iterations):
     for _ in range(iterations):
         # E-step: share each read among transcripts
         chance = y * alpha / length  # length is l̃
-        total = chance.sum(axis=1, keepdims=True)
-        lam = chance / total
+        lam = chance / chance.sum(axis=1, keepdims=True)
         # M-step: count each transcript's reads
         reads = counts @ lam
         alpha = reads / reads.sum()

@@ -24,7 +24,7 @@ mechanisms.bound = ({ guesses, likelihood, bounds, path, gaps, heights: [low, hi
       pen.rect("gap", { x: x(guess) - 2, w: 4, y: y(top), h: y(under) - y(top) }, { class: "heat" });
       dot("on the bound", guess, under, { fill: colour });
       const gap = filledIn(words.gap, climbing ? gaps[i] : "0");
-      pen.text("gap size", x(guess) - 0.3 * em, y(top) - 1.1 * em, gap, { anchor: "end", class: "strong halo", opacity: settled });
+      pen.text("gap size", Math.max(x(guess) - 0.3 * em, emsOf(gap) * em), y(top) - 1.1 * em, gap, { anchor: "end", class: "strong halo", opacity: settled });
     }
     pen.path("likelihood", line(likelihood), { class: "chosen" });
     pen.text("likelihood name", x(0.9), y(at(likelihood, 0.9)) - 1.1 * em, words.likelihood, { anchor: "start", class: "strong" });
@@ -36,13 +36,14 @@ mechanisms.bound = ({ guesses, likelihood, bounds, path, gaps, heights: [low, hi
   },
 });
 
-kinds.algorithm = (element, { general, player: stage, models }, { editors }) => {
+kinds.algorithm = (element, { general, player: stage, models, coins }, { editors }) => {
   const seat = h("div"), player = mount(seat, stage, { editors });
-  // The controls stay in view over the whole page, since the lines that they light run to its end.
+  // The controls leave the player, so that they stay in view when the page scrolls.
   const root = h("div", { class: "em-algorithm em-stepped" },
     player.root.querySelector(".em-controls"),
     h("div", { class: "em-general" }, marked("div", { class: "em-prose" }, general), seat),
-    marked("div", { class: "em-models em-prose" }, models));
+    marked("div", { class: "em-models em-prose" }, models),
+    marked("div", { class: "em-coins em-prose" }, coins));
   element.replaceChildren(root);
   return player;
 };

@@ -1,4 +1,4 @@
-"""The lessons and exercises as a static site, which needs no server and no network."""
+"""The lessons, the Algorithm page and the exercises as a static site, which needs no server and no network."""
 
 import base64
 import html
@@ -24,6 +24,7 @@ from emcore.course.lesson_payload import (
 from emcore.course.lessons import Course, Showing, course
 from emcore.errors import InputError, listed
 from emcore.language import tr
+from emcore.maths.algorithm import algorithm
 from emcore.player import offline
 from emcore.player.payload import pack
 
@@ -50,7 +51,12 @@ def _link_or_file(app_url: str | None, showing: Showing) -> LabLink | FileLink:
 
 
 def _menu() -> str:
-    pages = {"index.html": tr("All lessons"), "practice.html": tr("Practice"), "glossary.html": tr("Glossary")}
+    pages = {
+        "index.html": tr("All lessons"),
+        "algorithm.html": tr("Algorithm"),
+        "practice.html": tr("Practice"),
+        "glossary.html": tr("Glossary"),
+    }
     items = "".join(f'<a href="{name}">{html.escape(text)}</a>' for name, text in pages.items())
     return f'<nav class="em-menu" aria-label="{html.escape(tr("Course"))}">{items}</nav>'
 
@@ -70,6 +76,7 @@ def _index(lessons: Course) -> str:
 def _files_of(lessons: Course, app_url: str | None) -> dict[str, str]:
     pages = {
         "index.html": (tr("Learn EM"), _index(lessons)),
+        "algorithm.html": (tr("One algorithm, three models"), offline.holder(pack(algorithm()))),
         "practice.html": (tr("Practice"), offline.holder(pack(exercises_payload()))),
         "glossary.html": (tr("Glossary"), f'<div class="em-prose em-page">{glossary()}</div>'),
     }

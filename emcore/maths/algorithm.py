@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -41,6 +42,7 @@ class Algorithm:
     general: str  # HTML
     player: Player
     models: str  # HTML
+    coins: str  # HTML: their derivation, which no lab has
     kind: Literal["algorithm"] = "algorithm"
 
 
@@ -83,38 +85,44 @@ def climb() -> Player:
 
 
 def _step_of(text: str) -> str:
-    """The attribute that makes a text light up with its half-step, if its English begins with the name of one."""
-    return f' data-step="{named[1]}"' if (named := re.match(r"\W*([EM])-step", text)) else ""
+    """E or M, if an English text begins with the name of that half-step. The text then lights up with it."""
+    return named[1] if (named := re.match(r"\W*([EM])-step", text)) else ""
 
 
-def _cell(text: str) -> str:
-    """A link to a listing stands for the listing itself."""
-    linked = re.fullmatch(r"\[.*\]\(\.\./listings/(\w+)\.py\)", text)
-    return listing.markup(linked[1]) if linked else prose.line(text)
-
-
-def _parts(markdown: str) -> tuple[list[str], list[list[str]]]:
-    """The paragraphs that begin in bold, and the cells of the table, which has a column for each model."""
+def _parts(markdown: str) -> tuple[list[str], list[list[str]], str]:
+    """The paragraphs that begin in bold, the cells of the table, and the section under the table."""
+    markdown, _, section = markdown.partition("\n## ")
     general, header, _, *rows = re.split(r"^\|", markdown, flags=re.MULTILINE)
     cells = [[cell.strip() for cell in line.split("|")[:-1]] for line in (header, *rows)]
-    return re.split(r"\n\n(?=\*\*)", general), cells
+    return re.split(r"\n\n(?=\*\*)", general), cells, section
+
+
+def _folded(title: str, markup: str) -> str:
+    return f"<details><summary>{prose.line(title)}</summary>{markup}</details>"
+
+
+def _model(labels: Sequence[str], column: Sequence[str], steps: Sequence[str]) -> str:
+    """One column of the table. Its last cell links to a listing, whose half-steps go under their equations."""
+    title, *cells, link = column
+    name = Path(link.removesuffix(")")).stem
+    rows = "".join(
+        f'<dl data-step="{step}"><dt>{prose.line(label)}</dt><dd>{prose.line(cell)}</dd>'
+        + (f"<dd>{listing.half_step(name, step)}</dd></dl>" if step else "</dl>")
+        for label, cell, step in zip(labels[1:-1], cells, steps[1:-1], strict=True)
+    )
+    return f"<section><h2>{title}</h2>{rows}{_folded(labels[-1], listing.markup(name))}</section>"
 
 
 def algorithm() -> Algorithm:
     """From assets/derivations/algorithm.md."""
-    parts, (header, *rows) = _parts(text_of("algorithm"))
-    english_parts, (_, *english_rows) = _parts(english("algorithm"))
-    paragraphs = (
-        f"<div{_step_of(original)}>{rendered(part, {})}</div>"
+    parts, cells, section = _parts(text_of("algorithm"))
+    english_parts, english_cells, _ = _parts(english("algorithm"))
+    general = "".join(
+        f'<div data-step="{_step_of(original)}">{rendered(part, {})}</div>'
         for part, original in zip(parts, english_parts, strict=True)
     )
-    models = [
-        f"<section><h2>{title}</h2>"
-        + "".join(
-            f"<dl{_step_of(original[0])}><dt>{prose.line(row[0])}</dt><dd>{_cell(row[n])}</dd></dl>"
-            for row, original in zip(rows, english_rows, strict=True)
-        )
-        + "</section>"
-        for n, title in enumerate(header[1:], 1)
-    ]
-    return Algorithm("".join(paragraphs), climb(), typeset("".join(models)))
+    labels, *columns = zip(*cells, strict=True)
+    steps = [_step_of(row[0]) for row in english_cells]
+    models = typeset("".join(_model(labels, column, steps) for column in columns))
+    title, _, text = section.partition("\n")
+    return Algorithm(general, climb(), models, _folded(title, rendered(text, {})))

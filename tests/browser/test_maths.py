@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from emcore.course import site
+
 LIT = """(all) => all.filter((one) => getComputedStyle(one).borderLeftColor != "rgba(0, 0, 0, 0)")
   .map((one) => one.dataset.step)"""
 
@@ -28,3 +30,13 @@ def test_the_lines_light_up_without_the_server(app):
             app.press("ArrowRight")
             assert marked.evaluate_all(LIT) == [half] * each
         app.page.context.set_offline(False)
+
+
+def test_the_algorithm_shows_each_half_step_with_its_code_on_one_screen(app, tmp_path):
+    for address in (app.url + "/algorithm", site.export(tmp_path).home.with_name("algorithm.html").as_uri()):
+        app.page.goto(address)
+        app.drawn(0).press("ArrowRight", "ArrowRight").drawn(2)
+        lines = app.page.locator(".em-models dl[data-step=M] pre")
+        expect(lines.last).to_contain_text("np.einsum")
+        for shown in (app.page.locator(".em-general [data-step=M]"), *lines.all()):
+            expect(shown).to_be_in_viewport(ratio=0.99)

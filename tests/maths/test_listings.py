@@ -38,6 +38,11 @@ def test_the_page_shows_the_file_with_each_half_step_marked(name):
     lit = dict(re.findall(r'<span data-step="(\w+)">(.*?)</span>', markup, re.DOTALL))
     assert list(lit) == ["start", "E", "M"] and "E-step" in lit["E"] and "M-step" in lit["M"]
     assert max(map(len, text(markup).splitlines())) <= 56  # three stand side by side on a projector
+    assert len(re.findall(r"^(?:def| +\w)", text(markup), re.MULTILINE)) <= 12
+    for step in "EM":
+        alone = listing.half_step(name, step)
+        assert text(alone).splitlines() == [line.strip() for line in text(lit[step]).splitlines()[1:]]
+        assert alone in algorithm().models
 
 
 @pytest.mark.parametrize("iterations", [0, 1, 2, 10])
