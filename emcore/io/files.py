@@ -12,7 +12,8 @@ import chardet
 
 from emcore import limits
 from emcore.errors import InputError
-from emcore.language import joined, phrase, tr
+from emcore.language import phrase, tr
+from emcore.language.notices import notice, together
 
 Source = str | Path | bytes | IO[bytes]  # a string is a path; pasted text comes as UTF-8 bytes
 
@@ -79,9 +80,11 @@ def read_blocks(stored: IO[bytes], size: int) -> Iterator[bytes]:
         while block := stream.read(size):
             yield block
     except EOFError:
-        raise InputError(tr("This gzip file is truncated: it ends too early. Download or compress it again.")) from None
+        raise InputError(
+            notice("This gzip file is truncated: it ends too early. Download or compress it again.")
+        ) from None
     except (gzip.BadGzipFile, zlib.error):
-        raise InputError(tr("This gzip file is damaged. Download or compress it again.")) from None
+        raise InputError(notice("This gzip file is damaged. Download or compress it again.")) from None
 
 
 def _stored_bytes(source: Source) -> bytes:
@@ -127,19 +130,19 @@ def read_decoded(source: Source, limit: int | None = None) -> Decoded:
     data = read_bytes(source, limit)
     for signature, refusal in NOT_TEXT.items():
         if data.startswith(signature):
-            raise InputError(joined([tr(refusal), tr("Save its contents as plain text.")]))
+            raise InputError(together(notice(refusal), notice("Save its contents as plain text.")))
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*UNICODE, *CODE_PAGES], compat_names=False)
     encoding = found["encoding"] or "utf-8"  # it names none for binary data, which is refused below
     text = data.decode(encoding, "replace")
     if CONTROL.search(text[:4096]) or "\0" in text:
-        raise InputError(tr("This file is binary, not plain text. Save its contents as plain text and use that."))
+        raise InputError(notice("This file is binary, not plain text. Save its contents as plain text and use that."))
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\ufeff", "")  # files joined end to end have a mark in the middle too
     if encoding not in CODE_PAGES:
         return Decoded(text, ())
-    notice = tr(
+    guessed = notice(
         "The file is not Unicode, and was read as {encoding}. If names look wrong, save it as UTF-8.",
-        encoding=tr(CODE_PAGES[encoding]),
+        encoding=notice(CODE_PAGES[encoding]),
     )
-    return Decoded(text, (notice,))
+    return Decoded(text, (guessed,))

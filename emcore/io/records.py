@@ -13,6 +13,7 @@ from emcore import limits
 from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_decoded
 from emcore.language import joined, phrase, tr, tr_in
+from emcore.language.notices import few, notice
 
 BASES = "ACGTUNX"  # N and X stand for any base
 IUPAC = BASES + "RYSWKMBDHV"
@@ -118,7 +119,7 @@ def _without_comments(text: str) -> str:
 
 
 def _skipped_notice(title: str) -> str:
-    return tr("Skipped the text before the first sequence: “{text}”.", text=_excerpt(title))
+    return notice("Skipped the text before the first sequence: “{text}”.", text=_excerpt(title))
 
 
 def _excerpt(text: str) -> str:
@@ -144,9 +145,12 @@ def _fasta(text: str) -> Records:
         raise InputError(tr("Every record says that its sequence is unavailable. Export another kind of sequence."))
     kept = [i for i in range(len(names)) if i not in missing]
     records = _cleaned(tuple(names[i] for i in kept), [letters[i] for i in kept])
-    left_out = listed(names[i] or str(i + 1) for i in sorted(missing))
+    left_out = few(names[i] or str(i + 1) for i in sorted(missing))
     return records._replace(
-        notices=(tr("Left out, for having a note in place of a sequence: {names}.", names=left_out), *records.notices)
+        notices=(
+            notice("Left out, for having a note in place of a sequence: {names}.", names=left_out),
+            *records.notices,
+        )
     )
 
 
@@ -247,7 +251,7 @@ def _bare_lines(lines: Sequence[str]) -> Records:
     records = _cleaned(tuple(f"seq{i + 1}" for i in range(len(sequences))), list(map("".join, sequences)))
     notices = [_skipped_notice("\n".join(lines[:title]))] if title else []
     if len(sequences) == len(lines) - title > 1:
-        notices.append(tr("No line starts with >, so each line was read as a sequence of its own."))
+        notices.append(notice("No line starts with >, so each line was read as a sequence of its own."))
     return records._replace(notices=(*notices, *records.notices))
 
 
@@ -293,7 +297,7 @@ def _cleaned(names: tuple[str, ...], letters: Sequence[str]) -> Records:
         if gaps := unusual & set(GAPS):
             gapped = [names[i] or str(i + 1) for i, one in enumerate(letters) if any(gap in one for gap in gaps)]
             notices.append(
-                tr("Alignment gaps were removed from {names}. Positions count letters only.", names=listed(gapped))
+                notice("Alignment gaps were removed from {names}. Positions count letters only.", names=few(gapped))
             )
             text = text.translate(str.maketrans("", "", GAPS))
     return Records(names, tuple(text.upper().split("\n")) if names else (), tuple(notices))

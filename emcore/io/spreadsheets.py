@@ -20,6 +20,7 @@ from emcore.arrays import Floats
 from emcore.errors import InputError
 from emcore.io.files import ZIP, Source, read_bytes, read_decoded
 from emcore.language import tr, tr_in
+from emcore.language.notices import notice
 
 HEAD = 50  # the rows that the separator and the header are judged by
 MISSING = {"", "na", "nan", "<na>", "n/a", "#n/a"}
@@ -230,7 +231,7 @@ def _text_cells(text: str, separator: str) -> tuple[list[list[str]], list[str]]:
     votes = Counter(width for pair in pairs for width in set(map(len, pair)) if width > 1)
     width = max(sorted(votes, reverse=True), key=votes.__getitem__, default=0)
     chosen = [split if len(row) < width else row for row, split in pairs]
-    return chosen, [tr("Full-width punctuation between cells was read as a separator.")] if chosen != rows else []
+    return chosen, [notice("Full-width punctuation between cells was read as a separator.")] if chosen != rows else []
 
 
 def _split(text: str, separator: str) -> list[list[str]]:
@@ -278,7 +279,7 @@ def _workbook_cells(data: bytes) -> tuple[list[list[str]], list[str]]:
         raise InputError(
             tr("This is not an .xlsx workbook, or it is damaged. Save the table as .xlsx or CSV.")
         ) from None
-    notices = [tr("The table was read from the sheet “{title}”.", title=sheet.title)] if len(sheets) > 1 else []
+    notices = [notice("The table was read from the sheet “{title}”.", title=sheet.title)] if len(sheets) > 1 else []
     return [row + [""] * (width - len(row)) for row in grid], notices
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from emcore import limits
 from emcore.errors import InputError
 from emcore.io.files import GZIP, Source, read_blocks, read_bytes, read_text
-from emcore.language import tr, tr_in
+from emcore.language import tr_in
+from emcore.language.notices import notice
 from emcore.progress import Progress
 
 BLOCK = 8 * 2**20  # bytes at a time
@@ -45,7 +46,7 @@ def blocks(source: Source, progress: Progress | None = None) -> Iterator[bytes]:
             unpacked += len(block)
             if limit and unpacked > limit:
                 raise InputError(
-                    tr(
+                    notice(
                         "An upload can hold at most {limit:,.0f} MB once decompressed, and this one has more. Use a "
                         "part of it, or give its path to EMstep in Python.",
                         limit=limit / 2**20,

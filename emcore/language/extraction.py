@@ -15,6 +15,7 @@ from emcore.paths import ASSETS, ROOT
 PACKAGE = Path(__file__).parents[1]
 # For each function that marks a message, which of its arguments are the message, and which its context.
 KEYWORDS: dict = {"tr": None, "phrase": None, "trn": (1, 2), "tr_in": ((1, "c"), 2), "naming": (2, 3)}
+KEYWORDS |= {"notice": None, "notice_naming": (2, 3)}
 Text = tuple[str | None, str | tuple[str, ...], str]  # its context, its message or messages, and its file
 
 

@@ -26,6 +26,7 @@ from emcore.labs.motif.scenario import (
     WordStart,
 )
 from emcore.language import tr
+from emcore.language.notices import stored, worded
 from emcore.motif import sampling, starts
 from emcore.motif.validation import checked_background
 from emcore.paths import ASSETS
@@ -66,7 +67,7 @@ def sequences_of(data: Planting | Letters | RealSequences) -> tuple[motif.Sequen
             planted = motif.plant(**data.model_dump(exclude={"kind"}))
             return planted.sequences, planted
         case Letters():
-            return motif.Sequences(data.names, data.letters, data.alphabet, data.notices), None
+            return motif.Sequences(data.names, data.letters, data.alphabet, worded(data.notices)), None
         case RealSequences():
             path = ASSETS / "examples" / f"{data.name}.fa"
             sequences = motif.read_sequences(path)
@@ -78,8 +79,8 @@ def sequences_of(data: Planting | Letters | RealSequences) -> tuple[motif.Sequen
 
 
 def letters_of(sequences: motif.Sequences) -> Letters:
-    fields = {name: getattr(sequences, name) for name in ("names", "letters", "alphabet", "notices")}
-    return sc.make(Letters, **fields)
+    fields = {name: getattr(sequences, name) for name in ("names", "letters", "alphabet")}
+    return sc.make(Letters, **fields, notices=stored(sequences.notices))
 
 
 def context_of(scenario: MotifScenario) -> motif.Context:

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from emcore import em, limits
+from emcore.language.notices import Facts
 from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, same_size
 
 Word = Annotated[str, Field(max_length=1000)]
@@ -34,7 +35,7 @@ class Letters(Frozen):
     names: tuple[Name, ...]
     letters: tuple[Annotated[str, Field(pattern="^[A-Z]*$")], ...]
     alphabet: Alphabet = "ACGT"
-    notices: tuple[Annotated[str, Field(max_length=6000)], ...] = Field(default=(), max_length=20)
+    notices: tuple[Annotated[str, Field(max_length=6000)] | Facts, ...] = Field(default=(), max_length=20)
 
     @model_validator(mode="after")
     def _has_names(self) -> Self:

@@ -9,6 +9,7 @@ from emcore.errors import InputError, listed
 from emcore.io.files import Source
 from emcore.io.records import BASES, is_nucleic, read_records, short_names
 from emcore.language import tr, tr_in
+from emcore.language.notices import few, notice
 from emcore.motif.sequences import DNA, PROTEIN, RNA, Sequences
 
 AlphabetName = Literal["dna", "rna", "protein"]
@@ -45,7 +46,7 @@ def read_sequences(source: Source, *, alphabet: AlphabetName | None = None) -> S
     if known != PROTEIN:
         letters = tuple(one.replace("U", "T") for one in letters)
     elif alphabet is None:
-        notices.append(tr("These are protein sequences, so the motif has 20 letters and one strand."))
+        notices.append(notice("These are protein sequences, so the motif has 20 letters and one strand."))
     notices += _unknown_letters(names, letters, PROTEIN if known == PROTEIN else DNA)
     return Sequences(names, letters, known, (*records.notices, *notices))
 
@@ -67,11 +68,11 @@ def _display_names(headers: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
         names.append(name)
     notices = []
     if short != tuple(headers):
-        notices.append(tr("Long headers were shortened to the ID before their first |."))
+        notices.append(notice("Long headers were shortened to the ID before their first |."))
     if unnamed:
-        notices.append(tr("Sequences with an empty name were named {names}.", names=listed(unnamed)))
+        notices.append(notice("Sequences with an empty name were named {names}.", names=few(unnamed)))
     if repeated:
-        notices.append(tr("Sequences with a duplicate name were kept, as {names}.", names=listed(repeated)))
+        notices.append(notice("Sequences with a duplicate name were kept, as {names}.", names=few(repeated)))
     return tuple(names), notices
 
 
@@ -116,14 +117,14 @@ def _unknown_letters(names: Sequence[str], letters: Sequence[str], known: str) -
     notices = []
     if found := "".join(unknown):
         notices.append(
-            tr(
+            notice(
                 "Unknown letters ({letters}) occur in {names}. No window that covers one can be a site.",
                 letters=", ".join(sorted(set(found))),
-                names=listed(compress(names, unknown)),
+                names=few(compress(names, unknown)),
             )
         )
     if any(blank):
         notices.append(
-            tr("Left out, for being empty or all unknown letters: {names}.", names=listed(compress(names, blank)))
+            notice("Left out, for being empty or all unknown letters: {names}.", names=few(compress(names, blank)))
         )
     return notices

@@ -17,10 +17,11 @@ from dataclasses import replace
 import numpy as np
 
 from emcore.arrays import Floats, frozen, normalised
-from emcore.errors import InputError, naming
+from emcore.errors import InputError
 from emcore.io.files import Source
 from emcore.io.spreadsheets import MISSING, Table, is_number, keyword, read_cells
 from emcore.language import joined, tr
+from emcore.language.notices import notice, notice_naming
 from emcore.rnaseq.model import to_rho
 from emcore.rnaseq.problem import Problem, read_names
 
@@ -141,12 +142,12 @@ def read_table(source: Source) -> Problem:
     notices = [*table.notices, *_short_row_notices(table, labels, reads, transcripts)]
     if totals := [f"“{label}”" for label, kind in zip(labels, kinds, strict=True) if kind in TOTAL]:
         notices.append(
-            naming(
+            notice_naming(
                 totals, "The row {} was left out: it is a total, not a read.", "The rows {} were left out as totals."
             )
         )
     for j in note_columns + sum_columns:
-        notices.append(tr("The column “{name}” was left out: it is not a transcript.", name=table.header[j]))
+        notices.append(notice("The column “{name}” was left out: it is not a transcript.", name=table.header[j]))
     truth = _truth(table, kinds, transcripts, problem.effective_lengths)
     return replace(problem, notices=(*notices, *problem.notices), truth=truth)
 
@@ -212,7 +213,7 @@ def _short_row_notices(
         return []
     rows = [f"{table.row_numbers[i]} ({labels[i]})" if labels[i] else str(table.row_numbers[i]) for i in short]
     return [
-        naming(
+        notice_naming(
             rows,
             "Row {} has fewer cells than the header. The cells missing at its end were read as 0.",
             "Rows {} have fewer cells than the header. The cells missing at their ends were read as 0.",

@@ -15,7 +15,8 @@ from emcore.errors import InputError
 from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.packing import Names
-from emcore.language import tr, tr_in
+from emcore.language import tr_in
+from emcore.language.notices import notice
 from emcore.progress import Progress
 from emcore.rnaseq.simulation import Blocks
 
@@ -153,7 +154,7 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
             continue
         if not name:
             raise InputError(
-                tr(
+                notice(
                     "The exon on line {number:,} has no transcript_id in its ninth column. Use a GTF file, not GFF3.",
                     number=number,
                 )
@@ -161,7 +162,7 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
         start, end = (int(field) if field.isdecimal() and len(field) < 16 else 0 for field in fields[3:5])
         if not 1 <= start <= end:
             raise InputError(
-                tr(
+                notice(
                     "The exon on line {number:,} needs whole numbers for its start and end, in that order.",
                     number=number,
                 )
@@ -174,7 +175,9 @@ def read_gtf(source: Source, progress: Progress | None = None) -> Annotation:
         else:  # a transcript on both X and Y is drawn once
             scattered.add(row)
     if not rows:
-        raise InputError(tr("There are no exon lines here. Use a GTF file, with its nine columns separated by tabs."))
+        raise InputError(
+            notice("There are no exon lines here. Use a GTF file, with its nine columns separated by tabs.")
+        )
     table = np.frombuffer(exons, np.int64).reshape(-1, 4)
     table = table[np.lexsort(table.T[::-1])]
     table = table[np.concatenate([[True], (table[1:] != table[:-1]).any(axis=1)])]

@@ -15,12 +15,13 @@ from scipy import sparse
 
 from emcore import limits
 from emcore.arrays import Ints, frozen
-from emcore.errors import InputError, listed
+from emcore.errors import InputError
 from emcore.io import streams
 from emcore.io.files import Source
 from emcore.io.record_streams import stream_records
 from emcore.io.records import Records, is_nucleic
 from emcore.language import tr, tr_in
+from emcore.language.notices import few, notice
 from emcore.progress import Progress, part
 from emcore.rnaseq.problem import Problem, check_distinct, effective_lengths, weights_of
 from emcore.rnaseq.solver.grouping import distinct_rows
@@ -159,7 +160,7 @@ def _read_transcripts(source: Source) -> Records:
     return Records(
         names=tuple(name for piece in pieces for name in piece.names),
         letters=tuple(letters for piece in pieces for letters in piece.letters),
-        notices=tuple(dict.fromkeys(notice for piece in pieces for notice in piece.notices)),
+        notices=tuple(dict.fromkeys(one for piece in pieces for one in piece.notices)),
     )
 
 
@@ -206,7 +207,7 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
     read_length = round(sum(length * number for length, number in usable.items()) / usable.total())
     if len(usable) > 1:
         notices.append(
-            tr(
+            notice(
                 "The reads have {least:,} to {most:,} bases. Effective lengths use the mean, {read_length:,}.",
                 least=min(usable),
                 most=max(usable),
@@ -225,7 +226,7 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
         )
     if not long.all():
         notices.append(
-            tr("Left out for being shorter than the reads: {names}.", names=listed(compress(names, ~long), most=20))
+            notice("Left out for being shorter than the reads: {names}.", names=few(compress(names, ~long), most=20))
         )
         names, letters, lengths = tuple(compress(names, long)), tuple(compress(letters, long)), lengths[long]
 
@@ -241,21 +242,27 @@ def pseudoalign(transcripts: Source, reads: Source, progress: Progress | None = 
 
     unmatched, too_short = total - classes.total(), total - usable.total()
     if unmatched:
-        message = tr("{unmatched:,} of {total:,} reads ({share:.1%}) matched no transcript.")
-        if too_short:
-            message = tr(
-                "{unmatched:,} of {total:,} reads ({share:.1%}) matched no transcript, "
-                "including {short:,} with under {bases} bases."
-            )
-        share = unmatched / total
-        notices.append(message.format(unmatched=unmatched, total=total, share=share, short=too_short, bases=K))
+        notices.append(_unmatched_notice(unmatched, total, too_short))
     if twins := _identical_transcripts(names, letters):
-        same = listed(map(" = ".join, twins))
-        notices.append(tr("Kept although their sequences are identical: {names}.", names=same))
+        same = few(map(" = ".join, twins))
+        notices.append(notice("Kept although their sequences are identical: {names}.", names=same))
     sets, counts = zip(*classes.most_common(), strict=True)
     effective = effective_lengths(names, lengths.astype(float), read_length)
     weights = weights_of(np.array([len(s) // 4 for s in sets]), np.frombuffer(b"".join(sets), np.int32), effective)
     return Problem(names, frozen(lengths), effective, weights, frozen(counts), (), tuple(notices), unmatched=unmatched)
+
+
+def _unmatched_notice(unmatched: int, total: int, too_short: int) -> str:
+    facts = {"unmatched": unmatched, "total": total, "share": unmatched / total}
+    if not too_short:
+        return notice("{unmatched:,} of {total:,} reads ({share:.1%}) matched no transcript.", **facts)
+    return notice(
+        "{unmatched:,} of {total:,} reads ({share:.1%}) matched no transcript, "
+        "including {short:,} with under {bases} bases.",
+        **facts,
+        short=too_short,
+        bases=K,
+    )
 
 
 def _identical_transcripts(names: Sequence[str], letters: Sequence[str]) -> list[list[str]]:

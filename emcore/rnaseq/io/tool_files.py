@@ -18,6 +18,7 @@ from emcore.io import streams
 from emcore.io.files import Source, read_text
 from emcore.io.spreadsheets import keyword, read_cells
 from emcore.language import phrase, tr, tr_in
+from emcore.language.notices import notice
 from emcore.rnaseq.io.compatibility_table import TOTAL
 from emcore.rnaseq.problem import check_distinct
 
@@ -80,7 +81,7 @@ def read_estimates(source: Source) -> Estimates:
     notices = []
     if len(names) > 1 and keyword(names[-1]) in TOTAL and np.allclose(values[-1, 2], values[:-1, 2].sum(), 1e-3):
         notices.append(
-            tr("The last row of the estimates, {name}, adds up the others and was left out.", name=names[-1])
+            notice("The last row of the estimates, {name}, adds up the others and was left out.", name=names[-1])
         )
         names, values = names[:-1], values[:-1]
     check_distinct(names)

@@ -14,6 +14,7 @@ from emcore.arrays import Floats, frozen
 from emcore.errors import InputError, listed
 from emcore.io.files import Source, read_text
 from emcore.language import joined, tr
+from emcore.language.notices import few, notice
 from emcore.rnaseq.io import tool_reasons
 from emcore.rnaseq.io.tool_files import (
     DAMAGED,
@@ -264,9 +265,9 @@ def _problem_of(own: Estimates, classes: ClassList, tool: str, reasons: list[str
     notices = list(own.notices)
     if not kept.all():
         notices.append(
-            tr(
+            notice(
                 "Left out for having an effective length of 0: {names}.",
-                names=listed(compress(own.names, ~kept), most=20),
+                names=few(compress(own.names, ~kept), most=20),
             )
         )
         weights = weights[:, kept]

@@ -55,4 +55,4 @@ def test_a_winning_run_stays_when_its_letters_are_read_in_another_language():
     app.query_params["s"] = links.to_link(winner)
     app.run().text_area[0].set_value(fasta).run()
     shown = app.session_state["lab motif"].results["link"][0]
-    assert shown.start == winner.start and shown.data.notices[0].startswith("Sequences with a duplicate name")
+    assert shown.start == winner.start and str(shown.data.notices[0]).startswith("Sequences with a duplicate name")
