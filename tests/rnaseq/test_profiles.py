@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 from benchmarks.intervals import HARD, PLENTIFUL, coverage, width
 from emcore import InputError, rnaseq
+from emcore.rnaseq.solver.profiles import count_intervals
 
 
 def unique(*counts):
@@ -52,6 +53,19 @@ def test_large_problems_get_the_same_intervals_from_sparse_matrices(monkeypatch,
     dense = rnaseq.intervals(undecidable)
     monkeypatch.setattr("emcore.rnaseq.solver.constrained.MOST_DENSE", 0)
     assert np.array(rnaseq.intervals(undecidable)) == approx(np.array(dense), rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_large_groups_quicker_refit_gives_the_same_counts(monkeypatch, seed):
+    """Random classes, with from no reads to 100,000, give ridges and counts of 0."""
+    random = np.random.default_rng(seed)
+    y = (random.random((7, 6)) < 0.4) | np.eye(6, dtype=bool)[random.integers(6, size=7)]
+    reads = random.poisson(10 ** random.uniform(-0.5, 5, 7))
+    problem = rnaseq.Problem.from_matrix(y, random.choice([100, 101, 3000], 6), 1, reads)
+    problem = replace(problem, total_is_fixed=False)
+    expected = rnaseq.intervals(problem).counts
+    monkeypatch.setattr("emcore.rnaseq.solver.constrained.MOST_DENSE", 0)
+    assert count_intervals(problem, np.arange(6)) == approx(expected, rel=1e-3, abs=1e-3)
 
 
 def test_a_transcript_alone_in_a_real_run():

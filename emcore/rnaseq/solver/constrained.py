@@ -4,7 +4,8 @@ The code works in counts c, and maximises Σ_f n_f log Σ_k w_fk c_k − Σ_k co
 when each class's reads are Poisson. Holding a share lets the total settle at N, which gives the usual log L.
 
 EM crawls where log L is nearly flat, and that is where an interval's ends lie. So this uses Newton's method, kept
-inside c > 0 by a barrier τ Σ_k log c_k that fades away (a primal-dual interior-point method).
+inside c > 0 by a barrier τ Σ_k log c_k that fades away (a primal-dual interior-point method). That keeps
+every transcript in its equations. A large problem with a count held is quicker by `refit`, which drops those at 0.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from scipy import sparse
 
 from emcore.arrays import Floats, Ints
 from emcore.rnaseq.solver.newton import factorised
+from emcore.rnaseq.solver.squarem import refit
+from emcore.rnaseq.solver.subproblem import Subproblem
 
 PRECISION = 1e-4  # of log L
 MOST_STEPS = 100
@@ -51,6 +54,8 @@ class Surface:
         In each, transcript k = `held` has c_k = ratio × Σ_i others_i c_i. `others` is (B, K), with 0 for k itself.
         Where its whole row is 0, c_k = ratio.
         """
+        if len(self.best) > MOST_DENSE and not others.any():
+            return self._fall_by_refitting(held, ratio)
         size = max(MOST_CELLS // (len(self.best) ** 2 + len(self.reads)), 1)
         parts = [
             self._fall(held[at : at + size], ratio[at : at + size], others[at : at + size])
@@ -62,6 +67,24 @@ class Surface:
     def _totals(self, counts: Floats) -> Floats:
         """(B, F) t_f = Σ_k w_fk c_k."""
         return (self.weights @ counts.T).T
+
+    def _below_the_maximum(self, counts: Floats) -> Floats:
+        """(B,) how far log L at (B, K) counts is below its maximum."""
+        gain = np.log(self._totals(counts) / (self.weights @ self.best)) @ self.reads - (counts - self.best) @ self.cost
+        return np.maximum(-gain, 0)
+
+    def _fall_by_refitting(self, held: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """`fall` for B fits that each hold a count at a value."""
+        # In units of cost_k c_k every cost is 1, as `refit` has it.
+        whole = Subproblem.of(sparse.csr_array(self.weights @ sparse.diags_array(1 / self.cost)), self.reads)
+        counts = np.tile(self.best, (len(held), 1))
+        counts[np.arange(len(held)), held] = values
+        for k, row in zip(held, counts, strict=True):
+            rest, start = np.arange(len(row)) != k, row * self.cost
+            row[rest] = refit(whole.only(rest, start), start[rest]) / self.cost[rest]
+        # The others are at their best, so the slope along c_k is the profile's: Σ_f n_f w_fk / t_f − cost_k.
+        slopes = (self.reads / self._totals(counts)) @ self.weights - self.cost
+        return self._below_the_maximum(counts), -values * slopes[np.arange(len(held)), held]
 
     def _fall(self, held: Ints, ratio: Floats, others: Floats) -> tuple[Floats, Floats]:
         size, total, rows = len(self.best), self.reads.sum(), np.arange(len(held))
@@ -91,8 +114,7 @@ class Surface:
             rows = rows[(gap + to_gain > PRECISION + 1e-14 * total) | (dual[:, 0] < 1)]
             if not rows.size:
                 break
-        gain = np.log(self._totals(counts) / (self.weights @ self.best)) @ self.reads - (counts - self.best) @ self.cost
-        return np.maximum(-gain, 0), -multiplier * counts[np.arange(len(held)), held]
+        return self._below_the_maximum(counts), -multiplier * counts[np.arange(len(held)), held]
 
     def _newton(self, of_classes: Floats, own: Floats, slope: Floats, constraint: Floats) -> tuple[Floats, Floats]:
         """The step and ν that solve H step + ν constraint = slope and constraint · step = 0.

@@ -44,12 +44,14 @@ def cutoff(level: float = 0.95, reads: float = np.inf) -> float:
     return NormalDist().inv_cdf((1 + level) / 2) ** 2 / 2 * (1 + 1 / max(reads, 1))
 
 
-def affordable(problem: Problem, work: int = limits.PROFILE_WORK) -> int:
-    """How many transcripts' intervals can be worked out in about `work` microseconds."""
+def affordable(problem: Problem, work: int = limits.PROFILE_WORK, counts_only: bool = False) -> int:
+    """How many transcripts' intervals can be worked out in about `work` microseconds, or only their counts'."""
     size, members = len(problem.names), np.diff(problem.weights.indptr).astype(float)
     pairs = (members**2 + 20).sum()
     # The microseconds for one transcript, with dense or sparse matrices. Each step of a refit solves K equations.
     dense, sparse = size**3 / 100 + 5 * size**2 + pairs, 2e5 + 2 * size**2 + 8 * pairs
+    if counts_only and not problem.total_is_fixed:
+        sparse = min(sparse, 1e5 + size**3 / 8000 + pairs / 4)
     return int(work // (dense if size <= MOST_DENSE else sparse))
 
 
@@ -70,7 +72,7 @@ def profile(problem: Problem, name: str | int, values: ArrayLike, of: str = "cou
         of, at = "alpha", at / problem.n_reads
     if of != "counts" and (at > 1 + 1e-9).any():
         raise InputError(tr("A share cannot be over 1, nor a count over the number of reads. Give smaller values."))
-    surface = _surface(problem, 1)
+    surface = _surface(problem, 1, counts_only=of == "counts")
     if not at.size or (of != "counts" and len(problem.names) == 1):
         return np.where(at < 1, -np.inf, 0.0)
     with np.errstate(divide="ignore"):
@@ -98,26 +100,40 @@ def intervals(problem: Problem, names: Sequence[str | int] | None = None, level:
         raise InputError(tr("An interval needs a level between 0 and 1."))
     names = [names] if isinstance(names, str) else names
     held = np.arange(len(problem.names)) if names is None else np.array([problem.index(n) for n in names], dtype=int)
-    surface, most = _surface(problem, len(held)), cutoff(level, problem.n_reads)
+    surface = _eased(_surface(problem, len(held)), level)
+    alpha, rho = (_intervals_of(of, problem, surface, held, level) for of in ("alpha", "rho"))
+    if problem.total_is_fixed:
+        return Intervals(alpha * problem.n_reads, alpha, rho)
+    return Intervals(_intervals_of("counts", problem, surface, held, level), alpha, rho)
+
+
+def count_intervals(problem: Problem, held: Ints, level: float = 0.95) -> Floats:
+    """(B, 2) the `counts` of `intervals` for (B,) transcripts. In a large group of a run they are far quicker alone."""
+    if problem.total_is_fixed:
+        return intervals(problem, held.tolist(), level).counts
+    return _intervals_of("counts", problem, _eased(_surface(problem, len(held), counts_only=True), level), held, level)
+
+
+def _eased(surface: Surface, level: float) -> Surface:
+    """The likelihood with a lower cost for each count of 0, so that it can reach the Poisson bound of `intervals`."""
     # The slope of log L along c_k is Σ_f n_f w_fk / t_f − 1. It is 0 at the maximum, unless c_k is 0.
     slope = np.minimum(surface.reads / (surface.weights @ surface.best) @ surface.weights - 1, 0)
-    eased = replace(surface, cost=1 + slope * (surface.best == 0) * (1 + cutoff(level) / np.log((1 - level) / 2)))
-
-    def ends(of: str) -> Floats:
-        if of != "counts" and len(problem.names) == 1:
-            return np.ones((len(held), 2))
-        x = _ends(eased, held, _others(problem, held, of), most)
-        return np.where(x <= -EDGE, 0, np.exp(x) if of == "counts" else expit(x))
-
-    alpha = ends("alpha")
-    return Intervals(alpha * problem.n_reads if problem.total_is_fixed else ends("counts"), alpha, ends("rho"))
+    return replace(surface, cost=1 + slope * (surface.best == 0) * (1 + cutoff(level) / np.log((1 - level) / 2)))
 
 
-def _surface(problem: Problem, wanted: int) -> Surface:
+def _intervals_of(of: str, problem: Problem, surface: Surface, held: Ints, level: float) -> Floats:
+    """(B, 2) for the "counts", "alpha" or "rho" of (B,) transcripts."""
+    if of != "counts" and len(problem.names) == 1:
+        return np.ones((len(held), 2))
+    x = _ends(surface, held, _others(problem, held, of), cutoff(level, problem.n_reads))
+    return np.where(x <= -EDGE, 0, np.exp(x) if of == "counts" else expit(x))
+
+
+def _surface(problem: Problem, wanted: int, counts_only: bool = False) -> Surface:
     """The likelihood of a problem, if it is small enough for the profiles of this many transcripts."""
     if not problem.n_reads:
         raise InputError(tr("A profile likelihood needs at least one read."))
-    if not (most := affordable(problem)):
+    if not (most := affordable(problem, counts_only=counts_only)):
         raise InputError(tr("This problem is too large for a profile likelihood. Choose a smaller group."))
     if wanted > most:
         raise InputError(

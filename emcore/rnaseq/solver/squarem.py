@@ -123,6 +123,12 @@ def _em_round(sub: Subproblem, counts: Floats, plain: int, all_weights: int) -> 
     return state[0], state[2]
 
 
+def refit(sub: Subproblem, counts: Floats) -> Floats:
+    """The (K,) counts at a subproblem's maximum, from (K,) counts that were best before a small change to it."""
+    # EM cannot raise a count of 0, which may now be the only source of some read.
+    return climb(sub, _em_round(sub, counts + 100 * NOTHING, PLAIN_CYCLES, all_weights=0)[0])[0]
+
+
 def _in_small_group(sub: Subproblem, counts: Floats) -> NDArray[np.bool_]:
     """(K,) whether each transcript's group is small enough for Newton's method."""
     return (np.bincount(sub.group, counts > NOTHING) <= LARGEST_GROUP)[sub.group]

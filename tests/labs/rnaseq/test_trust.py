@@ -1,13 +1,14 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from emcore import runs
+from emcore import rnaseq, runs
 from emcore import scenario as sc
 from emcore.labs.rnaseq import uploads
 from emcore.labs.rnaseq.run import reads_of
-from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario
+from emcore.labs.rnaseq.scenario import Matrix, RnaSeqScenario, UploadedGroup
 from emcore.labs.rnaseq.views import trust, why
 from emcore.player.payload import to_json
 from emcore.presets import presets
@@ -76,12 +77,27 @@ def test_one_transcript_with_every_read_has_no_profile():
 
 @pytest.mark.parametrize(("most", "words"), [(0, "too long"), (1, "1 of the 4")])
 def test_a_large_group_puts_the_searched_transcript_first(monkeypatch, most, words):
-    monkeypatch.setattr(trust, "affordable", lambda *_: most)
+    monkeypatch.setattr(trust, "affordable", lambda *_, **__: most)
     whole = upload("kallisto_bus")
     data = next(group for group in map(whole.group, whole.matches("")[::-1]) if len(group.names) == 4)
     found = trust.trust(runs.run_of(RnaSeqScenario(data=data)))
     assert found.choices == [data.focus] * most and np.isfinite(found.ends[:, 0]).sum() == most
     assert any(words in notice for notice in [*found.notices, *found.footnotes])
+
+
+def test_a_group_too_large_for_tpm_intervals_still_has_the_searched_counts():
+    """A chain of 2,500 transcripts, in which each has 40 reads of its own and shares 20 with the next."""
+    size, k = 2500, np.arange(2500)
+    members = [*k, *np.column_stack([k[:-1], k[1:]]).ravel()]
+    lengths = {"names": [f"t{i}" for i in k], "lengths": [500] * size, "effective_lengths": [400] * size}
+    classes = {"sizes": [1] * size + [2] * (size - 1), "counts": [40] * size + [20] * (size - 1), "members": members}
+    found = trust.trust(runs.run_of(RnaSeqScenario(data=sc.make(UploadedGroup, **lengths, **classes, focus=1200))))
+    assert (found.first, found.notices) == (1200, ()) and "95% interval of TPM" not in found.table
+    # Transcripts far along the chain hardly matter, so a short stretch of it has the same interval.
+    stretch = found.best.problem.part(np.r_[1190:1211, size + 1190 : size + 1210], np.arange(1190, 1211))
+    expected = rnaseq.intervals(replace(stretch, total_is_fixed=False), ["t1200"]).counts[0]
+    assert found.ends[1200] == pytest.approx(expected, abs=0.02)
+    assert "they form the interval" in trust.figures(found, 1200)[1]
 
 
 def test_a_tool_that_agrees_needs_no_excuse():

@@ -14,7 +14,7 @@ from emcore.player.formulas import span
 from emcore.player.panel import COLOURS, INK
 from emcore.player.payload import Gallery
 from emcore.rnaseq.io import tool_reasons
-from emcore.rnaseq.solver.profiles import QUICK_WORK, affordable, cutoff
+from emcore.rnaseq.solver.profiles import QUICK_WORK, affordable, count_intervals, cutoff
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,10 @@ class Trust:
 
 
 def trust(run: RnaSeqRun) -> Trust:
-    """All that does not depend on whose profile is drawn. In a large group only the first rows get intervals."""
+    """All that does not depend on whose profile is drawn.
+
+    In a large group only the first rows get intervals, and in a very large one only for their counts.
+    """
     problem, best, drawn = run.problem, rnaseq.fit(run.problem), drawn_part(run)[0]
     every, lengths, notices = np.arange(len(best.names)), problem.effective_lengths, best.notices
     order = np.lexsort((-best.counts, ~np.isin(every, drawn), every != run.focus))
@@ -40,7 +43,9 @@ def trust(run: RnaSeqRun) -> Trust:
     ends, rho_ends = np.full((2, len(every), 2), np.nan)
     if done.size:
         ends[done], _, rho_ends[done] = rnaseq.intervals(problem, done.tolist())
-    if not done.size:
+    elif (done := order[: min(len(drawn), affordable(problem, 3 * QUICK_WORK, counts_only=True))]).size:
+        ends[done] = count_intervals(problem, done)
+    else:
         notices += (
             tr(
                 "Intervals would take too long here: each means refitting all {transcripts:,} transcripts many times.",
@@ -78,7 +83,7 @@ def trust(run: RnaSeqRun) -> Trust:
         if np.abs(problem.tool.counts - best.counts).max() >= 0.01:
             footnotes.append(tool_reasons.translated(problem.tool.reason))
     table[tr("TPM among these")] = column(1e6 * best.ranges("rho"), 0)
-    if done.size:
+    if np.isfinite(rho_ends).any():
         table[tr("95% interval of TPM")] = column(1e6 * rho_ends, 0)
     if rho is not None:
         table[tr("True TPM")] = column(1e6 * rho, 0)
