@@ -7,6 +7,7 @@ a stopwatch, and hands it to a worker if time runs out. Everything else goes to 
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
@@ -39,21 +40,34 @@ class _OutOfTime(Exception):
     pass
 
 
-def prepared(state: "LabState[Scenario]", scenario: Scenario) -> tuple[Run, str]:
-    """A scenario's run, and its packed stage."""
+@dataclass(frozen=True)
+class Prepared:
+    """A scenario's packed stage, which is all that the player needs, and its run for the views that read that."""
+
+    name: str
+    packed: str
+    run_parcel: bytes
+
+    def run(self) -> Run:
+        with _turn(self.name):
+            return _in_use.get(self.name) or _in_use.setdefault(self.name, parcels.unwrap(self.run_parcel))
+
+
+def prepared(state: "LabState[Scenario]", scenario: Scenario) -> Prepared:
     name = _name(state, scenario)
     jobs.stop_if_cancelled(name)
-    turn = _turn(name)
-    with turn:
-        if (parcel := _kept.get(name)) is None and (parcel := _in_the_server(scenario)):
-            _kept.put(name, parcel, len(parcel))
-    if parcel is None:
-        parcel = jobs.parcel(tr("Running EM…"), name, packed_stage, scenario, slow=True)
-        _kept.put(name, parcel, len(parcel))
-    with turn:
-        run, packed = parcels.unwrap(parcel)
-        run = _in_use.setdefault(name, run)
-    return run, packed
+    with _turn(name):
+        if found := _kept.get(name):
+            return found
+        if made := _in_the_server(scenario):
+            return _keep(name, made[1], parcels.wrap(made[0]))
+    run_parcel, packed = jobs.wrapped(tr("Running EM…"), name, parcels.one_by_one, packed_stage, scenario, slow=True)
+    return _keep(name, parcels.unwrap(packed), run_parcel)
+
+
+def _keep(name: str, packed: str, run_parcel: bytes) -> Prepared:
+    _kept.put(name, made := Prepared(name, packed, run_parcel), len(packed) + len(run_parcel))
+    return made
 
 
 def worked_out(
@@ -63,7 +77,7 @@ def worked_out(
     name = parcels.digest(_name(state, scenario), function, [arg for arg in args if not isinstance(arg, Run)])
     if (parcel := _kept.get(name)) is None:
         jobs.stop_if_cancelled(name)
-        parcel = jobs.parcel(label or tr("Working…"), name, function, *args)
+        [parcel] = jobs.wrapped(label or tr("Working…"), name, function, *args)
         _kept.put(name, parcel, len(parcel))
     return parcels.unwrap(parcel)
 
@@ -83,12 +97,12 @@ def _name(state: "LabState[Scenario]", scenario: Scenario) -> str:
     return state.kept("digest", scenario, lambda: parcels.digest(scenario))
 
 
-def _in_the_server(scenario: Scenario) -> bytes | None:
-    """The parcel of a run and its stage, if that is quick to make. The small examples are known to be."""
+def _in_the_server(scenario: Scenario) -> tuple[Run, str] | None:
+    """A run and its packed stage, if that is quick to make. The small examples are known to be."""
     if is_heavy(scenario):
         return None
     if any(scenario == preset.scenario for preset in presets(scenario.lab).values()):
-        return parcels.wrap(packed_stage(scenario))
+        return packed_stage(scenario)
     deadline = time.thread_time() + SERVER_SECONDS
 
     def stopwatch(_: float) -> None:
@@ -96,5 +110,5 @@ def _in_the_server(scenario: Scenario) -> bytes | None:
             raise _OutOfTime
 
     with suppress(_OutOfTime):
-        return parcels.wrap(packed_stage(scenario, stopwatch))
+        return packed_stage(scenario, stopwatch)
     return None

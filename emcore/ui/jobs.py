@@ -39,11 +39,10 @@ def run(label: str, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     return result
 
 
-def parcel(label: str, name: str, function: Callable[..., Any], *args: Any, slow: bool = False) -> bytes:
-    """A function's result, still wrapped. `name` is a digest of the call, and `slow` is as in `pool.Job`."""
+def wrapped(label: str, name: str, function: Callable[..., Any], *args: Any, slow: bool = False) -> list[bytes]:
+    """The parcels of a function's result or items. `name` is a digest of the call, and `slow` is as in `pool.Job`."""
     with pool.watching(name, function, *args, slow=slow) as job:
-        [number] = _shown(label, name, job)
-        return job.parcels[number]
+        return [job.parcels[number] for number in _shown(label, name, job)]
 
 
 def for_download(function: Callable[..., T], *args: Any) -> Callable[[], T]:

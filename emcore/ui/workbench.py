@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
 import orjson
@@ -13,7 +13,7 @@ from emcore import language, links
 from emcore.course.code_check.iterations import download_csv
 from emcore.errors import InputError
 from emcore.io.spreadsheets import for_spreadsheet
-from emcore.labs.protocol import Lab, R, Run, S
+from emcore.labs.protocol import Lab, R, S
 from emcore.labs.registry import in_code, pages
 from emcore.language import phrase, tr
 from emcore.player import offline
@@ -32,28 +32,28 @@ UNLINKED = phrase(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shown(Generic[S, R]):
     """The scenario on screen, for the views."""
 
     state: LabState[S]
     scenario: S
-    _kept: list[tuple[Run, str]] = field(default_factory=list)
+    # Not cached_property: in Python 3.11 one lock serves all users, who would wait for each other's runs.
+    _prepared: computing.Prepared | None = None
+    _run: R | None = None
 
-    @property
-    def _prepared(self) -> tuple[Run, str]:
-        # Not a cached_property: in Python 3.11 one lock serves all users, who would wait for each other's runs.
-        if not self._kept:
-            self._kept.append(computing.prepared(self.state, self.scenario))
-        return self._kept[0]
+    def _prepare(self) -> computing.Prepared:
+        self._prepared = self._prepared or computing.prepared(self.state, self.scenario)
+        return self._prepared
 
     @property
     def run(self) -> R:
-        return cast(R, self._prepared[0])
+        self._run = self._run or cast(R, self._prepare().run())
+        return self._run
 
     @property
     def packed(self) -> str:
-        return self._prepared[1]
+        return self._prepare().packed
 
     def worked_out(self, function: Callable[..., T], *args: Any) -> T:
         return computing.worked_out(self.state, self.scenario, function, *args)
@@ -185,19 +185,19 @@ def tabs(shown: Shown[S, R], view: str, parts: Mapping[str, View[S, R]]) -> None
                 parts[name].draw(shown)
 
 
-def maths(derivation: Callable[[R], Payload], in_numpy: Callable[[R], Payload]) -> View[Any, R]:
+def maths(derivation: Callable[[R], Payload], in_numpy: Callable[[R], Payload]) -> View[S, R]:
     """The view “Maths and code”, from what makes a run's derivation and its listing."""
 
-    def snippet(shown: Shown[Any, R]) -> None:
+    def snippet(shown: Shown[S, R]) -> None:
         with st.container(key="reading"):
             # Python's highlighting has too little contrast.
             st.code(in_code(shown.run).snippet(), None, wrap_lines=True)
 
-    def check(shown: Shown[Any, R]) -> None:
+    def check(shown: Shown[S, R]) -> None:
         with st.container(key="reading"):
             code_check.checker(shown.run, shown.run.scenario.lab)
 
-    parts: dict[str, View[Any, R]] = {
+    parts: dict[str, View[S, R]] = {
         "derivation": View(
             phrase("Derivation"), lambda shown: component.draw("maths", shown.worked_out(derivation, shown.run))
         ),

@@ -18,6 +18,7 @@ from emcore.runs import packed_stage
 from emcore.server import parcels
 from emcore.server.cache import ByteCache
 from emcore.ui import computing, jobs
+from emcore.ui.workbench import Shown
 
 LAB = SimpleNamespace(kept=lambda name, inputs, compute: compute())
 SMALL = presets("motif")["A small planted motif"].scenario
@@ -26,35 +27,47 @@ HARD = sc.changed(SMALL, model="tcm", hard=True, tol=0, max_iter=60)
 
 @pytest.fixture
 def sent(monkeypatch):
-    """The functions that went to a worker, with nothing kept beforehand."""
-    functions, parcel = [], jobs.parcel
+    """The calls that went to a worker, with nothing kept beforehand."""
+    calls, wrapped = [], jobs.wrapped
     monkeypatch.setattr(computing, "_kept", ByteCache(computing.KEPT_BYTES))
-    monkeypatch.setattr(jobs, "parcel", lambda *args, **more: functions.append(args[2]) or parcel(*args, **more))
-    return functions
+    monkeypatch.setattr(jobs, "wrapped", lambda *args, **more: calls.append(args[2:]) or wrapped(*args, **more))
+    return calls
 
 
 @pytest.mark.parametrize("scenario", [sc.changed(first_scenario(lab), max_iter=77) for lab in ("motif", "rnaseq")])
 def test_a_run_that_is_out_of_time_goes_to_a_worker_and_comes_out_the_same(scenario, sent, monkeypatch):
     monkeypatch.setattr(computing, "SERVER_SECONDS", 600)
-    here = computing.prepared(LAB, scenario)[1]
+    here = computing.prepared(LAB, scenario).packed
     assert not sent
     monkeypatch.setattr(computing, "SERVER_SECONDS", 0)
     monkeypatch.setattr(computing, "_kept", ByteCache(computing.KEPT_BYTES))
-    assert computing.prepared(LAB, scenario)[1] == computing.prepared(LAB, scenario)[1] == here
-    assert sent == [packed_stage]
+    assert computing.prepared(LAB, scenario).packed == computing.prepared(LAB, scenario).packed == here
+    assert sent == [(parcels.one_by_one, packed_stage, scenario)]
+    assert computing.prepared(LAB, scenario).run().scenario == scenario
 
 
 def test_the_examples_never_wait_for_a_worker(sent, monkeypatch):
     monkeypatch.setattr(computing, "SERVER_SECONDS", 0)
-    assert computing.prepared(LAB, SMALL)[0].scenario == SMALL and not sent
+    assert computing.prepared(LAB, SMALL).run().scenario == SMALL and not sent
 
 
 def test_a_class_that_opens_one_run_at_once_has_it_made_once(sent, monkeypatch):
     made = []
     monkeypatch.setattr(computing, "packed_stage", lambda scenario: made.append(scenario) or packed_stage(scenario))
     with ThreadPoolExecutor(8) as threads:
-        opened = list(threads.map(computing.prepared, [LAB] * 8, [SMALL] * 8))
-    assert made == [SMALL] and len({id(run) for run, _ in opened}) == 1
+        opened = list(threads.map(lambda _: computing.prepared(LAB, SMALL).run(), range(8)))
+    assert made == [SMALL] and len(set(map(id, opened))) == 1
+
+
+def test_the_player_needs_no_run_unwrapped(sent, monkeypatch):
+    monkeypatch.setattr(parcels, "unwrap", lambda _: pytest.fail("the run was unwrapped"))
+    assert Shown(LAB, SMALL).packed == packed_stage(SMALL)[1]
+
+
+def test_arrays_that_differ_have_different_digests():
+    table = np.arange(6.0).reshape(2, 3)
+    arrays = [table, table + 1, table.T, table.reshape(3, 2), table[:, ::2], table.astype(int)]
+    assert len(set(map(parcels.digest, arrays))) == 6 and parcels.digest(table) == parcels.digest(table.copy())
 
 
 def test_a_view_is_worked_out_once_for_all_who_have_its_scenario(sent):

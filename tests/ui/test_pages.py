@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -95,7 +96,7 @@ def test_only_large_problems_leave_the_server_process():
 
 def test_one_users_slow_run_does_not_hold_up_anothers(monkeypatch):
     both = threading.Barrier(2, timeout=20)
-    monkeypatch.setattr(computing, "prepared", lambda lab, scenario: (both.wait(), ""))
+    monkeypatch.setattr(computing, "prepared", lambda lab, scenario: SimpleNamespace(run=both.wait))
     with ThreadPoolExecutor(2) as users:
         assert sorted(users.map(lambda shown: shown.run, [Shown(None, SMALL), Shown(None, PACHTER)])) == [0, 1]
 
