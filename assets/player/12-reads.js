@@ -206,6 +206,7 @@ mechanisms.reads = (drawing, stage) => {
 
   return {
     seconds: ({ kind }) => (kind === "start" ? 3.5 * Boolean(truth) : 2),
+    aim: () => (dragged = null), // if no new run has come of a drag, as when the network is down
     scene(pen, view) {
       if (["width", "height", "em"].some((key) => place?.[key] !== view[key])) place = layOut(view);
       const { step, t } = view, [name, row, column] = (view.cell ?? "").split(":"), k = Number(column);

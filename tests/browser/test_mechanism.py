@@ -332,6 +332,21 @@ def test_em_starts_from_a_dragged_level(visit, step, finger):
     to_scale([height for _, height in sizes(app, "contents").values()], start)
 
 
+def test_a_drag_that_the_server_never_hears_of_does_not_stay_in_the_picture(visit):
+    app, heard = visit(reduced_motion="reduce"), [True]
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: heard and server.send(message))
+
+    app.page.route_web_socket(re.compile("_stcore/stream"), relay)
+    (x, y), floor = middle(shape(lab(app, PACHTER, 2), "knob 1")), middle(shape(app, "width 1"))[1]
+    heard.clear()
+    drag(app, (x, y), (x, (y + floor) / 2))
+    levels = [height for _, height in sizes(app.press("PageDown").drawn(3), "contents").values()]
+    to_scale(levels, runs.run_of(PACHTER).trace.params[1].rho)
+
+
 def test_a_file_offers_no_new_start(saved):
     expect(shape(saved(PACHTER)[0], "knob 0")).to_have_count(0)
     expect(saved(SMALL)[0].page.get_by_text("Start EM from this window")).to_have_count(0)
