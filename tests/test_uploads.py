@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from emcore import InputError, limits, links, rnaseq, runs
+from emcore import InputError, limits, links, rnaseq, runs, speaking
 from emcore.io import packing
 from emcore.labs.rnaseq import uploads
 from emcore.labs.rnaseq.scenario import RnaSeqScenario
@@ -95,6 +95,18 @@ def test_trouble_with_a_gtf_is_a_notice_and_keeps_the_fit(gtf, notice):
     whole = run_with(gtf)
     assert whole.fit.counts == pytest.approx([75, 25, 500, 0], abs=1e-3)
     assert re.search(notice, whole.notices[0])
+
+
+@pytest.mark.parametrize(
+    "gtf", [">a\nACGT", "%PDF-1.4", "1\t.\texon\t1\t9\t.\t+\t.\tID=a", exon("other"), exon("t1") + exon("t2")]
+)
+def test_an_upload_is_stored_alike_in_both_languages_and_shown_in_either(gtf):
+    whole = run_with(gtf)
+    with speaking("zh"):
+        assert run_with(gtf).to_bytes() == whole.to_bytes()
+        back = uploads.Transcriptome.from_bytes(whole.to_bytes())
+        [chinese] = back.notices
+    assert back.notices == whole.notices and not re.search("[a-z]{2} [a-z]{2}|。 ", chinese)
 
 
 def test_too_large_a_file_is_told_how_to_shrink(monkeypatch):

@@ -87,6 +87,8 @@ def short_names(names: Iterable[str]) -> tuple[str, ...]:
     ('ENST01.2', 'lcl|1', 'lcl|2')
     """
     names = tuple(names)
+    if "|" not in "".join(names):
+        return names
     short = {name: match[1] if (match := GENCODE.match(name)) else name for name in names}
     uses = Counter(short.values())
     return tuple(short[name] if uses[short[name]] == 1 else name for name in names)

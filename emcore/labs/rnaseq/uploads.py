@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,12 +13,13 @@ from pydantic import BaseModel, NonNegativeInt
 from emcore import limits, rnaseq
 from emcore import scenario as sc
 from emcore.arrays import Floats, frozen, normalised
-from emcore.errors import InputError, listed
+from emcore.errors import InputError
 from emcore.io.packing import Names, pack, unpack
 from emcore.io.records import short_names
 from emcore.labs.rnaseq.run import classes_of, y_of
 from emcore.labs.rnaseq.scenario import Matrix, UploadedGroup
-from emcore.language import joined, phrase, tr
+from emcore.language import phrase, tr
+from emcore.language.notices import Facts, few, notice, stored, together, worded
 from emcore.player.panel import rounded
 from emcore.progress import Progress, part
 from emcore.rnaseq.io.gtf import Features
@@ -45,8 +46,7 @@ STORED_ARRAYS = {
 class _Facts(BaseModel):
     """What is stored beside the arrays."""
 
-    notices: tuple[str, ...]
-    problem_notices: tuple[str, ...]
+    notices: tuple[str | Facts, ...]
     tool: tuple[str, str] | None  # its name, and why its counts can differ
     unmatched: NonNegativeInt
     log_likelihood: float
@@ -59,8 +59,13 @@ class Transcriptome:
 
     fit: rnaseq.Fit  # with names shortened for the screen
     full_names: Names
-    notices: tuple[str, ...]
+    stored_notices: tuple[str | Facts, ...]
     annotation: Features | None  # of these transcripts alone
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """In the present language, since users of different languages can share an upload."""
+        return worded(self.stored_notices)
 
     def matches(self, query: str, most: int = 50) -> list[int]:
         """The transcripts whose ID, name or gene's name holds the query.
@@ -105,10 +110,10 @@ class Transcriptome:
         exons = self.annotation.gene(group.transcripts.tolist()) if self.annotation else None
         return classes_of(group.problem, int(np.searchsorted(group.transcripts, transcript)), exons)
 
-    def holds(self, data: UploadedGroup) -> bool:
-        """Whether this is one of the upload's groups, with the very same reads."""
+    def holds(self, data: UploadedGroup, group: Callable[[int], UploadedGroup] | None = None) -> bool:
+        """Whether this is one of the upload's groups, with the very same reads. `group` is a cached `self.group`."""
         names, searched = self.fit.names, dict(enumerate(data.names)).get(data.focus)
-        return searched in names and self.group(names.index(searched)) == data
+        return searched in names and (group or self.group)(names.index(searched)) == data
 
     @cached_property
     def nbytes(self) -> int:
@@ -118,7 +123,7 @@ class Transcriptome:
         arrays += [problem.lengths, problem.effective_lengths, problem.counts, problem.truth]
         arrays += [weights.data, weights.indices, weights.indptr, self.full_names]
         arrays += [problem.tool.counts if problem.tool else None, self.annotation]
-        texts = problem.names, problem.class_names, problem.notices, self.notices
+        texts = problem.names, problem.class_names, self.notices
         strings = sum(sys.getsizeof(some) + sum(map(sys.getsizeof, some)) for some in texts)
         return strings + sum(array.nbytes for array in arrays if array is not None)
 
@@ -126,8 +131,7 @@ class Transcriptome:
         """Everything, compressed. The same upload always gives the same bytes."""
         fit, problem, weights, features = self.fit, self.fit.problem, self.fit.problem.weights, self.annotation
         facts = _Facts(
-            notices=self.notices,
-            problem_notices=problem.notices,
+            notices=self.stored_notices,
             tool=(problem.tool.name, problem.tool.reason) if problem.tool else None,
             unmatched=problem.unmatched,
             log_likelihood=fit.log_likelihood,
@@ -157,9 +161,9 @@ class Transcriptome:
     def from_bytes(cls, data: bytes) -> "Transcriptome":
         """The inverse of `to_bytes`, without fitting again. Damaged bytes raise InputError."""
         try:
-            stored, arrays = unpack(data, STORED_ARRAYS)
+            head, arrays = unpack(data, STORED_ARRAYS)
             _require(all(np.isfinite(array).all() and (array >= 0).all() for array in arrays.values()))
-            facts, names = _Facts.model_validate(stored), Names.from_letters(arrays["full_names"])
+            facts, names = _Facts.model_validate(head), Names.from_letters(arrays["full_names"])
             problem, counts = _stored_problem(names, facts, arrays), arrays["fitted"]
             _require(len(counts) == len(names))
             alpha = frozen(normalised(counts))
@@ -193,9 +197,8 @@ def _stored_problem(names: Names, facts: _Facts, arrays: Mapping[str, NDArray]) 
         weights,
         reads,
         class_names,
-        facts.problem_notices,
-        tool,
-        facts.unmatched,
+        tool=tool,
+        unmatched=facts.unmatched,
         truth=arrays["truth"] if arrays["truth"].size else None,
     )
 
@@ -232,7 +235,7 @@ def load(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Pro
     fit = rnaseq.fit(replace(problem, names=short_names(problem.names)), part(fitting, 0.8, 1))
     features, about_gtf = (None, ()) if gtf is None else _annotated(problem.names, gtf, part(progress, 0.7, 1))
     # The copy of the fit leaves behind the diagnostics that its notices needed.
-    return Transcriptome(replace(fit), Names.of(problem.names), (*fit.notices, *about_gtf), features)
+    return Transcriptome(replace(fit), Names.of(problem.names), stored([*fit.notices, *about_gtf]), features)
 
 
 def load_as_bytes(kind: str, files: Mapping[str, bytes], gtf: bytes | None, progress: Progress) -> bytes | Matrix:
@@ -243,8 +246,8 @@ def load_as_bytes(kind: str, files: Mapping[str, bytes], gtf: bytes | None, prog
 
 def _check_size(data: bytes, kind: str) -> None:
     if len(data) > limits.UPLOAD_BYTES:
-        too_large = tr("An uploaded file can have at most {most:,.0f} MB.", most=limits.UPLOAD_BYTES / 2**20)
-        raise InputError(joined([too_large, tr(SHRINKING[kind])]))
+        too_large = notice("An uploaded file can have at most {most:,.0f} MB.", most=limits.UPLOAD_BYTES / 2**20)
+        raise InputError(together(too_large, notice(SHRINKING[kind])))
 
 
 def _annotated(names: tuple[str, ...], gtf: bytes, progress: Progress) -> tuple[Features | None, tuple[str, ...]]:
@@ -253,19 +256,19 @@ def _annotated(names: tuple[str, ...], gtf: bytes, progress: Progress) -> tuple[
         _check_size(gtf, "gtf")
         annotation = rnaseq.read_gtf(gtf, progress)
     except InputError as error:
-        return None, (joined([tr("The GTF file could not be used, so no exons are drawn."), str(error)]),)
+        return None, (together(notice("The GTF file could not be used, so no exons are drawn."), error.args[0]),)
     features, notices = annotation.of(names), []
     if not features.exons.size:
-        return None, (tr("None of the transcripts is in the GTF file, so no exons are drawn."),)
+        return None, (notice("None of the transcripts is in the GTF file, so no exons are drawn."),)
     if absent := np.flatnonzero(np.diff(features.edges) == 0).tolist():
         notices.append(
-            tr("The GTF file has no exons for {names}.", names=listed(short_names(names[k] for k in absent)))
+            notice("The GTF file has no exons for {names}.", names=few(short_names(names[k] for k in absent)))
         )
     if annotation.scattered and (scattered := [name for name in names if annotation.row(name) in annotation.scattered]):
         notices.append(
-            tr(
+            notice(
                 "The GTF file puts {names} on more than one chromosome. Only the exons on the first are drawn.",
-                names=listed(short_names(scattered)),
+                names=few(short_names(scattered)),
             )
         )
     return features, tuple(notices)

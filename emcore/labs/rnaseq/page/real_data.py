@@ -58,11 +58,17 @@ def _size_of_group(group: UploadedGroup) -> int:
     return BYTES_A_NUMBER * (2 * len(group.members) + 6 * len(group.names))
 
 
+def cached_group(name: str, transcript: int) -> UploadedGroup:
+    """A transcript's group in the upload of this name."""
+    whole = transcriptome(name)  # outside `_shared`, whose lock it may need
+    return _shared((name, transcript), lambda: whole.group(transcript), _size_of_group)
+
+
 def _load(kind: str, files: Mapping[str, UploadedFile], gtf: UploadedFile | None) -> str | Matrix:
     """The name of the fitted upload in `held`, or a table for the editor. The same files are not fitted twice."""
     every = {**files, "": gtf} if gtf else files
     hashes = sorted((name, hashlib.sha256(file.getvalue()).digest()) for name, file in every.items())
-    digest = kind, language.current(), *hashes  # the result holds notices
+    digest = kind, *hashes
     result = _loaded_from.get(digest)
     if result is None or held.cached(result) is None:
         contents = {name: file.getvalue() for name, file in files.items()}
@@ -133,7 +139,7 @@ def _search(state: LabState[RnaSeqScenario], name: str) -> UploadedGroup:
         raise NothingToShow(
             tr("No read fits {name}, so its count is 0 and EM has nothing to share out.", name=problem.names[chosen])
         )
-    return _shared((name, chosen), lambda: whole.group(chosen), _size_of_group)
+    return cached_group(name, chosen)
 
 
 def real_inputs(state: LabState[RnaSeqScenario], first: UploadedGroup | RealGene) -> UploadedGroup | RealGene:

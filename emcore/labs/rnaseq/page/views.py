@@ -1,10 +1,12 @@
 """The RNA-seq lab's views."""
 
+from functools import partial
+
 import streamlit as st
 
 from emcore import scenario as sc
 from emcore.labs.rnaseq.lab import RNASEQ
-from emcore.labs.rnaseq.page.real_data import latest_upload, transcriptome
+from emcore.labs.rnaseq.page.real_data import cached_group, latest_upload, transcriptome
 from emcore.labs.rnaseq.page.sidebar import inputs
 from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.scenario import RnaSeqScenario, UploadedGroup
@@ -136,7 +138,9 @@ def _downloads(shown: Shown) -> None:
     of_group = tr("Estimates for this group, with TPM within it (quant.sf)")
     label = of_group if isinstance(data, UploadedGroup) else tr("Estimates (quant.sf)")
     workbench.download(label, "quant.sf", jobs.for_download(fitted_quant_sf, problem))
-    if upload and isinstance(data, UploadedGroup) and (whole := transcriptome(upload)).holds(data):
+    if not (upload and isinstance(data, UploadedGroup)):
+        return
+    if (whole := transcriptome(upload)).holds(data, partial(cached_group, upload)):
         workbench.download(
             tr("Estimates for the whole upload (quant.sf)"), "quant.sf", jobs.for_download(whole.quant_sf)
         )
