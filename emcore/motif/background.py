@@ -161,8 +161,7 @@ def best_context(sequences: Sequences, both_strands: bool, generous: bool = Fals
     Each is scored by Σ log q, less ½ log N for each of its parameters (the Bayesian information criterion).
     `generous` halves that price, so that dependence which is likely but not certain counts too.
     """
-    size = len(sequences.alphabet)
-    counts = np.bincount(sequences.codes, minlength=size + 1)[:size]
+    size, counts = len(sequences.alphabet), sequences.letter_counts
     price = np.log(counts.sum()) / (4 if generous else 2)
     scores = {}
     for order, q in enumerate(_markov_chains(sequences, limits.MARKOV_ORDER)):

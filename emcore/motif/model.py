@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from emcore import em
 from emcore.arrays import Floats, frozen, normalised, safe_log
@@ -58,6 +59,7 @@ class MotifModel(em.Model[Params, Floats]):
     cap: bool = True  # TCM only: keep the Z of any W neighbours to a sum of at most 1
     context: Context = INDEPENDENT  # any other is fitted once, whatever `fit_background` is, and EM holds it fixed
     held_background: tuple[float, ...] | None = None  # (A,)
+    start_background: tuple[float, ...] | None = None  # (A,) that every `start` has, in place of the usual one
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", str(self.kind).lower())
@@ -67,9 +69,9 @@ class MotifModel(em.Model[Params, Floats]):
             raise InputError(tr("The pseudocount β must be 0 or more."))
         if not isinstance(self.context, Context):
             raise InputError(tr("The context must be a motif.Context(order, repeats)."))
-        if self.held_background is not None:
-            held = checked_background(self.held_background, self.windows.alphabet)
-            object.__setattr__(self, "held_background", tuple(held.tolist()))
+        for name in ("held_background", "start_background"):
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, tuple(checked_background(given, self.windows.alphabet).tolist()))
 
     @property
     def site_model(self) -> SiteModel:
@@ -134,8 +136,15 @@ class MotifModel(em.Model[Params, Floats]):
 
     def start(self, pwm: Floats) -> Params:
         """A PWM (W, A) with the usual start for the rest: the background without sites, γ = .5, π = t / Σ m_i."""
-        background = frozen(self.background.without_sites, pwm.dtype)
-        return Params(frozen(pwm, pwm.dtype), background, self.site_model.starting_rate())
+        background = self.background.without_sites
+        if self.start_background and self.context.independent:
+            background = self.background.strand_symmetric(np.array(self.start_background))
+        return Params(frozen(pwm, pwm.dtype), frozen(background, pwm.dtype), self.site_model.starting_rate())
+
+    def given(self, background: ArrayLike | None) -> "MotifModel":
+        """This model with a user's background (A,), if there is one: to start from if it is fitted, or else to hold."""
+        field = "start_background" if self.fit_background else "held_background"
+        return replace(self, **{field: background})  # type: ignore[arg-type]
 
     def holding(self, background: Floats) -> "MotifModel":
         """This model, with a background (A,) that no M-step changes."""

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from emcore import limits
-from emcore.arrays import Ints
+from emcore.arrays import Floats, Ints
 from emcore.errors import InputError
 from emcore.language import tr, tr_in
 
@@ -68,6 +68,11 @@ class Sequences:
     def offsets(self) -> Ints:
         """(t + 1,) where each sequence begins in `codes`."""
         return np.cumsum([0, *map(len, self.letters)])
+
+    @property
+    def letter_counts(self) -> Floats:
+        """(A,) how often each known letter occurs."""
+        return np.bincount(self.codes, minlength=len(self.alphabet) + 1)[:-1].astype(float)
 
     @property
     def known_before(self) -> Ints:

@@ -173,13 +173,13 @@ class Windows:
         """(…, W, A) → (…, M): Σ_k table[k, c], with c each window's k-th letter."""
         if table.dtype == np.float32:
             return self._pieces.score(table)
-        return np.ascontiguousarray(table.reshape(*table.shape[:-2], -1) @ self._one_hot[1])
+        return np.ascontiguousarray((self._one_hot[0] @ table.reshape(*table.shape[:-2], -1).T).T)
 
     def count(self, z: Floats) -> Floats:
         """(…, M) → (…, W, A): Σ z over the windows with letter c in column k."""
         if z.dtype == np.float32:
             return self._pieces.count(z)
-        return np.ascontiguousarray(z @ self._one_hot[0]).reshape(*z.shape[:-1], self.width, -1)
+        return np.ascontiguousarray((self._one_hot[1] @ z.T).T).reshape(*z.shape[:-1], self.width, -1)
 
     def sum_over_strands(self, z: Floats) -> Floats:
         """(M,) each window's value, plus that of the window at the same place on the other strand."""

@@ -29,6 +29,17 @@ def test_new_sequences_leave_the_search_its_choices_until_one_is_set(app):
     assert app.click("Strands").click("W").reload().scenario().left_open == ("width", "model")
 
 
+def test_the_search_chooses_the_background_until_one_is_set(app):
+    app.open("/motif").click("Model and stopping")
+    choosing = app.page.get_by_label("Let “Find the motif” choose the background", exact=True)
+    expect(choosing).to_be_checked()
+    app.choose("Background", "Markov chain")
+    expect(choosing).not_to_be_checked()
+    app.click("Find the motif")
+    expect(app.sentence).to_contain_text("not EM")
+    expect(app.page.get_by_label("Markov order", exact=True)).to_have_value("1")
+
+
 def test_gibbs_holds_a_sequence_out_and_draws_its_site(visit):
     app = visit(reduced_motion="reduce").open("/motif").choose("Start from", "A random PWM").click("Gibbs")
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from emcore import em, motif
 from emcore import scenario as sc
-from emcore.arrays import Floats
+from emcore.arrays import Floats, normalised
 from emcore.errors import InputError
 from emcore.labs.motif.scenario import (
     BestWindow,
-    Choice,
+    Chosen,
     Letters,
     MotifScenario,
     Planting,
@@ -94,15 +94,25 @@ def motif_model(scenario: MotifScenario) -> tuple[motif.MotifModel, motif.Plante
     windows = motif.Windows.of(left, scenario.width, scenario.both_strands)
     options = scenario.pseudocount, scenario.fit_background, scenario.hard, scenario.cap, context_of(scenario)
     model = motif.MotifModel(windows, scenario.model, *options)
-    if scenario.hold_background and model.context.independent:
-        given = _given_background(model, scenario)
-        model = model.holding(model.background.without_sites if given is None else given)
-    return model, known
+    if (given := given_background(scenario, sequences)) is None:
+        return model, known
+    return model.holding(given) if scenario.hold_background else replace(model, start_background=tuple(given)), known
 
 
-def _given_background(model: motif.MotifModel, scenario: MotifScenario) -> Floats | None:
-    given = scenario.start_background or getattr(scenario.start, "background", ())
-    return checked_background(given, model.windows.alphabet) if given and model.context.independent else None
+def given_background(scenario: MotifScenario, sequences: motif.Sequences) -> Floats | None:
+    """(A,) the background that is typed or held, if any. The data's own is that of `sequences`, with nothing erased."""
+    if not context_of(scenario).independent:
+        return None
+    if typed := _typed_background(scenario):
+        return checked_background(typed, sequences.alphabet)
+    if scenario.hold_background:
+        return normalised(sequences.letter_counts + scenario.pseudocount)
+    return None
+
+
+def _typed_background(scenario: MotifScenario) -> tuple[float, ...]:
+    """The one in the sidebar. Failing that, a starting PWM's own outlasts the start if it is held."""
+    return scenario.start_background or (getattr(scenario.start, "background", ()) if scenario.hold_background else ())
 
 
 def route_of(start: RouteStart) -> motif.Route:
@@ -111,9 +121,12 @@ def route_of(start: RouteStart) -> motif.Route:
 
 def as_searched(scenario: MotifScenario) -> MotifScenario:
     """A scenario without the settings that searches lack: they use soft EM, TCM's cap and the usual stopping rule."""
-    usual = ["hard", "gibbs", "cap", "until", "start_background", "hold_background"]
+    usual = ["hard", "gibbs", "cap", "until"]
     usual += ["tol", "max_iter"] if scenario.gibbs or scenario.until != "parameters" else []
-    return sc.changed(scenario, **{name: MotifScenario.model_fields[name].default for name in usual})
+    defaults = {name: MotifScenario.model_fields[name].default for name in usual}
+    # Only a file can ask for a typed background that turns uniform after one step.
+    typed = _typed_background(scenario) if scenario.fit_background or scenario.hold_background else ()
+    return sc.changed(scenario, start_background=typed, **defaults)
 
 
 def _iteration_limit(trace: motif.Trace, usual: int) -> int:
@@ -128,8 +141,11 @@ def _iteration_limit(trace: motif.Trace, usual: int) -> int:
     return max(longest, usual) if changes and max(changes) < trace.tol else longest
 
 
-def replaying(scenario: MotifScenario, found: motif.Found, chosen: tuple[Choice, ...] = ()) -> MotifScenario:
-    """The scenario whose run is the winning run of a search, which was made on this scenario's data."""
+def replaying(scenario: MotifScenario, found: motif.Found, chosen: tuple[Chosen, ...] = ()) -> MotifScenario:
+    """The scenario whose run is the winning run of a search, which was made on this scenario's data.
+
+    The search had the scenario's background, unless it chose a context.
+    """
     model, trace, searched = found.model, found.trace, as_searched(scenario)
     return sc.changed(
         searched,
@@ -137,7 +153,6 @@ def replaying(scenario: MotifScenario, found: motif.Found, chosen: tuple[Choice,
         model=model.kind,
         both_strands=model.windows.both_strands,
         pseudocount=model.pseudocount,
-        fit_background=model.fit_background,
         erased=found.erased,
         start=RouteStart(**asdict(found.route), chosen=chosen),
         tol=trace.tol,
@@ -165,8 +180,8 @@ def start_params(model: motif.MotifModel, scenario: MotifScenario, progress: Pro
             params = model.checked(motif.Params(start.pwm, own))  # type: ignore[arg-type]
         case RouteStart():
             raise InputError(tr("A search's winning run is a run of EM. Choose another start for Gibbs sampling."))
-    given = _given_background(model, scenario) if scenario.start_background else None
-    return params if given is None else model.checked(replace(params, background=given))
+    given = scenario.start_background if model.context.independent else ()
+    return model.checked(replace(params, background=np.array(given))) if given else params
 
 
 def chosen_sites(scenario: MotifScenario) -> list[motif.Site]:

@@ -10,7 +10,8 @@ from emcore.scenario import Amount, Frozen, Name, Scenario, Seed, Share, Whole, 
 
 Word = Annotated[str, Field(max_length=1000)]
 Alphabet = Literal["ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY"]
-Choice = Literal["width", "model", "strands"]  # what a search can choose from the data
+Choice = Literal["width", "model", "strands"]  # what the user can leave to a search
+Chosen = Choice | Literal["background"]  # what a search can take from the data
 
 
 class Planting(Frozen):
@@ -91,14 +92,14 @@ class RouteStart(Frozen):
     shifts: tuple[int, ...] = ()
     polish: Word = ""
     mutations: Whole = 0
-    chosen: tuple[Choice, ...] = Field(default=(), max_length=3)  # what that search took from the data
+    chosen: tuple[Chosen, ...] = Field(default=(), max_length=4)  # what that search took from the data
 
 
 Start = BestWindow | RandomStart | WindowStart | WordStart | PwmStart | SitesStart | RouteStart
 
 
 class MotifScenario(Scenario):
-    drawn_only: ClassVar[set[str]] = {"logo", "reveal", "left_open"}
+    drawn_only: ClassVar[set[str]] = {"logo", "reveal", "left_open", "fix_background"}
 
     lab: Literal["motif"] = "motif"
     data: Planting | Letters | RealSequences = Field(discriminator="kind")
@@ -110,6 +111,7 @@ class MotifScenario(Scenario):
     erased: tuple[tuple[Whole, Whole, Whole], ...] = ()  # the sequence, start and stop of each earlier motif's site
     order: int = Field(default=0, ge=0, le=limits.MARKOV_ORDER)  # with `repeats`, the background's motif.Context
     repeats: bool = False
+    fix_background: bool = False  # whether searches keep this background, even if it is one that they could choose
     # These three are for independent letters only:
     start_background: tuple[Amount, ...] = Field(default=(), max_length=20)  # in place of the start's own
     fit_background: bool = True  # if not, it is uniform
@@ -125,3 +127,8 @@ class MotifScenario(Scenario):
     max_iter: int = Field(default=200, ge=0, le=limits.MOTIF_LAB_ITERATIONS)
     logo: Literal["bits", "probability"] = "bits"
     reveal: bool = False
+
+    @property
+    def background_is_open(self) -> bool:
+        """Whether a search is to choose the background. One that is typed, held or uniform is always the user's."""
+        return self.fit_background and not (self.fix_background or self.hold_background or self.start_background)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from emcore import limits
 from emcore.arrays import Ints
@@ -37,6 +38,7 @@ def discover(
     context: Context | None = None,
     pseudocount: float = PSEUDOCOUNT,
     fit_background: bool = True,
+    background: ArrayLike | None = None,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     progress: Progress | None = None,
@@ -45,10 +47,11 @@ def discover(
 
     `model` is "oops", "zoops" or "tcm", and `context`, `pseudocount` and `fit_background` are as in MotifModel. If
     `width`, `model`, `both_strands` or `context` is None, the data chooses it: see the answer's `.model`.
+    A `background` (A,) of independent letters is where EM starts, or without `fit_background` where it stays.
     `max_iter` and `tol` stop the winning run. The same `seed` gives the same answer. `progress` is called with the
     fraction done.
     """
-    wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background)
+    wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background, background)
     return _found(wanted.best(sequences, part(progress, 0, 0.9)), (), max_iter, tol, part(progress, 0.9, 1))
 
 
@@ -64,6 +67,7 @@ def discover_all(
     context: Context | None = None,
     pseudocount: float = PSEUDOCOUNT,
     fit_background: bool = True,
+    background: ArrayLike | None = None,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     progress: Progress | None = None,
@@ -74,7 +78,7 @@ def discover_all(
     """
     if not is_integer_between(count, 1, limits.MOTIFS):
         raise InputError(tr("The number of motifs must be a whole number from 1 to {most}.", most=limits.MOTIFS))
-    wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background)
+    wanted = _Wanted(width, model, both_strands, context, mutations, seed, pseudocount, fit_background, background)
     motifs: list[Found] = []
     left, erased = sequences, tuple[Span, ...]()
     for i in range(count):
@@ -139,6 +143,7 @@ class _Wanted:
     seed: int
     pseudocount: float
     fit_background: bool
+    background: ArrayLike | None
 
     @property
     def narrowest(self) -> int:
@@ -150,9 +155,10 @@ class _Wanted:
         both = sequences.alphabet == DNA if self.both_strands is None else self.both_strands
         kind, context, lead = "zoops" if self.kind is None else self.kind, self.context, np.inf
         if context is None:
-            context, lead = best_context(sequences, both) if self.fit_background else (INDEPENDENT, 0)
+            is_open = self.fit_background and self.background is None
+            context, lead = best_context(sequences, both) if is_open else (INDEPENDENT, 0)
         windows = Windows.of(sequences, widths[0], both)
-        model = MotifModel(windows, kind, self.pseudocount, self.fit_background, context=context)
+        model = MotifModel(windows, kind, self.pseudocount, self.fit_background, context=context).given(self.background)
         mutations, waiting = None if self.mutations is None else int(self.mutations), part(progress, 1, 1)
 
         def again(answer: Answer, changed: MotifModel, *words: Ints) -> Answer:

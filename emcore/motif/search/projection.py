@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import bdtr, pdtrc
 
 from emcore import limits
 from emcore.arrays import Floats, Ints, stable_random
 from emcore.errors import InputError
 from emcore.language import tr, tr_in
+from emcore.motif.background import INDEPENDENT, Context
 from emcore.motif.model import MAX_ITER, TOL, MotifModel
 from emcore.motif.search import batch
 from emcore.motif.search.by_words.words import check_mutations, mismatches
@@ -128,13 +130,15 @@ def projection(
     both_strands: bool = False,
     pseudocount: float = 1.0,
     fit_background: bool = True,
+    background: ArrayLike | None = None,
+    context: Context = INDEPENDENT,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
     progress: Progress | None = None,
 ) -> Found:
     """In each of m trials, every bucket of at least s windows starts EM.
 
-    By default s is `bucket_size_needed`, and m is `trials_needed`.
+    By default s is `bucket_size_needed`, and m is `trials_needed`. The keywords are as in `discover`.
 
     The trials use OOPS, as the method does. The winning run uses `model`, so in ZOOPS and TCM a sequence with no window
     within d gets no site.
@@ -142,8 +146,9 @@ def projection(
     The score is the number of sequences within d of the consensus. Once that is all of them no later trial can
     win, so the rest are not made.
     """
-    fitted = MotifModel(Windows.of(sequences, width, both_strands), model, pseudocount, fit_background)
-    oops, windows, t = replace(fitted, kind="oops"), fitted.windows, len(fitted.windows.first)
+    windows = Windows.of(sequences, width, both_strands)
+    fitted = MotifModel(windows, model, pseudocount, fit_background, context=context).given(background)
+    oops, t = replace(fitted, kind="oops"), len(windows.first)
     check_mutations(mutations, width)
     s = bucket_size_needed(windows, mutations, k) if s is None else s
     m = trials_needed(t, width, mutations, k, s) if m is None else m

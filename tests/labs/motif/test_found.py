@@ -7,8 +7,9 @@ import pytest
 
 from emcore import motif
 from emcore import scenario as sc
+from emcore.labs.motif.practice.snippet import snippet
 from emcore.labs.motif.run import letters_of
-from emcore.labs.motif.scenario import MotifScenario
+from emcore.labs.motif.scenario import MotifScenario, PwmStart, RealSequences, WordStart
 from emcore.labs.motif.views import actions
 from emcore.paths import ASSETS
 from emcore.progress import part
@@ -62,3 +63,60 @@ def test_the_note_is_of_the_search_that_was_made_and_not_of_the_next():
         assert "The search chose" in note and "strand" in note and "W =" not in note
     projected = actions.project(own(HALF.sequences, width=12, left_open=EVERYTHING), 0, 7, 4, 3, part(None))
     assert "The search chose" not in " ".join(stage(run_of(projected)).notes)
+
+
+PEAKS = run_of(MotifScenario(data=RealSequences(name="hnf4a"), width=8, max_iter=0)).model.windows.sequences
+FEW_PEAKS = motif.Sequences.of(PEAKS.letters[:25])
+TYPED = (0.4, 0.1, 0.2, 0.3)
+FIXED = [
+    {"fix_background": True},
+    {"fix_background": True, "order": 3},
+    {"fit_background": False},
+    {"start_background": TYPED},
+    {"start_background": TYPED, "hold_background": True},
+    {"start_background": (1, 0, 1, 1), "hold_background": True},
+    {"hold_background": True},
+]
+BACKGROUND = {"fix_background", "order", "repeats", "fit_background", "start_background", "hold_background"}
+
+
+def test_the_data_chooses_the_background_until_it_is_fixed():
+    winner = find(own(FEW_PEAKS, order=3))
+    assert winner.order == 1 and winner.background_is_open
+    assert "The search chose a background of order 1" in " ".join(stage(run_of(winner)).notes)
+
+
+@pytest.mark.parametrize("fixed", FIXED, ids=str)
+def test_every_search_keeps_a_background_that_is_fixed(fixed):
+    scenario = own(FEW_PEAKS, left_open=("strands",), **fixed)
+    asked = actions.question(scenario, None)
+    for one in actions.find_all(asked, None, part(None)):
+        run = run_of(one.scenario)
+        assert one.scenario.model_dump(include=BACKGROUND) == scenario.model_dump(include=BACKGROUND)
+        assert np.array_equal(run.trace.params[-1].pwm, one.pwm) and actions.question(one.scenario, None) == asked
+        assert not re.search("chose[^.]*background", " ".join(stage(run).notes))
+    projected = actions.project(scenario, 1, 5, 4, 1, part(None))
+    assert projected.model_dump(include=BACKGROUND) == scenario.model_dump(include=BACKGROUND)
+    assert run_of(projected).trace.params[0].background == pytest.approx(run_of(scenario).trace.params[0].background)
+
+
+@pytest.mark.parametrize("fixed", FIXED, ids=str)
+def test_the_python_of_a_winning_run_has_its_background(fixed):
+    run = run_of(find(own(motif.Sequences.of(PEAKS.letters[:4]), **fixed)))
+    exec(snippet(run), names := {})
+    assert names["run"].objective == pytest.approx(run.trace.objective)
+
+
+def test_a_starting_pwms_background_outlasts_it_if_it_is_held():
+    start = PwmStart(pwm=[(1, 2, 3, 4)] * 8, background=TYPED)
+    winner = find(own(FEW_PEAKS, start=start, hold_background=True))
+    assert run_of(winner).trace.params[-1].background == pytest.approx(TYPED)
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_local_optima_start_from_a_typed_background(held):
+    scenario = own(FEW_PEAKS, start_background=TYPED, hold_background=held, max_iter=2)
+    ending = actions.many_starts(scenario, 3, part(None))[0][0].best
+    run = run_of(sc.changed(scenario, start=WordStart(word=ending.start)))
+    assert run.trace.params[0].background == pytest.approx(TYPED)
+    assert run.trace.objective[-1] == pytest.approx(ending.objective)

@@ -39,7 +39,7 @@ def _kind_of_background(scenario: MotifScenario) -> str:
 
 
 def background_inputs(form: Form[MotifScenario], gibbs: bool) -> tuple[dict[str, Any], str]:
-    """The background's fields, and the text of a starting background, for `given_background` to read."""
+    """The background's fields, and the text of a starting background, for `typed_background` to read."""
     base, first = form.part, _kind_of_background(form.part)
     kinds = {
         "learnt": tr("Learnt at each step"),
@@ -59,6 +59,7 @@ def background_inputs(form: Form[MotifScenario], gibbs: bool) -> tuple[dict[str,
         fields["order"] = chain.number("order", tr("Markov order"), 0, limits.MARKOV_ORDER, help=hint)
         hint = tr("Letters that continue a simple repeat, such as CACACA, are no surprise.")
         fields["repeats"] = form.switch("repeats", tr("Expect repeats"), base.repeats or kind != first, help=hint)
+    text = _written(base) if kind == first else ""
     if kind == "held" or (kind == "learnt" and not gibbs):
         text = form.text(
             "start_background",
@@ -67,15 +68,20 @@ def background_inputs(form: Form[MotifScenario], gibbs: bool) -> tuple[dict[str,
             placeholder=tr("The usual"),
             help=tr(GIVEN_HELP),
         )
-        return fields, text
-    return fields, _written(base) if kind == first else ""
+    fields["fix_background"] = base.fix_background
+    if kind in ("learnt", "context") and not text.strip():  # any other is the user's own, and searches keep it
+        on = not base.fix_background and fields == base.model_dump(include=set(fields))
+        hint = tr("The search takes the background that suits the data best. Setting one turns this off.")
+        label = tr("Let “Find the motif” choose the background")
+        fields["fix_background"] = not form.switch(f"open background {on}", label, on, help=hint)
+    return fields, text
 
 
 def _written(scenario: MotifScenario) -> str:
     return " ".join(f"{p:.6g}" for p in scenario.start_background)
 
 
-def given_background(text: str, base: MotifScenario, alphabet: str) -> tuple[float, ...]:
+def typed_background(text: str, base: MotifScenario, alphabet: str) -> tuple[float, ...]:
     if text == _written(base):
         return base.start_background
     return tuple(motif.read_background(text.encode(), alphabet).tolist()) if text.strip() else ()

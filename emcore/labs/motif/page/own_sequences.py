@@ -33,7 +33,7 @@ def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
         if opened and len((sequences := sequences_of(opened)[0]).codes) <= MOST_PASTED:
             drafts["own"]["text"] = _fasta(sequences)
         elif opened:
-            drafts["own"]["file"] = {"name": trn("{n:,} sequence", "{n:,} sequences", len(sequences)), "data": None}
+            drafts["own"]["file"] = {"count": len(sequences), "data": None}
     own = drafts["own"]
     box, uploader = state.key("pasted"), state.key(f"uploaded {own['uploads']}")
 
@@ -50,7 +50,8 @@ def own_inputs(state: LabState[MotifScenario]) -> Letters | RealSequences:
     st.text_area(tr("Paste sequences"), own["text"], 130, key=box, on_change=take_text, placeholder=hint)
     st.file_uploader(tr("Or upload FASTA, FASTQ or GenBank"), key=uploader, on_change=take_file)
     if file := own["file"]:
-        st.text(tr("In use: {name}", name=file["name"]))
+        name = file["name"] if "name" in file else trn("{n:,} sequence", "{n:,} sequences", file["count"])
+        st.text(tr("In use: {name}", name=name))
         if own["text"]:
             st.button(tr("Use the pasted text instead"), on_click=take_text)
     alphabets: dict[Literal[""] | AlphabetName, str]

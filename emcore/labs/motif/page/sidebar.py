@@ -9,7 +9,7 @@ from emcore import limits, motif
 from emcore import scenario as sc
 from emcore.errors import InputError
 from emcore.labs.motif.lab import MOTIF
-from emcore.labs.motif.page.model_inputs import background_inputs, given_background, left_open, model_inputs
+from emcore.labs.motif.page.model_inputs import background_inputs, left_open, model_inputs, typed_background
 from emcore.labs.motif.page.own_sequences import own_inputs
 from emcore.labs.motif.page.start_inputs import SEEDS, kind_of_start, start_inputs
 from emcore.labs.motif.run import sequences_of
@@ -24,7 +24,8 @@ from emcore.ui.stopping import stopping_inputs
 T = TypeVar("T")
 Data = Planting | Letters | RealSequences
 # A search's winning run belongs to its data and to these, and any other value of one of them gives another run.
-SEARCHED_WITH = ("width", "model", "both_strands", "erased", "order", "repeats", "gibbs", "until")
+BACKGROUND = ("order", "repeats", "start_background", "hold_background")
+SEARCHED_WITH = ("width", "model", "both_strands", "erased", "gibbs", "until", *BACKGROUND)
 
 
 class _Sampling(sc.Frozen):
@@ -76,13 +77,6 @@ def _follow_length(form: Form[MotifScenario], data: Data | None) -> None:
         st.session_state[width] = length
 
 
-def _is_new(data: Data | None, base: Data) -> bool:
-    """The same letters, read again in another language, differ only in their notices."""
-    if isinstance(data, Letters) and isinstance(base, Letters):
-        data = data.model_copy(update={"notices": base.notices})
-    return data != base
-
-
 def _data_switches(form: Form[MotifScenario], planted: bool, data: Data | None) -> dict[str, Any]:
     base = form.part
     fields: dict[str, Any] = {"data": data, "reveal": base.reveal, "erased": ()}
@@ -91,7 +85,7 @@ def _data_switches(form: Form[MotifScenario], planted: bool, data: Data | None) 
             "reveal", tr("Reveal the planted sites") if planted else tr("Reveal the known sites")
         )
     label = tr("Erase the earlier motifs' sites")
-    if base.erased and not _is_new(data, base.data) and form.switch("erased", label, True):
+    if base.erased and data == base.data and form.switch("erased", label, True):
         fields["erased"] = base.erased
     return fields
 
@@ -133,7 +127,7 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
     planting = Form.of_data(state, base.data if isinstance(base.data, Planting) else _first_planting())
     data = tried(lambda: _planting_inputs(planting) if planted else own_inputs(state))
     fields = base.model_dump(include={"until", "tol", "seed"}) | _data_switches(form, planted, data)
-    alphabet, new_data = getattr(data, "alphabet", DNA), _is_new(data, base.data)
+    alphabet, new_data = getattr(data, "alphabet", DNA), data != base.data
     _follow_length(form, data)
 
     # The start depends on the model, and the width can depend on the start, so these are filled in out of order.
@@ -146,13 +140,12 @@ def inputs(state: LabState[MotifScenario]) -> MotifScenario:
     with folded:
         fields |= model_inputs(form, gibbs, new_data)
         background, given = background_inputs(form, gibbs)
-        fields |= background | {"start_background": tried(lambda: given_background(given, base, alphabet))}
+        fields |= background | {"start_background": tried(lambda: typed_background(given, base, alphabet))}
         fields |= {} if gibbs else stopping_inputs(form, "p", limits.MOTIF_LAB_ITERATIONS)
     with starting:
         fields["width"] = form.value("width", base.width)
         unchanged = not new_data and all(fields[name] == getattr(base, name) for name in SEARCHED_WITH)
-        given_by_hand = fields["start_background"] or fields["hold_background"]
-        kind = kind_of_start(form, gibbs, base.start.kind == "route" and unchanged and not given_by_hand)
+        kind = kind_of_start(form, gibbs, base.start.kind == "route" and unchanged)
         sequences = tried(lambda: _named_sequences(state, data)) if data and kind == "sites" else None
         start = fields["start"] = tried(lambda: start_inputs(form, kind, gibbs, alphabet, sequences, folded))
     with folded:

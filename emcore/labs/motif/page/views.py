@@ -23,9 +23,9 @@ from emcore.ui.workbench import Action, View
 
 MOST_LOGOS = 6
 VERDICTS = {
-    "beats chance": phrase("**{rank}. {word} beats chance.** Its evidence is {evidence}."),
-    "too close to call": phrase("**{rank}. {word} is too close to call.** Its evidence is {evidence}."),
-    "no better than chance": phrase("**{rank}. {word} is no better than chance.** Its evidence is {evidence}."),
+    "beats chance": phrase("**{rank}. {word} beats chance.**"),
+    "too close to call": phrase("**{rank}. {word} is too close to call.**"),
+    "no better than chance": phrase("**{rank}. {word} is no better than chance.**"),
 }
 Shown = workbench.Shown[MotifScenario, MotifRun]
 
@@ -97,15 +97,16 @@ def _find(shown: Shown) -> None:
 
 def _motifs(shown: Shown) -> None:
     scenario, hint = shown.scenario, tr("If you give it, W stays as it is set, and “Find the motif” uses both.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.markdown(
-            tr(
-                "The search starts EM from many words, erases the sites of the best motif, and looks again. It always "
-                "finds something, so a motif beats chance only with an **evidence** over {needed:g}: the log of how "
-                "much likelier it makes the sequences.",
-                needed=STANDS_OUT,
-            )
+    about, controls = st.columns([3, 2], vertical_alignment="bottom")
+    about.markdown(
+        tr(
+            "The search starts EM from many words, erases the sites of the best motif, and looks again. It always "
+            "finds something, so a motif beats chance only with an **evidence** over {needed:g}: the log of how "
+            "much likelier it makes the sequences.",
+            needed=STANDS_OUT,
         )
+    )
+    with controls, st.container(horizontal=True, vertical_alignment="bottom"):
         option = shown.state.option_widget(*_given_d(scenario))
         mutations = st.number_input(
             tr("Changes in each site, d"),
@@ -117,7 +118,7 @@ def _motifs(shown: Shown) -> None:
             width=200,
             **option,
         )
-        check = st.button(tr("Check against chance"), help=tr("Runs the same search on shuffles of the letters."))
+        check = st.button(tr("Check against chance"), help=tr("Looks for a motif in shuffles of the letters."))
     asked = actions.question(scenario, mutations)
     motifs = computing.worked_out(shown.state, asked, actions.find_all, asked, mutations, label=tr("Searching…"))
     if check:
@@ -126,12 +127,15 @@ def _motifs(shown: Shown) -> None:
     if shuffles := shown.state.known("shuffles", (asked, mutations)):
         component.draw("chance", Gallery([figures.chance_panel([one.evidence for one in motifs], shuffles)], 1, 9))
     for rank, one in enumerate(motifs, 1):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        verdict, pictures = st.columns([2, 7], vertical_alignment="center")
+        with verdict:
             evidence = f"{one.evidence:,.1f}".replace("-", "−")
-            st.markdown(tr(VERDICTS[one.verdict], rank=rank, word=one.consensus, evidence=evidence))
+            headline = tr(VERDICTS[one.verdict], rank=rank, word=one.consensus)
+            st.markdown("  \n".join([headline, tr("Its evidence is {evidence}.", evidence=evidence)]))
             if st.button(tr("Step through motif {rank}", rank=rank)):
                 _open_winner(shown, one.scenario)
-        component.draw(f"motif {rank}", Gallery(one.panels(scenario.logo), 2, 9))
+        with pictures:
+            component.draw(f"motif {rank}", Gallery(one.panels(scenario.logo), 2, 9.75))
 
 
 def _projection(shown: Shown) -> None:

@@ -66,7 +66,8 @@ def _run_lines(run: MotifRun) -> list[str]:
     stop = scenario.model_dump(include={"max_iter", "tol"})
     if isinstance(start, RouteStart):
         route = call("route", "motif.Route", **start.model_dump(exclude={"kind", "chosen"}, exclude_defaults=True))
-        return [route, call("run", "motif.replay", "model", "route", **stop)]
+        given = [call("model", "model.given", literal(scenario.start_background))] if run.model.start_background else []
+        return [*given, route, call("run", "motif.replay", "model", "route", **stop)]
     if not scenario.gibbs:
         selection = [call("run", "motif.with_site_selection", "run")] if run.trace.steps[-1].kind == "move" else []
         return [

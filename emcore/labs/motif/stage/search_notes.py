@@ -21,9 +21,9 @@ def _choices(run: MotifRun, start: RouteStart) -> list[str]:
         "width": f"W = {scenario.width}",
         "model": scenario.model.upper(),
         "strands": tr(STRANDS[scenario.both_strands]) if run.model.windows.alphabet == "ACGT" else None,
+        "background": tr(BACKGROUNDS[scenario.order > 0, scenario.repeats], order=scenario.order),
     }
-    background = tr(BACKGROUNDS[scenario.order > 0, scenario.repeats], order=scenario.order)
-    return list(filter(None, [*(said[choice] for choice in start.chosen), background]))
+    return list(filter(None, (said[choice] for choice in start.chosen)))
 
 
 def search_notes(run: MotifRun, evidence: float) -> list[str]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from emcore import motif
 from emcore.arrays import Floats
-from emcore.labs.motif.run import replaying
 from emcore.labs.motif.scenario import MotifScenario
 from emcore.labs.motif.stage.logo import Scale, logo_panel
 from emcore.labs.motif.stage.mechanism import sites_table
@@ -34,10 +33,10 @@ class Listed:
         return [logo_panel(self.pwm[None], self.alphabet, scale), self.places]
 
 
-def listed(scenario: MotifScenario, found: motif.Found) -> Listed:
-    """`scenario` is the one that was searched."""
+def listed(found: motif.Found, scenario: MotifScenario) -> Listed:
+    """`scenario` replays the motif's winning run."""
     facts = found.consensus, found.verdict, found.evidence, found.pwm, found.model.windows.alphabet
-    return Listed(replaying(scenario, found, scenario.left_open), *facts, places_panel(found))
+    return Listed(scenario, *facts, places_panel(found))
 
 
 def places_panel(found: motif.Found) -> Panel:
