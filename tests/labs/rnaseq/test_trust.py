@@ -97,7 +97,15 @@ def test_a_group_too_large_for_tpm_intervals_still_has_the_searched_counts():
     stretch = found.best.problem.part(np.r_[1190:1211, size + 1190 : size + 1210], np.arange(1190, 1211))
     expected = rnaseq.intervals(replace(stretch, total_is_fixed=False), ["t1200"]).counts[0]
     assert found.ends[1200] == pytest.approx(expected, abs=0.02)
-    assert "they form the interval" in trust.figures(found, 1200)[1]
+    said = trust.figures(found, 1200)[1]
+    assert "they form the interval" in said and "A dot without an interval is uncertain too" in said
+
+
+@pytest.mark.parametrize(("tol", "finished"), [(1e-6, True), (0, False)])
+def test_accelerated_em_is_not_said_to_have_finished_when_it_ran_out_of_updates(tol, finished):
+    scenario = table_run(("10", "01", "11"), (30, 10, 60), (149, 149)).scenario
+    _, updates, said_finished = why.speed(runs.run_of(sc.changed(scenario, tol=tol, max_iter=60)))
+    assert (said_finished, updates < 60) == (finished, finished)
 
 
 def test_a_tool_that_agrees_needs_no_excuse():

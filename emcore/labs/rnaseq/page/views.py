@@ -74,7 +74,7 @@ def _shortcuts(shown: Shown) -> None:
 
 
 def _speed(shown: Shown) -> None:
-    (figures, updates), trace = shown.worked_out(why.speed, shown.run), shown.run.trace
+    (figures, updates, finished), trace = shown.worked_out(why.speed, shown.run), shown.run.trace
     if trace.converged:
         compared = tr(
             "Plain EM took **{iterations:,}** updates here, and accelerated EM took **{updates:,}**.",
@@ -87,6 +87,7 @@ def _speed(shown: Shown) -> None:
             iterations=trace.iterations,
             updates=updates,
         )
+    unfinished = "" if finished else tr("Accelerated EM was stopped there, with its steps not yet under ε.")
     stopping = (
         "" if trace.until == "parameters" else tr("Unlike this run, accelerated EM stops when no α changes by ε.")
     )
@@ -94,7 +95,7 @@ def _speed(shown: Shown) -> None:
         "It takes two EM steps, sees where they are heading and jumps ahead (SQUAREM). "
         "A jump that would lower log L is thrown away."
     )
-    st.markdown(joined([compared, stopping, how]))
+    st.markdown(joined([compared, unfinished, stopping, how]))
     component.draw("speed", figures)
     _offer(shown, "slow")
 

@@ -24,6 +24,7 @@ from emcore.player.panel import (
     rounded,
     table,
 )
+from emcore.rnaseq.solver.squarem import AcceleratedPath
 
 
 def bars(x: Floats, colour: str, **more: object) -> Plotly:
@@ -85,10 +86,8 @@ def shortcut_panels(run: RnaSeqRun, best: rnaseq.Fit, shortcuts: Sequence[rnaseq
     ]
 
 
-def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
-    """Also the number of updates that accelerated EM took."""
+def speed_panels(run: RnaSeqRun, best: rnaseq.Fit, fast: AcceleratedPath) -> list[Panel]:
     trace = run.trace
-    fast = rnaseq.accelerated_path(run.problem, trace.params[0].alpha, max(trace.iterations, 30), trace.tol)
     plain = np.array([params.alpha for params in trace.params[: trace.iterations + 1]])  # without a last jump
     k = int(np.abs(best.alpha - plain[0]).argmax())
     x_axis = axis(tr("E- and M-steps used"), range=[0, 1.03 * max(trace.iterations, fast.updates[-1], 1)])
@@ -110,4 +109,4 @@ def speed_panels(run: RnaSeqRun, best: rnaseq.Fit) -> tuple[list[Panel], int]:
     share = panel("share", title, hint, plain[:, k], fast.alpha[:, k], axis())
     title, hint = tr("log L still to gain"), tr("The distance below the maximum.")
     gap = panel("gap", title, hint, slow_gap, quick_gap, axis(type="log", exponentformat="power"))
-    return [share, gap], int(fast.updates[-1])
+    return [share, gap]

@@ -129,4 +129,6 @@ def figures(found: Trust, chosen: int | None) -> tuple[Gallery, str]:
         said.append(tr("The counts above the cut-off fit nearly as well as the best, and they form the interval."))
     if not problem.total_is_fixed:
         said.append(tr("The group's total is left to chance too."))
+    if np.isnan(found.ends[drawn]).any():
+        said.append(tr("A dot without an interval is uncertain too, but working that out would take too long."))
     return Gallery(panels, height=max(17, 5 + 2.2 * len(drawn))), joined(said)

@@ -67,6 +67,10 @@ def shortcuts(run: RnaSeqRun) -> tuple[Gallery, str]:
     return Gallery(panels, height=17 + 1.3 * legend_lines), "\n".join(lines)
 
 
-def speed(run: RnaSeqRun) -> tuple[Gallery, int]:
-    panels, updates = comparison.speed_panels(run, rnaseq.fit(run.problem))
-    return Gallery(panels, height=22), updates
+def speed(run: RnaSeqRun) -> tuple[Gallery, int, bool]:
+    """Plain and accelerated EM side by side, the updates that the latter used, and whether it met the stopping rule."""
+    problem, trace, most = run.problem, run.trace, max(run.trace.iterations, 30)
+    fast = rnaseq.accelerated_path(problem, trace.params[0].alpha, most, trace.tol)
+    had_time = fast.updates[-1] + 3 <= most  # for another cycle, which takes three updates
+    finished = bool(had_time) or rnaseq.trace(problem, fast.alpha[-1], max_iter=1, tol=trace.tol).converged
+    return Gallery(comparison.speed_panels(run, rnaseq.fit(problem), fast), height=22), int(fast.updates[-1]), finished
