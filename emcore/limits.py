@@ -41,7 +41,6 @@ COIN_ROUNDS = 12
 HOMEWORK_VARIANTS = 500
 ANSWER_ROWS = 10_000  # in a table of a class's homework
 CHECKED_FILES = 1_000  # in one check of a class's code
-PAPER_CASES = 12
 FLIPS = 100  # in a round of the coin model, which keeps its probability well within float64
 BOOTSTRAP_CELLS = 3_000_000  # replicates × the weights and transcripts of one
 PROFILE_WORK = 60_000_000  # for profile-likelihood intervals, in estimated microseconds: about a minute

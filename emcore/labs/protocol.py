@@ -130,7 +130,7 @@ class Lab(Generic[S, R]):
     onward: Onward | None = None
     # Whether the data is so large that one step, which no stopwatch can interrupt, could hold the server up.
     is_heavy: Callable[[S], bool] = lambda scenario: False
-    topics: Mapping[str, Topic] = field(default_factory=dict)  # of exercises, by ID, which seeds depend on
+    topics: Mapping[str, Topic] = field(default_factory=dict)  # of exercises, by ID; homework seeds rely on the IDs
     in_code: Callable[[R], InCode] | None = None
     # The run that shows a trace or a result made in Python, or None if that is not of this lab's model.
     adopt: Callable[[object], R | None] = lambda result: None

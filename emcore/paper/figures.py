@@ -26,13 +26,13 @@ from emcore.player.panel import (
     table,
 )
 
-STYLES = dict(
-    zip(
-        experiment.METHODS,
-        zip((RED, ORANGE, BLUE, GREEN, "#8d8d8d"), ("x", "triangle-up", "circle", "square", "diamond"), strict=True),
-        strict=True,
-    )
-)
+STYLES = {
+    "one_start": (RED, "x"),
+    "best_start": (ORANGE, "triangle-up"),
+    "search": (BLUE, "circle"),
+    "projection": (GREEN, "square"),
+    "oracle": ("#8d8d8d", "diamond"),
+}
 REPORTED_STYLES = (PINK, "star-open"), (INK, "square-open"), (INK, "triangle-down-open")
 IN_LEGEND = {"Buhler and Tompa's PROJECTION": "Buhler–Tompa"}
 CHANCE_CASES = (12, 3), (13, 4), (14, 4), (15, 4), (15, 5), (16, 5), (17, 6), (18, 5), (18, 6)
@@ -79,17 +79,8 @@ def accuracy(rows: Sequence[Row]) -> tuple[list[Plotly], dict[str, list[str]]]:
         name, in_legend = (tr("{method} (reported)", method=tr(label)) for label in labels)
         marker = {"color": colour, "symbol": symbol, "size": 11}
         x = np.arange(len(cases)) + 0.18 + 0.09 * n
-        lines.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": x,
-                "y": values,
-                "name": in_legend,
-                "marker": marker,
-                "hoverinfo": "y",
-            }
-        )
+        points = {"type": "scatter", "mode": "markers", "x": x, "y": values}
+        lines.append(points | {"name": in_legend, "marker": marker, "hoverinfo": "y"})
         text[name] = ["" if value is None else f"{value:.2f}" for value in values]
     return lines, text
 
@@ -120,6 +111,7 @@ def result_panels(rows: Sequence[Row]) -> list[Panel]:
 def chance_panel(cases: Sequence[tuple[int, int]]) -> Panel:
     cases = sorted({*CHANCE_CASES, *cases})
     expected = rounded([motif.chance_motifs(experiment.T, experiment.N, *case) for case in cases], 2)
+    # The bars stand on 10⁻¹⁰, so a height of 10 is one motif.
     heights = np.clip(np.log10(np.maximum(expected, 1e-300)), -9.5, 3) + 10
     bars = {
         "type": "bar",

@@ -56,7 +56,7 @@ def mechanism_panel(trace: Trace, model: CoinModel, lam: Floats, theta: Floats) 
     }
     drawing = CoinsDrawing(model.heads, model.flips, coins, fine(shares), fine(pieces), fine(piles), fine(theta), words)
     columns = [tr("{side} for {coin}", side=side, coin=name) for name in NAMES for side in words["sides"]]
-    given = rounded(pieces + 0 * lam[..., None]).reshape(len(lam), len(model.heads), 4)
+    given = rounded(pieces + 0 * lam[..., None]).reshape(len(lam), len(model.heads), 4)  # NaN before the first E-step
     numbers = table(tr("Round"), range(1, len(model.heads) + 1), columns, frames=given, role="hidden")
     hint = tr("Each round of flips is split between the two coins. The shares pile up as each coin's heads and tails.")
     readout = [tr(CAPTIONS[step.kind]) for step in trace.steps]

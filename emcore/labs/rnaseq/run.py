@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from emcore import em, rnaseq
 from emcore import scenario as sc
@@ -15,7 +14,7 @@ from emcore.language import tr
 from emcore.player.panel import rounded
 from emcore.progress import Progress, out_of, part
 from emcore.rnaseq.model import IsoformModel, start_params
-from emcore.rnaseq.problem import Tool, check_distinct
+from emcore.rnaseq.problem import Tool, check_distinct, weights_of
 from emcore.rnaseq.simulation import Blocks
 from emcore.rnaseq.solver.jump import with_jump
 
@@ -63,7 +62,6 @@ def reads_of(data: Matrix | GeneRecipe | UploadedGroup | RealGene) -> Reads:
 
 
 def problem_of(data: UploadedGroup) -> rnaseq.Problem:
-    size, members = len(data.names), np.array(data.members, dtype=int)
     tool = Tool(data.tool.name, frozen(data.tool.counts), data.tool.reason) if data.tool else None
     if not any(data.counts):
         raise InputError(
@@ -71,8 +69,8 @@ def problem_of(data: UploadedGroup) -> rnaseq.Problem:
         )
     check_distinct(data.names)
     effective = frozen(data.effective_lengths)
-    values = 1 / effective[members] if data.weights is None else np.array(data.weights)
-    weights = sparse.csr_array((values, members, np.cumsum([0, *data.sizes])), shape=(len(data.sizes), size))
+    own_weights = None if data.weights is None else np.array(data.weights)
+    weights = weights_of(np.array(data.sizes), np.array(data.members), effective, own_weights)
     weights.sum_duplicates()
     lengths, counts = frozen(data.lengths), frozen(data.counts)
     truth = frozen(normalised(np.array(data.truth))) if data.truth else None

@@ -38,41 +38,16 @@ LENGTH |= {"有效长度", "长度", "转录本长度", "有效長度", "長度"
 _SHARES = {"abundance", "abundances", "relativeabundance", "relativeabundances", "proportion", "proportions"}
 _SHARES |= {"copies", "copynumber", "copynumbers", "molecules", "expression", "rho", "ρ", "tpm"}
 TRUE_RHO = {"truth", "true", "groundtruth", *_SHARES, *(f"true{name}" for name in _SHARES)}
-TRUE_RHO |= {
-    "真值",
-    "真实值",
-    "丰度",
-    "真实丰度",
-    "相对丰度",
-    "拷贝数",
-    "真實值",
-    "豐度",
-    "真實豐度",
-    "相對豐度",
-    "拷貝數",
-}
+TRUE_RHO |= {"真值", "真实值", "丰度", "真实丰度", "相对丰度", "拷贝数"}
+TRUE_RHO |= {"真實值", "豐度", "真實豐度", "相對豐度", "拷貝數"}
 TRUE_ALPHA = {"alpha", "α", "truealpha", "trueα", "truereads", "truecounts"}
 LIKE_A_TRUTH = re.compile(r"^(true|theta|θ)\D*$|abundance|丰度|豐度")
 START = {"start", "initial", "initialguess", "prior", "初始值"}
 NOTE = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 NOTE |= {"备注", "注", "注释", "说明", "描述", "備註", "備注", "註", "註釋", "說明"}
 TOTAL = {"total", "totals", "sum", "subtotal", "grandtotal"}
-TOTAL |= {
-    "合计",
-    "总计",
-    "共计",
-    "小计",
-    "总和",
-    "总数",
-    "求和",
-    "汇总",
-    "合計",
-    "總計",
-    "共計",
-    "小計",
-    "總和",
-    "總數",
-}
+TOTAL |= {"合计", "总计", "共计", "小计", "总和", "总数", "求和", "汇总"}
+TOTAL |= {"合計", "總計", "共計", "小計", "總和", "總數"}
 UNIT = re.compile(r"(?<=.)\((?:bp|nt|bases|n|reads|碱基|个|条)\)$")
 WEIGHT = re.compile(r"[1１]([.,．]0*)?|[0０]|[0０]?[.,．]\d*|\d([.,]\d*)?[eE]-\d+")  # a number from 0 to 1
 FLAG = re.compile(rf"{WEIGHT.pattern}|[^\W\d]+")  # that, or a word such as TRUE
@@ -149,7 +124,7 @@ def read_table(source: Source) -> Problem:
     for j in note_columns + sum_columns:
         notices.append(notice("The column “{name}” was left out: it is not a transcript.", name=table.header[j]))
     truth = _truth(table, kinds, transcripts, problem.effective_lengths)
-    return replace(problem, notices=(*notices, *problem.notices), truth=truth)
+    return replace(problem, notices=tuple(notices), truth=truth)
 
 
 def _check_rows(labels: Sequence[str], kinds: Sequence[str]) -> None:

@@ -82,9 +82,9 @@ def inputs(state: LabState[RnaSeqScenario]) -> RnaSeqScenario:
         }
         start: str | list[float] = form.choice("start", tr("Start from"), starts, began)
         stopping = stopping_inputs(form, "α", limits.RNASEQ_LAB_ITERATIONS)
-        jump = state.base.jump and data == base
-        if isinstance(data, UploadedGroup):  # a group that was opened keeps its own choice
-            jump = jump or data != base
+        # The data that was opened keeps its scenario's choice. Of other data, only a real group jumps by default.
+        jump = state.base.jump if data == base else isinstance(data, UploadedGroup)
+        if isinstance(data, UploadedGroup):
             jump = form.switch(f"jump {jump}", tr("End with a jump to the maximum"), jump)
         if problem:
             raise problem

@@ -6,11 +6,10 @@ from functools import partial
 from emcore import rnaseq
 from emcore.labs.rnaseq.run import RnaSeqRun
 from emcore.labs.rnaseq.scenario import UploadedGroup
-from emcore.labs.rnaseq.stage import figures as rnaseq_figures
-from emcore.labs.rnaseq.stage import frames as rnaseq_frames
-from emcore.labs.rnaseq.stage import narration as rnaseq_words
+from emcore.labs.rnaseq.stage import figures, narration
 from emcore.labs.rnaseq.stage.caveats import caveats
 from emcore.labs.rnaseq.stage.formulas import lambda_sheet, share_sheet
+from emcore.labs.rnaseq.stage.frames import frames_of
 from emcore.labs.rnaseq.stage.mechanism import mechanism_panel
 from emcore.language import tr
 from emcore.player.payload import Player, steps_of
@@ -18,7 +17,7 @@ from emcore.progress import Progress, part
 
 
 def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Player:
-    frames, problem = rnaseq_frames.frames_of(run), run.problem
+    frames, problem = frames_of(run), run.problem
     best = run.maximum or rnaseq.fit(problem, part(progress, 0.4, 0.9))
     notes, ending = caveats(replace(run, maximum=best))
     part(progress)(0.9)
@@ -35,7 +34,7 @@ def rnaseq_stage(run: RnaSeqRun, progress: Progress | None = None) -> Player:
     if isinstance(run.scenario.data, UploadedGroup):
         notes.append(tr("α and ρ are shares of this group alone. No transcript outside it shares its reads."))
     sheets = [lambda_sheet(frames), share_sheet(frames)]
-    f, k = rnaseq_words.featured(frames)
-    steps = steps_of(run.trace, rnaseq_words.sentences(frames, ending), partial(rnaseq_words.cell_of, frames, f, k))
-    panels = [mechanism_panel(frames, f), *rnaseq_figures.stage_panels(frames)]
-    return Player(steps, panels, rnaseq_figures.GRID, sheets, f"lam:{f}:{k}", notes)
+    f, k = narration.featured(frames)
+    steps = steps_of(run.trace, narration.sentences(frames, ending), partial(narration.cell_of, frames, f, k))
+    panels = [mechanism_panel(frames, f), *figures.stage_panels(frames)]
+    return Player(steps, panels, figures.GRID, sheets, f"lam:{f}:{k}", notes)

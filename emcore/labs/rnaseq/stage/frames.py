@@ -13,8 +13,8 @@ from emcore.player.figures import setting_steps
 from emcore.player.panel import COLOURS, width_of
 from emcore.rnaseq.model import responsibilities, to_rho
 
-MOST_CLASSES = 12
-MOST_OF_MANY_CLASSES = 7  # drawn when there are more than that
+MOST_CLASSES = 12  # up to this many classes are all drawn
+MOST_OF_MANY_CLASSES = 7  # classes drawn when there are more than MOST_CLASSES
 MOST_OF_MANY = 6  # transcripts drawn when there are more than colours
 
 
@@ -83,9 +83,8 @@ def drawn_part(run: RnaSeqRun) -> tuple[Ints, Ints]:
     transcripts = largest(priority, len(COLOURS) if len(alpha) <= len(COLOURS) else MOST_OF_MANY)
     touching = np.flatnonzero(np.diff(problem.weights[:, transcripts].indptr))
     weight = problem.counts + problem.n_reads * (its_reads > 0)
-    return transcripts, touching[
-        largest(weight[touching], MOST_CLASSES if len(touching) <= MOST_CLASSES else MOST_OF_MANY_CLASSES)
-    ]
+    most = MOST_CLASSES if len(touching) <= MOST_CLASSES else MOST_OF_MANY_CLASSES
+    return transcripts, touching[largest(weight[touching], most)]
 
 
 def tags_of(names: Sequence[str]) -> list[str]:
