@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc
+from scipy.special import pdtrc
 
 from emcore import limits
 from emcore.arrays import Floats
@@ -22,7 +22,7 @@ from emcore.progress import Progress, part
 ROUNDED = Slip(phrase("Rounded too far"), phrase("Give at least two decimals, or a fraction."))
 DATE_SERIALS = 10_000, 80_000  # a spreadsheet counts days from 1900, and no answer or slip is that large
 RARELY = 0.1  # the seed is questioned only if a smaller share of the exercises have the answer or a known slip
-LUCKY_FIT = 0.015  # at most this share of another seed's exercises do, on any topic
+LUCKY_SHARES, LUCKY_LOG = 0.008, 0.015  # at most this share of another seed's answers do: of shares, and of log L
 LUCKY_GUESS = 0.6  # a little over the share of yeses and noes that are right by luck
 PLENTY = 10  # different worked answers, to show that a seed is wrong. That is more than one sheet has
 SPARE = 20  # variants that a set may have past the highest that a student named
@@ -97,11 +97,12 @@ def _seed_verdict(grades: list[Grade]) -> Literal["right", "in doubt", "wrong"]:
     # Students who share a variant share its luck, so each exercise and each answer to it counts once.
     answers = {(grade.submission.variant, *answer) for grade in grades for answer in grade.tried.items()}
     fitted = {(grade.submission.variant, topic) for grade in grades for topic in grade.fitting}
-    by_luck = bdtrc(len(fitted) - 1, len(answers), LUCKY_FIT)  # the binomial chance of that many fits or more
+    expected = sum(LUCKY_LOG if len(numbers) == 1 else LUCKY_SHARES for *_, numbers in answers)
+    by_luck = pdtrc(len(fitted) - 1, expected) if fitted else 1  # the Poisson chance of that many fits or more
     if by_luck < 0.001:
         return "right"
     # A worked answer is a log L, or shares that add up to 1.
-    worked = {numbers for *_, numbers in answers if numbers[0] < 0 or abs(sum(numbers) - 1) <= SUM_SLACK}
+    worked = {numbers for *_, numbers in answers if len(numbers) == 1 or abs(sum(numbers) - 1) <= SUM_SLACK}
     return "wrong" if by_luck > 0.1 and len(worked) >= PLENTY else "in doubt"
 
 
