@@ -1,5 +1,7 @@
 """The students' programs here are written apart from emcore, each with one slip."""
 
+import io
+
 import numpy as np
 import pytest
 
@@ -158,3 +160,13 @@ def test_the_data_files_hold_the_problem():
     problem = rnaseq.read_table(in_code(READS).data_file()[1].encode())
     assert problem.names == DATA.names and (problem.weights != READS.problem.weights).nnz == 0
     assert motif.read_sequences(in_code(SITES).data_file()[1].encode()).letters == LETTERS
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", " "])
+def test_a_table_from_numpys_savetxt_keeps_its_iterations(delimiter):
+    run = run_of(presets("rnaseq")["A gene with three isoforms"].scenario)
+    rows = [[i, *run.trace.params[i].alpha] for i in range(1, 11)]
+    header = delimiter.join(["iteration", "alpha_A", "alpha_B", "alpha_C"])
+    np.savetxt(file := io.BytesIO(), rows, "%.6f", delimiter, header=header)
+    report = check(run, file.getvalue())
+    assert report.passed and report.iterations == tuple(range(1, 11)) and not report.notices

@@ -10,7 +10,7 @@ import numpy as np
 from emcore.arrays import Floats
 from emcore.course.code_check.iterations import columns
 from emcore.course.code_check.reference import FINE, Reference, revealing_example
-from emcore.course.code_check.student_table import Mask, Row, find_columns, find_rows, kind_of, read_rows
+from emcore.course.code_check.student_table import Mask, Row, find_columns, find_rows, kind_of, read_rows, without_hash
 from emcore.course.slips import SCORE, Fault, Slip
 from emcore.errors import InputError, listed
 from emcore.io.files import Source
@@ -111,7 +111,7 @@ def _likely_slip(ours: Reference, rows: dict[int, Row], i: int, cell: int) -> Sl
 
 
 def _with_limits(report: Report, ours: Reference, rows: dict[int, Row]) -> Report:
-    """The report on rows that all agree, with what they leave open."""
+    """The report on rows that all agree, with the slips that a program could have and still give them."""
     if report.empty or not any(rows):
         return replace(report, doubt="empty rows" if report.empty else "only the start")
     reveals, effects = ours.reveals(), ours.effects(rows)
@@ -155,7 +155,7 @@ def check(run: Run, source: Source, reference: Callable[[bool], Reference] | Non
 
     To check many tables, give a `reference` that makes the run's Reference once for each `likelihood`.
     """
-    table = read_cells(source)
+    table = without_hash(read_cells(source))
     has_objective, has_likelihood = bool(table.find("objective")), bool(table.find("log_likelihood"))
     has_prior = in_code(run).column_names()[-1] == "objective"
     ours = (reference or partial(Reference, run))(has_likelihood and not (has_prior and has_objective))

@@ -41,6 +41,15 @@ class Row:
         return np.isfinite(exact) & ((short_by >= self.units + slack) | (-short_by > self.units / 2 + slack))
 
 
+def without_hash(table: Table) -> Table:
+    """numpy's savetxt begins its header with “# ”. Where spaces separate the cells, that has shifted every heading."""
+    first, *others = table.header
+    if first == "#" and len(table.short_rows) == len(table.rows):
+        short_rows = {i: count for i, count in table.short_rows.items() if count < len(others)}
+        return replace(table, header=tuple(others), rows=[row[:-1] for row in table.rows], short_rows=short_rows)
+    return replace(table, header=(first.removeprefix("# "), *others))
+
+
 def kind_of(name: str) -> str:
     """What a column holds: alpha, rho, p, background and so on."""
     return name.partition("_")[0]
