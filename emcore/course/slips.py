@@ -6,7 +6,7 @@ from emcore.language import phrase
 
 
 class Slip(NamedTuple):
-    """It is the same in every language, and is translated where it is shown."""
+    """A mistake and its cure. Both are held in English, so that a slip can be a key, and translated when shown."""
 
     name: str
     advice: str

@@ -94,7 +94,7 @@ class Derivation:
 
 
 def number(value: float) -> str:
-    """Four significant digits, but at least two decimals where there are any, or three in a logarithm.
+    """Four significant digits, or two decimals if that is more. A negative number, being a logarithm, gets three.
 
     >>> [number(value) for value in (0.123456, -2535.2152, 1200, 0.00001234, 0)]
     ['0.1235', '−2,535.215', '1,200', '1.234×10⁻⁵', '0']

@@ -44,6 +44,7 @@ def _ranges(iterations: Iterable[int]) -> str:
 
 
 def _named(faults: Iterable[Fault]) -> str:
+    """Each slip with the parts of the program that could have it, unless its name already says which."""
     parts = defaultdict(list)
     for slip, part in faults:
         parts[slip.name].append(part)

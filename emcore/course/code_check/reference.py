@@ -40,7 +40,7 @@ class Reference:
     def effects(self, rows: Iterable[int]) -> dict[Fault, dict[int, Floats]]:
         """How far each fault moves the cells (C,) of some of these rows, beyond what single precision would.
 
-        The first rows, where EM moves most, stand for the rest, with the middle one and the last.
+        To save time, only the first four are tried, where EM moves most, and the middle one and the last.
         """
         plain = [i for i in rows if self.steps[i].kind != "move"]
         found: dict[Fault, dict[int, Floats]] = {}

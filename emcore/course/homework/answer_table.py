@@ -64,7 +64,7 @@ def _columns(header: Sequence[str], heading: str) -> list[int]:
 
 
 def _only_column(table: Table, heading: str, taken: Collection[int] = ()) -> int | None:
-    """A form keeps the column of a question that was replaced, so one with no answers gives way."""
+    """The column with this heading. Of several, empty ones are ignored: forms keep those of deleted questions."""
     found = [j for j in _columns(table.header, heading) if j not in taken]
     if len(filled := [j for j in found if any(row[j] for row in table.rows)]) > 1:
         names = listed(f"“{table.header[j][:40]}”" for j in filled)
@@ -160,7 +160,7 @@ def read_answers(source: Source, topics: Collection[str] | None = None) -> Answe
 
 
 def _latest(repeats: Sequence[Submission]) -> Submission:
-    """By the form's clock, unless 03/04 as March or as April would decide it. Otherwise the lowest row."""
+    """The latest timestamp, if day-first and month-first dates agree on it. Otherwise the lowest row."""
     with suppress(ValueError, OverflowError):
         one, other = (
             max(reversed(repeats), key=lambda row: dates.parse(row.time, dayfirst=dayfirst, ignoretz=True))

@@ -14,6 +14,7 @@ from emcore.labs.motif.practice.slips import (
     NO_BACKGROUND,
     OFF_BY_ONE,
     SITES_IN_BACKGROUND,
+    before_last,
     moved_windows,
     slipped_tables,
     slipped_zs,
@@ -131,7 +132,7 @@ def _slipped_posteriors(model: motif.MotifModel, params: motif.Params) -> Iterat
 def _without_last_windows(model: motif.MotifModel) -> tuple[motif.MotifModel, Ints] | None:
     """The model of a program that stops one window early, and the windows that it keeps, if there are any."""
     windows = model.windows
-    kept = np.flatnonzero(windows.start < windows.spread(windows.max_by_sequence(windows.start * 1.0)))
+    kept = np.flatnonzero(before_last(windows))
     return (replace(model, windows=windows.only(kept)), kept) if kept.size else None
 
 

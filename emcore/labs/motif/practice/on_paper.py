@@ -16,7 +16,7 @@ STARTS, COLUMNS = np.arange(LENGTH - WIDTH + 1), np.arange(WIDTH)
 
 
 class PaperWindows(motif.Windows):
-    """On one strand, and with no unknown letters."""
+    """Windows of WIDTH letters in DNA of LENGTH letters, on one strand and with no unknown letters."""
 
     @cached_property
     def codes(self) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emcore import motif
 from emcore.arrays import Floats, normalised
@@ -27,6 +28,11 @@ SITES_IN_BACKGROUND = Slip(
 )
 
 
+def before_last(windows: motif.Windows) -> NDArray[np.bool_]:
+    """Which windows start before the last one of their sequence."""
+    return windows.start < windows.spread(windows.max_by_sequence(windows.start * 1.0))
+
+
 def moved_windows(windows: motif.Windows, z: Floats) -> Iterator[Floats]:
     """Z handed to the next window, and to the one before. What falls off the end of a sequence is lost."""
     for by in (1 + windows.both_strands, -1 - windows.both_strands):
@@ -46,7 +52,7 @@ def slipped_zs(model: motif.MotifModel, params: motif.Params) -> Iterator[tuple[
 
     for moved in moved_windows(windows, z):
         yield OFF_BY_ONE, rescaled(moved)
-    yield LAST_WINDOW, rescaled(z * (windows.start < windows.spread(windows.max_by_sequence(windows.start * 1.0))))
+    yield LAST_WINDOW, rescaled(z * before_last(windows))
 
 
 def slipped_tables(model: motif.MotifModel, z: Floats) -> Iterator[tuple[Slip, Floats]]:

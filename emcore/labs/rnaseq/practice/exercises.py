@@ -176,7 +176,7 @@ def iteration(random: RandomState) -> Exercise | None:
         )
 
     lambdas = slips.slipped_lambdas(reads, alpha).items()
-    # The M-step's slips have those two as well.
+    # “Winner takes all” and “Not normalised” come from the M-step's slips below.
     wrong = {slip: reads.m_step(rows) for slip, rows in lambdas if slip not in (WINNER, NOT_NORMALISED)}
     wrong |= slips.slipped_alphas(reads, lam)
     blanks = tuple(tr("New α for {name}", name=name) for name in NAMES)

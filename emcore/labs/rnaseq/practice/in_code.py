@@ -86,8 +86,8 @@ class RnaSeqInCode(InCode):
         if params_steps(run.trace)[i].kind == "M":
             lambdas = slipped_lambdas(problem, run.trace.params[i - 1].alpha)
             alphas = {Fault(slip, E_STEP): problem.counts @ lam / problem.n_reads for slip, lam in lambdas.items()}
-            right = scaled_rows(lambdas[slips.NOT_NORMALISED])
-            alphas |= {Fault(slip, M_STEP): alpha for slip, alpha in slipped_alphas(problem, right).items()}
+            right_lambda = scaled_rows(lambdas[slips.NOT_NORMALISED])
+            alphas |= {Fault(slip, M_STEP): alpha for slip, alpha in slipped_alphas(problem, right_lambda).items()}
             for fault, alpha in alphas.items():
                 yield fault, np.append(_parameter_row(rnaseq.Params(alpha, lengths)), score(alpha))
 

@@ -18,10 +18,10 @@ MOST_SLIPS = 5
 
 @dataclass
 class Grading:
-    seed: str | None = None  # as typed. Until it is, the seed is that of the set that this tab made
+    seed: str | None = None  # as typed. If none was, the box shows the seed of the set that this tab made
     name: str = ""  # of the file of answers
     data: str = ""  # the name under which the tab holds it
-    uploads: int = 0
+    uploads: int = 0  # in the uploader's key, so that it is empty again after each file
 
 
 def _inputs(now: Grading) -> str:
