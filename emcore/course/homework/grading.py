@@ -103,7 +103,7 @@ def _seed_verdict(grades: list[Grade]) -> Literal["right", "in doubt", "wrong"]:
         return "right"
     # A worked answer is a log L, or shares that add up to 1.
     worked = {numbers for *_, numbers in answers if len(numbers) == 1 or abs(sum(numbers) - 1) <= SUM_SLACK}
-    return "wrong" if by_luck > 0.1 and len(worked) >= PLENTY else "in doubt"
+    return "wrong" if by_luck > 0.05 and len(worked) >= PLENTY else "in doubt"
 
 
 def _unread(topic: str, texts: list[str], found: Comparison) -> Iterator[Unread]:
