@@ -14,7 +14,7 @@ from emcore.player.panel import rounded
 from emcore.progress import Progress, out_of
 
 LARGEST_LOG = 650  # keeps R and its sums within float64
-MOST_IN_A_STRIP = 60_000  # windows × frames
+MOST_IN_A_STRIP = 40_000  # windows × frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,12 +120,7 @@ def strip_of(run: MotifRun, stretch: Ints, scores: Scores) -> Strip:
     shared = None if run.model.site_model.many_per_sequence or not wholes[len(z) > 1 :, 1:].any() else wholes
     row = int(row_of(windows, int(stretch[0])))
     known, erased = along(revealed(run)), along(run.scenario.erased)
-    return Strip(row, first, direction, letters, z.round(4), _as_written(ratio), shared, known, erased, q, best)
-
-
-def _as_written(ratio: Floats) -> Floats:
-    """R to the digits that the mechanism writes. Most windows have a tiny R, which it writes with one, as 3e−7."""
-    return np.where(ratio < 1e-3, rounded(ratio, 1), rounded(ratio, 3))
+    return Strip(row, first, direction, letters, z.round(4), rounded(ratio, 3), shared, known, erased, q, best)
 
 
 def revealed(run: MotifRun) -> list[Span]:
