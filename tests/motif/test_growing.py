@@ -12,7 +12,7 @@ from emcore.motif.search.by_words.growing import GAP, Grower
 from emcore.motif.search.by_words.mismatch_index import MismatchIndex
 from emcore.motif.search.by_words.words import within
 from emcore.motif.search.evidence import NEARLY_ALL, Evidence
-from emcore.motif.sequences import DNA, encode
+from emcore.motif.sequences import DNA, PROTEIN, encode
 from emcore.progress import part
 
 QUIET = part(None)
@@ -30,6 +30,27 @@ def test_hits_are_the_windows_within_d():
     plain = ((words[:, None] != windows.codes) & (words[:, None] != GAP)).sum(axis=-1)
     assert (table[:, text.places(windows)] == np.minimum(plain, 5)).all()
     assert set(np.flatnonzero(text.rarity(np.arange(9)))) == set(text.places(windows))
+
+
+@pytest.mark.parametrize(("width", "most"), [(1, 0), (4, 3), (11, 4), (17, 8), (40, 26)])
+@pytest.mark.parametrize(("count", "alphabet"), [(1, DNA), (400, DNA), (400, PROTEIN)])
+def test_mismatches_are_counted_at_any_width_for_few_words_or_many(width, most, count, alphabet):
+    planted = motif.plant(5, 300, 9, 1, alphabet=alphabet)
+    windows = Windows.of(Sequences.of([*planted.sequences.letters, "A" * 200], alphabet), width)
+    text, words = MismatchIndex(MotifModel(windows)), windows.codes[::-4][:count]
+    (hits,) = text.hits(words, most, QUIET)
+    table = np.full((len(words), len(text)), most + 1)
+    table[hits.word, hits.at] = hits.mismatches
+    plain = (words[:, None] != windows.codes).sum(axis=-1)
+    assert len(hits.at) == np.count_nonzero(table <= most)
+    assert (table[:, text.places(windows)] == np.minimum(plain, most + 1)).all()
+
+
+@pytest.mark.parametrize("columns", [[0, 1, 4, 5, 7], [0, 1, 2, 4, 5], [0, 1, 2, 3, 4]], ids=["gaps", "a gap", "ends"])
+def test_pieces_grow_into_the_planted_word(columns):
+    words = Grower(MismatchIndex(MODEL), MODEL.site_model, 1).grow(np.array(columns), 200, QUIET)
+    word = encode(PLANTED.consensus, DNA)
+    assert words[0].tolist() in (word.tolist(), (3 - word[::-1]).tolist())
 
 
 def test_the_transform_ranks_every_piece_by_its_score():

@@ -67,12 +67,11 @@ FURTHER_ANY_WIDTH: tuple[Stage, ...] = (
     Grow(10, 4, 1000),
     Screen(4_000_000, 150, 9),
 )
-# A given d means that such a word exists, so the search goes on for longer.
+# A given d means that such a word exists, so the search goes on for longer. A word that several narrow beams have
+# missed is faint in all its columns, and a wider beam does more for it than another try.
 DEEP: tuple[Stage, ...] = (
-    *(Grow(10, gaps, 3000) for gaps in (2, 4)),
-    *(Grow(11, gaps, 10_000) for gaps in (3, 4, 2)),
-    *(Grow(11, gaps, 25_000) for gaps in (4, 3, 5)),
-    Grow(11, 3, 30_000),
+    *(Grow(11, 4, beam) for beam in (4000, 12_000, 35_000)),
+    *(Grow(11, gaps, 70_000) for gaps in (4, 5, 4)),
 )
 FULL_BEAM_LETTERS = 25_000  # letters, past which beams are narrowed in proportion
 NARROWEST = 150  # words in a beam
@@ -162,8 +161,9 @@ class Search:
                 return
             if stage.length == stage.width:
                 self.exhausted.add(stage.width)
-            columns = np.sort(self.random.permutation(stage.length + stage.gaps)[: stage.length])
-            words = self._grower(evidence).grow(columns - columns[0], stage.beam, progress)
+            span = np.arange(stage.length + stage.gaps)
+            columns = np.setdiff1d(span, self.random.permutation(span[1:-1])[: stage.gaps])
+            words = self._grower(evidence).grow(columns, stage.beam, progress)
             # Growing ends on nearly the exact score of whole words, so only its best few need another look.
             self.starts, words = words[:SCORED], words[: SCORED if stage.length < stage.width else None]
         else:

@@ -1,22 +1,28 @@
-"""All the sequences as one text, in which thousands of words can be looked up with mismatches."""
+"""All the sequences as one text, in which thousands of words can be looked up with mismatches.
+
+Each position of the text is one bit, so that one machine instruction counts mismatches at 64 positions or more.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
 
 from emcore.arrays import Floats, Ints
 from emcore.motif.model import MotifModel
 from emcore.motif.windows import Windows
 from emcore.progress import Progress
 
-TABLE_ROWS, TABLE_BYTES = 625, 2**25
-BLOCK_BYTES = 2**21
+Bits = NDArray[np.uint64]  # along the last axis, a bit for each position, in blocks of 64
+TABLE_BITS, TABLES = 2**23, 64  # the most in a digit of a table of several columns, and how many tables are kept
+BLOCK_BITS = 2**22  # words × positions that are compared at once, and then stay in the processor's cache
 
 
 class Hits(NamedTuple):
-    """The places where some consecutive words nearly occur."""
+    """The places where some consecutive words nearly occur, in no order."""
 
     words: int  # how many
     word: Ints  # index among them
@@ -33,7 +39,8 @@ class MismatchIndex:
         letters = np.insert(windows.sequences.codes, windows.sequences.offsets, self.size)
         if windows.both_strands:
             letters = np.concatenate([letters, np.array([3, 2, 1, 0, 4], dtype=np.uint8)[letters[::-1]]])
-        self.letters = letters
+        self.letters, self._padded = letters, -(-len(letters) // 64) * 64
+        self._tables: LRUCache[tuple[int, ...], list[Bits]] = LRUCache(TABLES)
         # How much rarer each letter is than in a uniform background. An unknown letter gets 0.
         self.letter_rarity = np.append(1 / np.maximum(model.background.without_sites * self.size, 1e-3), 0)
         self._rarity = self.letter_rarity[letters]  # the same for each position, where its context counts too
@@ -64,43 +71,80 @@ class MismatchIndex:
             product *= self._rarities[column : column + len(self)]
         return np.minimum(product, 1e20).astype(np.float32)
 
-    @cached_property
-    def _tables(self) -> list[Ints]:
-        """tables[n − 1][v, p] is the number of mismatches of the v-th word of n letters at position p."""
-        single = np.zeros((self.size + 1, len(self)), dtype=np.uint8)
-        single[:-1] = self.letters != np.arange(self.size, dtype=np.uint8)[:, None]
-        tables: list[Ints] = [single]
-        while len(tables[-1]) * len(single) <= min(TABLE_ROWS, TABLE_BYTES // len(self)):
-            tables.append((tables[-1][:, None] + np.roll(single, -len(tables), axis=1)).reshape(-1, len(self)))
-        return tables
+    def _table(self, columns: tuple[int, ...]) -> list[Bits]:
+        """The mismatches at each position of every word in k columns: binary digits, each (A^k, blocks)."""
+        if (table := self._tables.get(columns)) is not None:
+            return table
+        if len(columns) == 1:
+            unlike = np.ones((self.size, self._padded), dtype=bool)
+            unlike[:, : len(self)] = self.letters_ahead(*columns) != np.arange(self.size, dtype=np.uint8)[:, None]
+            table = [np.packbits(unlike, axis=1, bitorder="little").view("<u8")]
+        else:
+            letters = np.indices([self.size] * len(columns)).reshape(len(columns), -1)
+            table = _sum([[self._table((c,))[0][letter]] for c, letter in zip(columns, letters, strict=True)])
+        self._tables[columns] = table
+        return table
 
     def hits(self, words: Ints, most: int, progress: Progress) -> Iterator[Hits]:
-        """(B, k): the positions with at most `most` mismatches. In a word, the unknown letter matches anything.
+        """The positions with at most `most` mismatches to words (B, k). That must be fewer than a word's letters.
 
+        A column that has the unknown letter must have it in all the words, and matches anything.
         Hits of rarity 0 hold an unknown letter or leave their sequence, and must be given no weight.
         """
-        tables, pieces = self._tables, []
-        for offset in range(0, words.shape[1], len(tables)):
-            piece = words[:, offset : offset + len(tables)]
-            rows = piece @ (self.size + 1) ** np.arange(piece.shape[1])[::-1]
-            pieces.append((offset, tables[piece.shape[1] - 1], rows))
-        size = max(BLOCK_BYTES // len(self), 1)
+        known, stride = np.flatnonzero(words[0] < self.size).tolist(), self._padded
+        together = 3 if self.size**3 * stride <= TABLE_BITS else 1  # columns that are added up in advance
+        parts = [tuple(known[i : i + together]) for i in range(0, len(known), together)]
+        tables = [(self._table(part), words[:, part] @ self.size ** np.arange(len(part))[::-1]) for part in parts]
+        size = max(BLOCK_BITS // stride, 1)
         for first in range(0, len(words), size):
             progress(first / len(words))
-            # A word's mismatches are the sum of its pieces' rows, each moved left to where the word starts.
-            total = pieces[0][1].take(pieces[0][2][first : first + size], axis=0).ravel()
-            for offset, table, rows in pieces[1:]:
-                total[:-offset] += table.take(rows[first : first + size], axis=0).ravel()[offset:]
-            near = _at_most(total, most)
-            word = near // len(self)
-            yield Hits(len(total) // len(self), word, near - word * len(self), total.take(near))
+            digits = _sum(
+                [[digit.take(rows[first : first + size], axis=0) for digit in table] for table, rows in tables]
+            )
+            near = _set_bits(~_above(digits, most).ravel())
+            byte, bit, mismatches = near >> 3, (near & 7).astype(np.uint8), np.zeros(len(near), dtype=np.uint8)
+            for power, digit in enumerate(digits[: int(most).bit_length()]):
+                mismatches += (digit.view(np.uint8).take(byte) >> bit & 1) * np.uint8(2**power)
+            word = near // stride
+            yield Hits(len(digits[0]), word, near - word * stride, mismatches)
 
 
-def _at_most(values: Ints, most: int) -> Ints:
-    """`flatnonzero(values <= most)` where few are. It is twice as fast, because it passes over eight at a time."""
-    is_near = np.empty(-(-len(values) // 8) * 8, dtype=bool)
-    np.less_equal(values, most, out=is_near[: len(values)])
-    is_near[len(values) :] = False
-    eights = np.flatnonzero(is_near.view(np.uint64) != 0)
-    among = np.flatnonzero(is_near.view(np.uint64).take(eights).view(bool))
-    return 8 * eights.take(among >> 3) + (among & 7)
+def _sum(numbers: list[list[Bits]]) -> list[Bits]:
+    """Column addition, at every position at once. A number is a list of its binary digits, the lowest first.
+
+    The digits are overwritten.
+    """
+    total, carries = list[Bits](), list[Bits]()
+    while terms := [number[len(total)] for number in numbers if len(number) > len(total)] + carries:
+        digit, carries = terms.pop(), []
+        while terms:
+            other = terms.pop()
+            carries.append(digit & other)
+            digit ^= other
+            if terms:  # three digits still carry at most 1
+                carries[-1] |= np.bitwise_and(digit, terms[-1], out=other)
+                digit ^= terms.pop()
+        total.append(digit)
+    return total
+
+
+def _above(digits: list[Bits], most: int) -> Bits:
+    """Where a number is above `most`. The highest digit in which they differ decides."""
+    above = np.zeros_like(digits[0])
+    for power, digit in enumerate(digits):
+        (np.bitwise_and if most >> power & 1 else np.bitwise_or)(above, digit, out=above)
+    return above
+
+
+def _set_bits(bits: Bits) -> Ints:
+    """The places of the bits that are 1, in no order."""
+    left = np.flatnonzero(bits != 0)
+    bits, first, found = bits.take(left), 64 * left, []
+    while len(bits) > 200:  # take the lowest bit of each block, until few are left
+        less = bits - 1  # this clears the lowest bit, and sets all below it
+        found.append(first + np.bitwise_count(less & ~bits))
+        bits &= less
+        left = np.flatnonzero(bits != 0)
+        bits, first = bits.take(left), first.take(left)
+    rest = np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
+    return np.concatenate([*found, first.take(rest >> 6) + (rest & 63)])
