@@ -73,7 +73,8 @@ def background_inputs(form: Form[MotifScenario], gibbs: bool) -> tuple[dict[str,
         on = not base.fix_background and fields == base.model_dump(include=set(fields))
         hint = tr("The search takes the background that suits the data best. Setting one turns this off.")
         label = tr("Let “Find the motif” choose the background")
-        fields["fix_background"] = not form.switch(f"open background {on}", label, on, help=hint)
+        name = f"open background {fields['order']} {fields['repeats']} {on}"  # a changed background resets the switch
+        fields["fix_background"] = not form.switch(name, label, on, help=hint)
     return fields, text
 
 
