@@ -37,7 +37,7 @@ def test_the_search_chooses_the_background_until_one_is_set(app):
     expect(choosing).not_to_be_checked()
     app.click("Find the motif")
     expect(app.sentence).to_contain_text("not EM")
-    expect(app.page.get_by_label("Markov order", exact=True)).to_have_value("1")
+    assert app.scenario().order == 1
 
 
 def test_gibbs_holds_a_sequence_out_and_draws_its_site(visit):
