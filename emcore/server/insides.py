@@ -42,7 +42,7 @@ def streamlit_files() -> dict[str, Path]:
 
 
 def streamlit_file(name: str) -> bytes:
-    """One of `streamlit_files`. The main script no longer fetches 375 kB of icons before any page has shown one."""
+    """One of `streamlit_files`. The main script loses its preload of 375 kB of icons, which lessons do not show."""
     content = streamlit_files()[name].read_bytes()
     return content.replace(b"document.fonts.load(", b"Promise.resolve(") if "/index." in name else content
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
-import orjson
 import streamlit as st
 
 from emcore import language, links
@@ -26,7 +25,6 @@ from emcore.ui.session import LabState, open_and_go, open_scenario, restart, sta
 from emcore.ui.shell import literal, refusing, take_focus
 
 T = TypeVar("T")
-WORDED = {"notices", "reason"}  # fields, at any depth of a scenario, that only hold sentences for the user
 UNLINKED = phrase(
     "This data is too large for a link. This tab keeps it; to share it or keep it longer, save a scenario file."
 )
@@ -84,15 +82,10 @@ class Action(NamedTuple, Generic[S, R]):
     act: Callable[[Shown[S, R]], None]
 
 
-def _without_wording(fields: dict[str, Any]) -> dict[str, Any]:
-    kept = {name: value for name, value in fields.items() if name not in WORDED}
-    return {name: _without_wording(value) if isinstance(value, dict) else value for name, value in kept.items()}
-
-
 def fingerprint(scenario: Scenario) -> str:
-    """The same for two scenarios that have the same run, in whichever language each was made."""
-    fields = _without_wording(scenario.model_dump(mode="json", exclude=scenario.drawn_only))
-    return hashlib.sha256(orjson.dumps(fields)).hexdigest()[:16]
+    """The same for two scenarios that have the same run, whatever notices their data came with."""
+    left_out: dict[str, bool | set[str]] = {**dict.fromkeys(scenario.drawn_only, True), "data": {"notices"}}
+    return hashlib.sha256(scenario.model_dump_json(exclude=left_out).encode()).hexdigest()[:16]
 
 
 def _examples(lab: Lab[S, R], state: LabState[S], scenario: S | None) -> None:

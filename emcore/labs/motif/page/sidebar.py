@@ -24,8 +24,8 @@ from emcore.ui.stopping import stopping_inputs
 T = TypeVar("T")
 Data = Planting | Letters | RealSequences
 # A search's winning run belongs to its data and to these, and any other value of one of them gives another run.
-BACKGROUND = ("order", "repeats", "start_background", "hold_background")
-SEARCHED_WITH = ("width", "model", "both_strands", "erased", "gibbs", "until", *BACKGROUND)
+SEARCHED_WITH = {"width", "model", "both_strands", "erased", "gibbs", "until"}
+SEARCHED_WITH |= {"order", "repeats", "start_background", "hold_background"}
 
 
 class _Sampling(sc.Frozen):
