@@ -152,6 +152,12 @@ def test_axe_finds_nothing_serious_in_what_we_draw(visit, scheme):
         assert not [v for v in found if v["impact"] in ("serious", "critical")], orjson.dumps(found)
 
 
+def test_buttons_of_which_several_are_on_have_the_colour_of_one_that_is_chosen(visit):
+    page = visit(color_scheme="dark").open("/motif").choose("Example", "HNF4A").page
+    chosen = page.get_by_role("radio", name="Soft EM").evaluate("button => getComputedStyle(button).color")
+    expect(page.get_by_role("button", name="Strands", pressed=True)).to_have_css("color", chosen)
+
+
 def test_the_app_works_under_a_sub_path(visit, serve):
     with serve("--server.baseUrlPath=class/em", base="/class/em") as url:
         app = visit(url).open("").click("RNA-seq lab").drawn(0).press("ArrowRight")
